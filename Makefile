@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test docs bench pins
+
+setup: .venv/ready
+
+.venv/ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+demo: setup
+	@$(BIN)/python scripts/demo.py
+
+test: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/pytest --numprocesses auto
+
+docs: setup
+	$(BIN)/python scripts/command_reference.py > docs/commands.md
+
+bench: setup
+	for script in benchmarks/speed_*.py; do $(BIN)/python $$script || exit; done
+
+# Records what is installed. To upgrade, install the newer versions first.
+pins:
+	$(BIN)/python -m pip list --format freeze --exclude decisionpack --exclude pip --exclude setuptools --exclude uv > constraints.txt

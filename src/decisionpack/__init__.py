@@ -1,0 +1,1 @@
+"""Find what a plan leaves open, ask a person, and bind coding agents to the answers."""

@@ -1,0 +1,3 @@
+from decisionpack.cli import main
+
+main()

@@ -1,0 +1,83 @@
+"""The `dpack` command. This file loads only Click, so that `--help` is instant; a command loads what it uses."""
+
+import codecs
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from decisionpack.errors import DecisionPackError
+
+# Section -> command -> (its module, its line in --help).
+COMMANDS = {
+    "Find and decide": {
+        "run": ("run", "Turn a plan's open points into questions, and ask them."),
+        "answer": ("answer", "Answer one question."),
+    },
+    "Look up": {
+        "list": ("browse", "List the open questions."),
+        "show": ("browse", "Show one question in full."),
+        "log": ("browse", "Show the history."),
+    },
+    "Check": {
+        "validate": ("validate", "Check a pack folder."),
+    },
+}
+_MODULES = {name: module for section in COMMANDS.values() for name, (module, _) in section.items()}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.{_MODULES[cmd_name]}"), f"{cmd_name}_command")
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name, summary) for name, (_, summary) in commands.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted. Everything answered so far is saved.", err=True)
+            ctx.exit(130)
+        except (DecisionPackError, OSError) as error:
+            if isinstance(error, BrokenPipeError):
+                raise
+            from decisionpack.cli.screen import tell
+
+            tell(f"Error: {error}")
+            ctx.exit(error.exit_code if isinstance(error, DecisionPackError) else 2)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.option("-C", "folder", metavar="DIR", help="Run as if started in DIR.")
+@click.option("--db", metavar="PATH|URL", help="The ledger to use, instead of the project's.")
+@click.version_option(package_name="decisionpack", prog_name="dpack")
+@click.pass_context
+def dpack(ctx: click.Context, folder: str | None, db: str | None) -> None:
+    """Find what a plan leaves open, ask a person, and bind coding agents to the answers.
+
+    Exit codes: 0 done, 1 a check failed, 2 bad input or usage, 3 waiting for a person.
+    """
+    if folder:
+        os.chdir(folder)
+    ctx.meta["db"] = db
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Pipes carry UTF-8 in every locale. A terminal keeps its own encoding, unless that is the C locale's.
+            keep = stream.isatty() and codecs.lookup(stream.encoding).name != "ascii"
+            stream.reconfigure(encoding=stream.encoding if keep else "utf-8", errors="replace")
+    dpack(prog_name="dpack")

@@ -1,0 +1,49 @@
+"""Options and arguments that several commands share."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from decisionpack.project import Project
+
+WAITING = 3
+
+
+def _remember_db(ctx: click.Context, _parameter: click.Parameter, value: str | None) -> None:
+    if value:
+        ctx.meta["db"] = value
+
+
+db_option = click.option(
+    "--db",
+    metavar="PATH|URL",
+    expose_value=False,
+    callback=_remember_db,
+    help="The ledger to use, instead of the project's.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+class _Words(click.types.StringParamType):
+    """A person's text. In the C locale, Python hands over its UTF-8 bytes undecoded."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return str(value).encode(errors="surrogateescape").decode(errors="replace")
+
+
+WORDS = _Words()
+
+
+def module_names(_ctx: click.Context, _parameter: click.Parameter, value: str | None) -> tuple[str, ...]:
+    names = tuple(name for part in (value or "").split(",") if (name := part.strip()))
+    if value is not None and not names:
+        raise click.BadParameter("name at least one module")
+    return names
+
+
+def open_project(start: Path = Path()) -> Project:
+    ctx = click.get_current_context()
+    project = Project.find(start, ctx.meta.get("db"))
+    ctx.call_on_close(project.close)
+    return project

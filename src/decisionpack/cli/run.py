@@ -1,0 +1,120 @@
+"""`dpack run`."""
+
+import shlex
+import time
+from pathlib import Path
+
+import click
+
+from decisionpack.cli import views
+from decisionpack.cli.keyboard import is_terminal
+from decisionpack.cli.options import WAITING, db_option, json_option, module_names, open_project
+from decisionpack.cli.screen import Line, print_json, result, tell
+from decisionpack.cli.sitting import Sitting
+from decisionpack.errors import DecisionPackError, InputError
+from decisionpack.formats.answers_file import parse_answers
+from decisionpack.formats.listing import entry_json
+from decisionpack.formats.text import read_text
+from decisionpack.language.words import counted
+from decisionpack.ledger import Ledger
+from decisionpack.limits import QUESTIONS_PER_SITTING
+from decisionpack.model import Answer
+from decisionpack.pack.run import PackRun
+from decisionpack.project import Project
+
+
+@click.command("run")
+@click.argument("plan", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
+@click.option("--no-input", is_flag=True, help="Ask nothing: list what is open, and exit 3.")
+@click.option("--answers", metavar="FILE", type=click.Path(path_type=Path), help="A person's answers, as JSON.")
+@click.option("--modules", metavar="A,B", callback=module_names, help="Ask only about these modules.")
+@click.option("--out", metavar="DIR", type=click.Path(path_type=Path), help="Where the three output files go.")
+@click.option("--wait", metavar="SECONDS", type=click.FloatRange(0), default=0, help="Wait for answers from elsewhere.")
+@json_option
+@db_option
+def run_command(
+    plan: Path,
+    no_input: bool,
+    answers: Path | None,
+    modules: tuple[str, ...],
+    out: Path | None,
+    wait: float,
+    as_json: bool,
+) -> None:
+    """Turn what the plan in the folder PLAN leaves open into questions, ask them, and write decisions.json.
+
+    Output goes to PLAN/agent_output/reconciliation/. Each answer is saved at once, so running again resumes.
+    Exits 3 while a question is open.
+    """
+    project = open_project(plan)
+    written = parse_answers(read_text(answers, str(answers))) if answers else []
+    ledger = project.as_agent("dpack", "run")
+    run = PackRun(project, ledger, plan, out=out, only_modules=modules, say=_log)
+    run.prepare()
+    if written:
+        _apply(project, written, str(answers))
+        run.refresh()
+    asks = is_terminal() and not no_input
+    if asks and run.open_entries:
+        Sitting(project.as_person("terminal"), run.open_entries).hold()
+    completed = _finish_within(run, ledger, wait)
+
+    if as_json:
+        print_json(
+            {
+                "status": "completed" if completed else "paused",
+                "decisions": str(run.nodes.path("decisions")) if completed else None,
+                "left_out": run.left_out,
+                "questions": [entry_json(entry) for entry in run.entries],
+            }
+        )
+    elif completed:
+        outcome = f"{counted(len(run.entries), 'decision')}" if run.entries else "Nothing is open; no decision needed"
+        result([Line(f"{outcome}. Wrote {run.nodes.path('decisions')}", "bold green")])
+    elif not asks:
+        _list_open(run)
+    if not completed:
+        _say_how_to_go_on(project, run, plan)
+        raise SystemExit(WAITING)
+
+
+def _log(message: str) -> None:
+    tell(message, "dim" if message.startswith("CP-") else "yellow")
+
+
+def _apply(project: Project, answers: list[Answer], file: str) -> None:
+    try:
+        saved = project.as_person("answers file").answer(answers)
+    except DecisionPackError as error:
+        raise InputError(f"{file}: none of the answers was applied.\n{error}") from error
+    tell(f"Applied {counted(len(saved), 'answer')} from {file}.")
+
+
+def _finish_within(run: PackRun, ledger: Ledger, seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while True:
+        position = ledger.position()
+        if run.finish():
+            return True
+        if (left := deadline - time.monotonic()) <= 0:
+            return False
+        ledger.wait_for_change(position, left)
+
+
+def _list_open(run: PackRun) -> None:
+    """One sitting in full, and a line for each question beyond it."""
+    entries = run.open_entries
+    result(line for entry in entries[:QUESTIONS_PER_SITTING] for line in (Line(), *views.question_lines(entry)))
+    result([Line(), *views.list_lines(entries[QUESTIONS_PER_SITTING:])])
+
+
+def _say_how_to_go_on(project: Project, run: PackRun, plan: Path) -> None:
+    entries = run.open_entries
+    critical = sum(entry.question.severity == "critical" for entry in entries)
+    dpack = "dpack" if Path.cwd().resolve().is_relative_to(project.root) else f"dpack -C {shlex.quote(str(plan))}"
+    tell(
+        f"Paused: {counted(len(entries), 'question')} open, {critical} critical. decisions.json waits for them.", "bold"
+    )
+    tell(
+        f"A person can answer with `{dpack} run` in a terminal, `{dpack} answer {entries[0].id} A`, or --answers FILE."
+    )

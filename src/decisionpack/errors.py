@@ -1,0 +1,29 @@
+"""Every error that a user can cause. Each message names the cause and the cure, so surfaces print it as it is."""
+
+
+class DecisionPackError(Exception):
+    """The base of all our errors."""
+
+    exit_code = 2
+
+
+class InputError(DecisionPackError):
+    """A file or an argument can't be used."""
+
+    @classmethod
+    def at(cls, file: str, place: str, problem: str, cure: str) -> "InputError":
+        return cls(f"{file}: {place}: {problem}. {cure}" if place else f"{file}: {problem}. {cure}")
+
+
+class NotFoundError(InputError):
+    """No question or decision has that id."""
+
+
+class RefusedError(DecisionPackError):
+    """The request is well formed, but the question has moved on: answered, withdrawn or reworded."""
+
+    exit_code = 1
+
+
+class LedgerError(DecisionPackError):
+    """The ledger can't be opened, read or written."""

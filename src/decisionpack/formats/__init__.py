@@ -1,0 +1,1 @@
+"""Wire formats: codecs between files and the domain model."""

@@ -1,0 +1,47 @@
+"""Checking data against a strict model, with errors that a person or a model can act on."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from decisionpack.errors import InputError
+
+_Shape = TypeVar("_Shape", bound=BaseModel)
+_MOST_PROBLEMS = 10
+
+
+def validated(shape: type[_Shape], data: Any, name: str) -> _Shape:
+    try:
+        return shape.model_validate(data)
+    except ValidationError as error:
+        problems = [f"{name}: {_explain(details)}" for details in error.errors()]
+        more = [f"… and {len(problems) - _MOST_PROBLEMS} more."] if len(problems) > _MOST_PROBLEMS else []
+        raise InputError("\n".join(problems[:_MOST_PROBLEMS] + more)) from None
+
+
+def place_of(steps: Iterable[str | int]) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
+
+
+def kind_of(value: Any) -> str:
+    kinds = ((bool, "true or false"), (dict, "an object"), (list, "a list"), (str, "a text"), (int | float, "a number"))
+    return next((word for kind, word in kinds if isinstance(value, kind)), "null" if value is None else "another type")
+
+
+def _explain(details: ErrorDetails) -> str:
+    place = place_of(details["loc"]) or "the top level"
+    if details["type"] == "missing":
+        return f"{place}: this key is missing. Add it."
+    if details["type"] == "extra_forbidden":
+        return f"{place}: unknown key. Remove it, or correct its spelling."
+    if details["type"] in ("model_type", "dict_type"):
+        return f"{place}: expected an object, found {kind_of(details['input'])}. Correct it."
+    if details["type"] in ("tuple_type", "list_type"):
+        return f"{place}: expected a list, found {kind_of(details['input'])}. Correct it."
+    if details["type"] == "value_error":
+        return f"{place}: {details['msg'].removeprefix('Value error, ')}."
+    found = repr(details["input"]) if isinstance(details["input"], str | int) else kind_of(details["input"])
+    message = details["msg"].replace("Tuple", "List").replace(" after validation", "")
+    return f"{place}: {message} (found {found[:80]}). Correct it."

@@ -1,0 +1,1 @@
+"""Pure helpers that pick concrete things out of free wording."""

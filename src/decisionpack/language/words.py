@@ -1,0 +1,184 @@
+"""Words and phrases. There is no parser: function words and punctuation mark where a phrase ends."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def any_of(words: str) -> re.Pattern[str]:
+    """A pattern for whole words; `words` is a regular expression with `|` between them."""
+    return re.compile(rf"(?<![\w-])(?:{words})(?![\w-])", re.IGNORECASE)
+
+
+DETERMINERS = word_set("a an the any some each every its their our this that these those no one another both either")
+PREPOSITIONS = word_set(
+    "about across after against among as at before behind between by during for from in inside into of off on onto "
+    "over per since through throughout to under until upon via with within without"
+)
+AUXILIARIES = word_set(
+    "am is are was were be been being has have had do does did can cannot could may might must shall should will would "
+    "isn't aren't wasn't doesn't don't didn't can't won't hasn't haven't"
+)
+CONNECTIVES = word_set(
+    "and or nor but yet so because although though while whereas however if unless when where which who whose what "
+    "how why whether than then also only just not never still already even there here it they them we you i nothing "
+    "nobody none neither such all"
+)
+FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | AUXILIARIES | CONNECTIVES
+
+# Verbs that reports use about a thing, and that are seldom part of its name.
+_REPORTING = (
+    "use call need require expect assume define specify mention describe reference show include contain lack "
+    "provide expose exist say state skip omit miss add find see reach cover open send return store keep "
+    "implement declare allow let want imply promise rely depend invoke submit go jump lead give offer"
+)
+REPORTING_VERBS = frozenset(
+    form
+    for verb in _REPORTING.split()
+    for form in (verb + "s", verb + "es", verb[:-1] + "ies", verb.removesuffix("e") + "ed", verb[:-1] + "ied")
+) | word_set("add need needs skipping missing lacking omitting find see define expect existing corresponding matching")
+
+_PHRASE_END = re.compile(
+    r"[,;:?!](?=\s|$)|\.(?=\s|$)|\s[-–—(]|[—)\]]|\s(?:->|=>|→)|"
+    r"\s(?:but|yet|so|because|although|though|even though|while|whereas|which|since|despite|anywhere|at all|either$|"
+    r"as (?:required|described|specified)|and (?:no|none|nothing|so|there|it|the \w+ (?:is|are|has)))\b",
+    re.IGNORECASE,
+)
+_QUOTES = re.compile(r"`[^`\n]{1,120}`|\"[^\"\n]{1,160}\"|“[^”\n]{1,160}”|\{[^{}\n]{0,80}\}")
+_QUOTES_AND_BRACKETS = re.compile(rf"{_QUOTES.pattern}|\([^()\n]{{0,160}}\)")
+_WORD = re.compile(r"[^\W_]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    start: int
+    end: int
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+def span_of(match: re.Match[str], group: int | str = 0) -> Span:
+    return Span(match[group], *match.span(group))
+
+
+def trimmed(text: str, start: int, end: int) -> Span:
+    part = text[start:end]
+    start += len(part) - len(part.lstrip(" ,;:.-–—、。"))
+    part = text[start:end].rstrip(" ,;:.!?-–—、。")
+    return Span(part, start, start + len(part))
+
+
+@lru_cache(maxsize=64)
+def masked(text: str, *, brackets: bool = True) -> str:
+    """`text` with the insides of quotes, code and brackets blanked, so that nothing is split there."""
+    pattern = _QUOTES_AND_BRACKETS if brackets else _QUOTES
+    return pattern.sub(lambda match: match[0][0] + "_" * (len(match[0]) - 2) + match[0][-1], text)
+
+
+def phrase_after(text: str, start: int, most_words: int = 18) -> str:
+    """The words from `start` to the end of their clause, or nothing if that is too long to be a name."""
+    hidden = masked(text)
+    end = next(
+        (
+            match.start()
+            for match in _PHRASE_END.finditer(hidden, start)
+            if match[0] != ")" or "(" not in hidden[start : match.start()]
+        ),
+        len(text),
+    )
+    phrase = trimmed(text, start, end).text
+    return phrase if len(phrase.split()) <= most_words else ""
+
+
+def name_before(text: str, end: int, most_words: int = 4) -> Span:
+    """The modifiers that stand directly before `end`: "repair queue" in "there is no repair queue| view"."""
+    start = end
+    for match in reversed(list(re.finditer(r"\S+", masked(text, brackets=False)[:end]))[-most_words:]):
+        word = match[0]
+        plain = word.casefold()
+        mid_sentence_name = word[0].isupper() and match.start() > 0 and plain not in FUNCTION_WORDS
+        if plain in FUNCTION_WORDS or (plain in REPORTING_VERBS and not mid_sentence_name):
+            break
+        if word[-1] in ",;:.)>→" or not any(map(str.isalnum, text[match.start() : match.end()])):
+            break
+        start = match.start() + word.startswith("(")
+        if word[0] in '(`"“':
+            break
+    return trimmed(text, start, end)
+
+
+def without_article(phrase: str) -> str:
+    return re.sub(r"^(?:an?|the|any)\s+", "", phrase, flags=re.IGNORECASE)
+
+
+def lower_first(phrase: str) -> str:
+    """Undo a capital that only marks the start of a sentence."""
+    first = phrase.split(" ", 1)[0]
+    return phrase[0].lower() + phrase[1:] if first.casefold() in FUNCTION_WORDS and not first[1:].isupper() else phrase
+
+
+def upper_first(phrase: str) -> str:
+    first = phrase.split(" ", 1)[0]
+    return phrase[0].upper() + phrase[1:] if first.isalpha() and first.islower() else phrase
+
+
+def sentence(text: str) -> str:
+    text = text.strip()
+    return text if not text or text[-1] in ".?!。？！…" else text + "."
+
+
+def joined(names: Iterable[str], conjunction: str = "and", most: int = 8) -> str:
+    items = list(names)
+    if len(items) > most:
+        items[most - 1 :] = [f"{len(items) - most + 1} more"]
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def shortened(text: str, most: int) -> str:
+    """One line of at most `most` characters. Only for labels whose full text is shown elsewhere."""
+    text = " ".join(text.split())
+    if len(text) <= most:
+        return text
+    cut = text.rfind(" ", most // 2, most)
+    return text[: cut if cut > 0 else most - 1].rstrip(" ,;:") + "…"
+
+
+def parts_of(name: str) -> list[str]:
+    """The lower-case words of an identifier or a phrase."""
+    return _WORD.findall(_CAMEL_HUMP.sub(" ", name).casefold())
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    return str(_stemmer().stemWord(word))
+
+
+def terms(text: str) -> list[str]:
+    """Stems of the words that carry meaning. Scripts without spaces give pairs of characters."""
+    pairs = [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(max(len(run) - 1, 1))]
+    words = parts_of(_UNSPACED.sub(" ", text))
+    return [stem(word[:40]) for word in words if word not in FUNCTION_WORDS and len(word) > 1] + pairs
+
+
+@cache
+def _stemmer() -> Any:
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
+    return EnglishStemmer()

@@ -1,0 +1,80 @@
+"""Turning a person's answer into a decision, or refusing it."""
+
+from decisionpack.errors import InputError, RefusedError
+from decisionpack.ledger.identity import new_id
+from decisionpack.model import LAYERS, Actor, Answer, Decision, Entry, letter, now, timestamp
+
+NOT_AN_ISSUE = "Not an issue"
+
+
+def decide(entry: Entry, answer: Answer, person: Actor) -> Decision:
+    """Check `answer` against the question as it stands. Says nothing about whether the question is still open."""
+    _check_it_is_the_question_they_read(entry, answer)
+    question = entry.question
+    text, reason = (answer.text or "").strip(), answer.reason.strip()
+    decision = Decision(id=new_id("d"), reason=reason, by=person.name, channel=person.channel, at=now())
+
+    if answer.dismiss or (answer.choice is None and text.rstrip(".").casefold() == NOT_AN_ISSUE.casefold()):
+        if answer.dismiss and (answer.choice is not None or text):
+            raise InputError(f'{entry.id}: "not an issue" can\'t be combined with another answer. Give only one.')
+        return decision.but(text=NOT_AN_ISSUE, dismissed=True)
+
+    if answer.choice is None:
+        if not _is_visible(text):
+            raise InputError(f"{entry.id}: the answer is empty. Choose an option, or write your own answer.")
+        layers = tuple(layer for layer in LAYERS if any(layer in option.layers for option in question.options))
+        return decision.but(text=text, modules=question.modules, layers=layers)
+
+    index = _option_index(entry, answer.choice)
+    option = question.options[index]
+    if option.asks_for:
+        text = text or reason
+        if not _is_visible(text):
+            raise InputError(
+                f"{entry.id}: option {letter(index)} needs a text: {option.asks_for}. "
+                'Give it with --value, or as "value" in an answers file.'
+            )
+    elif text:
+        raise InputError(f"{entry.id}: option {letter(index)} takes no text. Give a remark on it as the reason.")
+    return decision.but(
+        option=index,
+        label=option.label,
+        impact=option.impact,
+        text=text,
+        modules=option.modules or question.modules,
+        layers=option.layers,
+        claims=option.claims,
+        rules=option.rules,
+    )
+
+
+def already_answered(entry: Entry, decision: Decision) -> RefusedError:
+    choice = "" if decision.option is None else f"{decision.option_id}. "
+    return RefusedError(
+        f"{entry.id} was already answered by {decision.by} at {timestamp(decision.at)}: {choice}{decision.order}\n"
+        "The first answer stands."
+    )
+
+
+def _check_it_is_the_question_they_read(entry: Entry, answer: Answer) -> None:
+    question = entry.question
+    if answer.fingerprint is not None and answer.fingerprint != question.fingerprint:
+        raise InputError(
+            f"{entry.id} has the fingerprint {question.fingerprint}, not {answer.fingerprint}, so this answer was "
+            f"written for another question. `dpack list --json` shows which id has which fingerprint."
+        )
+    if answer.wording is not None and answer.wording != question.wording:
+        raise RefusedError(f"{entry.id} was reworded after you read it. Read it again with `dpack show {entry.id}`.")
+
+
+def _is_visible(text: str) -> bool:
+    return any(character.isprintable() and not character.isspace() for character in text)
+
+
+def _option_index(entry: Entry, choice: str) -> int:
+    count = len(entry.question.options)
+    names = {name: index for index in range(count) for name in (letter(index), str(index + 1))}
+    index = names.get(choice.strip().upper())
+    if index is None:
+        raise InputError(f"{entry.id} has no option {choice!r}. Choose A to {letter(count - 1)}, or 1 to {count}.")
+    return index

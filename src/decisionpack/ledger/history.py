@@ -1,0 +1,149 @@
+"""Appending events, and the state that each one leads to. Live writes and replays share this code."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+
+from decisionpack.ledger.schema import decisions, events, packs, questions, raisings
+from decisionpack.model import SEVERITIES, Actor, now
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Change:
+    """An event that is about to be appended."""
+
+    type: str
+    question: str | None
+    data: Row
+
+
+_LAST_SEQUENCE = select(func.coalesce(func.max(events.c.sequence), 0))
+_INSERT_EVENT = insert(events)
+_INSERT_QUESTION = insert(questions)
+_INSERT_DECISION = insert(decisions)
+_UPDATE_QUESTION = update(questions).where(
+    questions.c.project == bindparam("of_project"), questions.c.uid == bindparam("of_question")
+)
+
+
+def encode(data: Row) -> str:
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+
+def last_sequence(connection: Connection) -> int:
+    return int(connection.execute(_LAST_SEQUENCE).scalar_one())
+
+
+def append(connection: Connection, project: str, actor: Actor, changes: Sequence[Change]) -> None:
+    """Append events and update the state. The caller holds the write lock."""
+    if not changes:
+        return
+    shared = {"project": project, "at": now().isoformat(), "actor": actor.name, "channel": actor.channel}
+    rows: list[Row] = [
+        {**shared, "sequence": sequence, "type": change.type, "question": change.question, "data": change.data}
+        for sequence, change in enumerate(changes, last_sequence(connection) + 1)
+    ]
+    connection.execute(_INSERT_EVENT, [{**row, "data": encode(row["data"])} for row in rows])
+    project_events(connection, rows)
+
+
+def project_events(connection: Connection, rows: Iterable[Row]) -> None:
+    """Bring the state tables up to date with `rows`. Neighbours of one type go to the database as one batch."""
+    for event_type, batch in groupby(rows, key=lambda row: row["type"]):
+        _PROJECTIONS[event_type](connection, list(batch))
+
+
+def _body(question: Row) -> Row:
+    return {"body": encode(question), "urgency": SEVERITIES.index(question.get("severity", "warning"))}
+
+
+def _update_questions(connection: Connection, batch: list[Row], values: Callable[[Row], Row]) -> None:
+    connection.execute(
+        _UPDATE_QUESTION,
+        [{"of_project": row["project"], "of_question": row["question"], **values(row["data"])} for row in batch],
+    )
+
+
+def _asked(connection: Connection, batch: list[Row]) -> None:
+    connection.execute(
+        _INSERT_QUESTION,
+        [
+            {
+                "project": row["project"],
+                "uid": row["question"],
+                "alias": row["data"]["alias"],
+                "series": row["data"]["series"],
+                "number": row["data"]["number"],
+                "fingerprint": row["data"]["question"]["fingerprint"],
+                "status": "pending",
+                "sequence": row["sequence"],
+                "asked_at": row["at"],
+                **_body(row["data"]["question"]),
+            }
+            for row in batch
+        ],
+    )
+
+
+def _revised(connection: Connection, batch: list[Row]) -> None:
+    _update_questions(connection, batch, lambda data: _body(data["question"]))
+
+
+def _status(status: str) -> Callable[[Connection, list[Row]], None]:
+    return lambda connection, batch: _update_questions(connection, batch, lambda _: {"status": status})
+
+
+def _decided(connection: Connection, batch: list[Row]) -> None:
+    connection.execute(
+        _INSERT_DECISION,
+        [
+            {
+                "project": row["project"],
+                "uid": row["data"]["decision"]["id"],
+                "question": row["question"],
+                "sequence": row["sequence"],
+                "body": encode(row["data"]["decision"]),
+            }
+            for row in batch
+        ],
+    )
+    _update_questions(connection, batch, lambda data: {"status": "answered", "decision": data["decision"]["id"]})
+
+
+def _plan_read(connection: Connection, batch: list[Row]) -> None:
+    for row in batch:
+        pack = {"project": row["project"], **row["data"]["key"]}
+        fresh = [
+            {**pack, "question": uid, "active": active}
+            for active, uids in ((True, row["data"]["raised"]), (False, row["data"]["dropped"]))
+            for uid in uids
+        ]
+        connection.execute(delete(raisings).filter_by(**pack, question=bindparam("question")), fresh)
+        connection.execute(insert(raisings), fresh)
+
+
+def _tracked(connection: Connection, batch: list[Row]) -> None:
+    for row in batch:
+        pack = {"project": row["project"], **row["data"]["key"]}
+        before = json.loads(connection.scalar(select(packs.c.body).filter_by(**pack)) or "{}")
+        connection.execute(delete(packs).filter_by(**pack))
+        state = {**before, **row["data"]["changes"], "key": row["data"]["key"]}
+        connection.execute(insert(packs), {**pack, "body": encode(state)})
+
+
+_PROJECTIONS: dict[str, Callable[[Connection, list[Row]], None]] = {
+    "asked": _asked,
+    "revised": _revised,
+    "deferred": _status("deferred"),
+    "withdrawn": _status("withdrawn"),
+    "reopened": _status("pending"),
+    "answered": _decided,
+    "plan_read": _plan_read,
+    "tracked": _tracked,
+}

@@ -1,0 +1,104 @@
+"""Reading one project's state."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Select, and_, bindparam, select
+
+from decisionpack.errors import InputError, NotFoundError
+from decisionpack.ledger.schema import decisions, events, packs, questions
+from decisionpack.model import Actor, Entry, Event, PackKey, PackState, Status
+
+# Well under every database's limit on bound parameters.
+_CHUNK = 500
+
+_ENTRIES = (
+    select(
+        questions.c.alias, questions.c.uid, questions.c.status, questions.c.asked_at, questions.c.body, decisions.c.body
+    )
+    .outerjoin(decisions, and_(decisions.c.project == questions.c.project, decisions.c.uid == questions.c.decision))
+    .where(questions.c.project == bindparam("project"))
+)
+_MATCHING = {
+    column: _ENTRIES.where(questions.c[column].in_(bindparam("values", expanding=True)))
+    for column in ("uid", "alias", "fingerprint")
+}
+_QUESTION_OF_DECISION = select(decisions.c.question).filter_by(project=bindparam("project"), uid=bindparam("uid"))
+
+
+class Queries:
+    def __init__(self, connection: Connection, project: str) -> None:
+        self.connection = connection
+        self.project = project
+
+    def load(self, statement: Select[*tuple[Any, ...]], **parameters: Any) -> list[Entry]:
+        rows = self.connection.execute(statement, {"project": self.project, **parameters}).all()
+        # Stored bodies are JSON already, so one pass of the parser builds the whole entry.
+        return [
+            Entry.model_validate_json(
+                f'{{"id":"{alias}","uid":"{uid}","status":"{status}","asked_at":"{asked_at}",'
+                f'"question":{question},"decision":{decision or "null"}}}'
+            )
+            for alias, uid, status, asked_at, question, decision in rows
+        ]
+
+    def matching(self, column: str, values: Collection[str]) -> list[Entry]:
+        return [entry for chunk in chunks(list(values)) for entry in self.load(_MATCHING[column], values=chunk)]
+
+    def entries(self, statuses: Sequence[Status] | None) -> list[Entry]:
+        statement = _ENTRIES if statuses is None else _ENTRIES.where(questions.c.status.in_(statuses))
+        return self.load(statement.order_by(questions.c.urgency, questions.c.sequence))
+
+    def resolve(self, name: str) -> Entry:
+        """Find a question by its alias, its permanent id, or the id of one of its decisions."""
+        found = self._named(name.strip()) if re.fullmatch(r"[\w-]{1,200}", name.strip(), re.ASCII) else []
+        if not found:
+            raise NotFoundError(f"There is no question {name!r}. `dpack list --all` shows the ids.")
+        if len(found) > 1:
+            candidates = "".join(f"\n  {entry.uid}  {entry.question.text}" for entry in found)
+            raise InputError(f"{name} names {len(found)} questions. Use one of their permanent ids:{candidates}")
+        return found[0]
+
+    def _named(self, name: str) -> list[Entry]:
+        if name.startswith("d_"):
+            name = self.connection.scalar(_QUESTION_OF_DECISION, {"project": self.project, "uid": name}) or name
+        if name.startswith("q_"):
+            return self.matching("uid", [name])
+        series, dash, rest = name.partition("-")
+        return self.matching("alias", [series.upper() + dash + rest.lower()])
+
+    def events(self, question: str | None, limit: int | None) -> list[Event]:
+        """The latest `limit` events, oldest first."""
+        named = and_(questions.c.project == events.c.project, questions.c.uid == events.c.question)
+        statement = (
+            select(events, questions.c.alias).outerjoin(questions, named).where(events.c.project == self.project)
+        )
+        if question:
+            statement = statement.where(events.c.question == question)
+        rows = self.connection.execute(statement.order_by(events.c.sequence.desc()).limit(limit)).all()
+        return [
+            Event(
+                sequence=row.sequence,
+                type=row.type,
+                at=row.at,
+                actor=Actor(name=row.actor, channel=row.channel),
+                question=row.question,
+                alias=row.alias,
+                data=json.loads(row.data),
+            )
+            for row in reversed(rows)
+        ]
+
+    def packs(self) -> list[PackState]:
+        bodies = self.connection.scalars(select(packs.c.body).filter_by(project=self.project))
+        return [PackState.model_validate_json(body) for body in bodies]
+
+    def pack(self, key: PackKey) -> PackState:
+        body = self.connection.scalar(select(packs.c.body).filter_by(project=self.project, **key.plain()))
+        return PackState.model_validate_json(body) if body else PackState(key=key)
+
+
+def chunks(values: list[str]) -> Iterator[list[str]]:
+    return (values[start : start + _CHUNK] for start in range(0, len(values), _CHUNK))

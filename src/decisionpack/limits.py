@@ -1,0 +1,16 @@
+"""The stated limits. `docs/formats.md` lists them for users."""
+
+# Set by the Decision Pack.
+MAX_RETRIES = 3
+MAX_TOKENS = 16_384
+QUESTIONS_PER_SITTING = 100
+MIN_OPTIONS = 2
+MAX_OPTIONS = 5
+MACHINE_SECONDS = 600
+
+# Our own, far above real use, so that a runaway generator is refused instead of filling memory.
+MAX_FILE_BYTES = 32 * 1024 * 1024
+MAX_NESTING = 64
+MAX_JSON_CONTAINERS = 500_000
+MAX_ITEMS = 100_000
+MAX_TEXT_CHARACTERS = 100_000

@@ -1,0 +1,60 @@
+"""The domain model. Wire formats are codecs over these types."""
+
+from decisionpack.model.base import (
+    LAYERS,
+    SEVERITIES,
+    ConflictType,
+    Layer,
+    Location,
+    Model,
+    Severity,
+    digest,
+    fingerprint,
+    letter,
+    now,
+    timestamp,
+    unique,
+)
+from decisionpack.model.decision import OPEN, Actor, Answer, Decision, Entry, Event, Status
+from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading
+from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan
+from decisionpack.model.question import Claim, Option, Question, Recommendation, Rule, Source
+
+__all__ = [
+    "LAYERS",
+    "OPEN",
+    "SEVERITIES",
+    "Actor",
+    "Answer",
+    "Chain",
+    "Claim",
+    "ConflictType",
+    "Decision",
+    "Entry",
+    "Event",
+    "Finding",
+    "Gap",
+    "Intervention",
+    "Layer",
+    "Location",
+    "Model",
+    "Module",
+    "Option",
+    "PackKey",
+    "PackState",
+    "PackStatus",
+    "Plan",
+    "Question",
+    "Reading",
+    "Recommendation",
+    "Rule",
+    "Severity",
+    "Source",
+    "Status",
+    "digest",
+    "fingerprint",
+    "letter",
+    "now",
+    "timestamp",
+    "unique",
+]

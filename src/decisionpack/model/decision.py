@@ -1,0 +1,88 @@
+"""Who acts, what they answer, and how the ledger holds it."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from decisionpack.model.base import Layer, Model, letter
+from decisionpack.model.question import Claim, Question, Rule
+
+Status = Literal["pending", "deferred", "answered", "withdrawn"]
+OPEN: tuple[Status, ...] = ("pending", "deferred")
+
+
+class Actor(Model):
+    name: str
+    channel: str
+
+
+class Answer(Model):
+    """A person's reply, not yet checked: an option's letter or number, their own text, or "not an issue".
+
+    `fingerprint` and `wording`, when given, must match the question as it stands.
+    """
+
+    question: str
+    choice: str | None = None
+    text: str | None = None
+    dismiss: bool = False
+    reason: str = ""
+    fingerprint: str | None = None
+    wording: str | None = None
+
+
+class Decision(Model):
+    """A recorded answer. `option` counts from 0, and is None for the person's own text and for "not an issue"."""
+
+    id: str
+    option: int | None = None
+    label: str = ""
+    impact: str = ""
+    text: str = ""
+    dismissed: bool = False
+    reason: str = ""
+    modules: tuple[str, ...] = ()
+    layers: tuple[Layer, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    by: str
+    channel: str
+    at: datetime
+
+    @property
+    def option_id(self) -> str:
+        return "custom" if self.option is None else letter(self.option)
+
+    @property
+    def order(self) -> str:
+        """What was decided, in one text that could be handed to an agent."""
+        return ": ".join(filter(None, (self.label, self.text)))
+
+    def says_the_same_as(self, other: "Decision") -> bool:
+        return (self.label, self.text, self.dismissed) == (other.label, other.text, other.dismissed)
+
+
+class Entry(Model):
+    """A question as the ledger holds it. `id` is the short alias, and `uid` never collides across clones."""
+
+    id: str
+    uid: str
+    status: Status
+    asked_at: datetime
+    question: Question
+    decision: Decision | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in OPEN
+
+
+class Event(Model):
+    """One line of the append-only history. `question` is a permanent id, and `alias` its short name."""
+
+    sequence: int
+    type: str
+    at: datetime
+    actor: Actor
+    question: str | None = None
+    alias: str | None = None
+    data: dict[str, Any]

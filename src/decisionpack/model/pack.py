@@ -1,0 +1,47 @@
+"""What the ledger remembers about the runs over one plan."""
+
+from typing import Literal
+
+from decisionpack.model.base import Model
+from decisionpack.model.question import Question
+
+PackStatus = Literal["not_started", "running", "paused", "completed", "failed"]
+
+
+class PackKey(Model):
+    """One plan in one checkout. `plan` is relative to the checkout, so it is the same in every worktree."""
+
+    checkout: str
+    plan: str
+
+
+class Intervention(Model):
+    id: str
+    agent_id: str
+    type: str
+    message: str
+
+
+class PackState(Model):
+    """The tracker. `only_modules` is what retrofit mode asked for, and `active_modules` what the run covers."""
+
+    key: PackKey
+    status: PackStatus = "not_started"
+    checkpoint: str = ""
+    out: str = ""
+    only_modules: tuple[str, ...] = ()
+    active_modules: tuple[str, ...] = ()
+    interventions: tuple[Intervention, ...] = ()
+
+
+class Reading(Model):
+    """What one pass over a plan raised, and what it can't speak for."""
+
+    key: PackKey
+    questions: tuple[Question, ...]
+    # Fingerprints of items that are still in the plan but outside `only_modules`.
+    left_out: tuple[str, ...] = ()
+    only_modules: tuple[str, ...] = ()
+    unread_files: tuple[str, ...] = ()
+    # Deleted worktrees no longer keep a question open.
+    gone_checkouts: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""A Decision Pack run, its tracker and its nodes."""

@@ -1,0 +1,42 @@
+"""Completing paused runs when their last question is answered somewhere other than in `dpack run`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from decisionpack.errors import DecisionPackError
+from decisionpack.ledger import Ledger
+from decisionpack.model import Entry, PackState
+from decisionpack.pack.criteria import in_scope
+from decisionpack.project import Project
+
+
+def complete_packs(project: Project, ledger: Ledger, changed: Sequence[Entry]) -> Iterator[str]:
+    """Finish each run on this machine that was waiting only for `changed`, and say what happened."""
+    uids = {entry.uid for entry in changed if entry.question.source.kind in ("gap", "finding")}
+    for state in ledger.packs() if uids else ():
+        checkout = project.checkout_folder(state.key.checkout)
+        if state.status not in ("paused", "completed") or not checkout or not (checkout / state.key.plan).is_dir():
+            continue
+        entries = ledger.pack_entries(state.key)
+        waiting = any(entry.is_open and in_scope(entry.question.modules, state.only_modules) for entry in entries)
+        if not waiting and (state.status == "paused" or not uids.isdisjoint(entry.uid for entry in entries)):
+            yield _complete(project, ledger, checkout, state)
+
+
+def _complete(project: Project, ledger: Ledger, checkout: Path, state: PackState) -> str:
+    # Loading the writer is slow, and most answers are not a pack's last.
+    from decisionpack.pack.run import PackRun
+
+    folder = checkout / state.key.plan
+    run = PackRun(
+        replace(project, root=checkout), ledger, folder, out=folder / state.out, only_modules=state.only_modules
+    )
+    try:
+        # The plan may have changed since the run paused.
+        run.prepare()
+        if run.finish():
+            return f"Every question of the plan is answered. Wrote {run.nodes.path('decisions')}"
+    except DecisionPackError as error:
+        return f"The answer is saved, but decisions.json in {folder} could not be written: {error}"
+    return f"The plan in {folder} has changed, and raises new questions. `dpack run` asks them."

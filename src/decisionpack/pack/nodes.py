@@ -1,0 +1,92 @@
+"""The node registry: a pack's inputs and outputs under their compressed keys. All of a run's files pass through it."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from decisionpack.errors import InputError
+from decisionpack.formats import keymap
+from decisionpack.formats.json_text import dump_json, parse_json
+from decisionpack.formats.pack_files import ConflictsQuestions, Decisions, GapsQuestions, decisions_document
+from decisionpack.formats.shapes import validated
+from decisionpack.formats.text import read_text, write_atomically
+from decisionpack.model import Entry, Model, Plan
+from decisionpack.plans import read_plan
+
+# Each input node is one field of the plan.
+INPUTS = {"global_flow": "modules", "traceability": "chains", "findings": "findings"}
+OUTPUTS: dict[str, type[Model]] = {
+    "gaps_questions": GapsQuestions,
+    "conflicts_questions": ConflictsQuestions,
+    "decisions": Decisions,
+}
+
+_Shape = TypeVar("_Shape", bound=Model)
+
+
+class Nodes:
+    """`entries` gives the pack's questions as the ledger holds them, which is what any write is checked against."""
+
+    def __init__(self, folder: Path, out: Path, entries: Callable[[], list[Entry]]) -> None:
+        self._folder = folder
+        self._entries = entries
+        self.out = out
+
+    @cached_property
+    def source(self) -> Plan:
+        return read_plan(self._folder)
+
+    def path(self, node: str) -> Path:
+        return self.out / f"{node}.json"
+
+    def read(self, node: str) -> dict[str, Any]:
+        if node in INPUTS:
+            items = [item.plain() for item in getattr(self.source, INPUTS[node])]
+            return keymap.compress(node, {INPUTS[node]: items})
+        if node in OUTPUTS:
+            return keymap.compress(node, self.stored(node, OUTPUTS[node]).model_dump(mode="json"))
+        raise InputError(f"Unknown node {node!r}. The nodes are {', '.join([*INPUTS, *OUTPUTS])}.")
+
+    def stored(self, node: str, shape: type[_Shape]) -> _Shape:
+        name = str(self.path(node))
+        return validated(shape, parse_json(read_text(self.path(node), name, limit=2**30), limited=False), name)
+
+    def write(self, node: str, data: dict[str, Any]) -> None:
+        if node not in OUTPUTS:
+            raise InputError(f"The node {node!r} can't be written. The outputs are {', '.join(OUTPUTS)}.")
+        document = keymap.expand(node, data)
+        validated(OUTPUTS[node], document, node)
+        if node == "decisions":
+            self._check_against_answers(document)
+        self._save(node, document)
+
+    def _check_against_answers(self, document: dict[str, Any]) -> None:
+        entries = self._entries()
+        if waiting := [entry.id for entry in entries if entry.is_open]:
+            raise InputError(f"decisions: {', '.join(waiting[:10])} still wait for a person. Only a person can answer.")
+        recorded = decisions_document(entries, document["decided_by"])
+        for field in ("gap_decisions", "conflict_decisions"):
+            given, answers = ({one["question_id"]: one for one in source[field]} for source in (document, recorded))
+            if wrong := [name for name in given | answers if given.get(name) != answers.get(name)]:
+                raise InputError(f"decisions: {', '.join(wrong[:10])} must equal the person's recorded answer.")
+            if len(document[field]) > len(answers):
+                raise InputError(f"decisions: {field} lists a question twice.")
+        for field in ("decided_by", "summary"):
+            if document[field] != recorded[field]:
+                raise InputError(f"decisions: {field} must be {dump_json(recorded[field], indent=None)}.")
+
+    def _save(self, node: str, document: dict[str, Any]) -> None:
+        """Leave a file alone when only its date would change, so that a rerun makes no diff."""
+        content = f"{dump_json(document)}\n".encode()
+        path = self.path(node)
+        try:
+            if _undated(path.read_bytes()) == _undated(content):
+                return
+        except OSError:
+            pass
+        write_atomically(path, content)
+
+
+def _undated(content: bytes) -> list[bytes]:
+    return content.split(b"\n", 2)[2:] if content.startswith(b'{\n  "generated_at": "') else [content]

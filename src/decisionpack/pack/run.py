@@ -1,0 +1,187 @@
+"""One run of the Decision Pack, from the plan to `decisions.json`."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from decisionpack import limits
+from decisionpack.errors import DecisionPackError, InputError, LedgerError
+from decisionpack.formats import keymap
+from decisionpack.formats.pack_files import (
+    QUESTION_FILES,
+    ConflictsQuestions,
+    Decisions,
+    GapsQuestions,
+    decisions_document,
+    questions_document,
+)
+from decisionpack.language.words import counted, joined
+from decisionpack.ledger import Ledger
+from decisionpack.model import Entry, Intervention, PackStatus, Plan, Question, Reading, now, timestamp
+from decisionpack.pack import criteria
+from decisionpack.pack.nodes import INPUTS, Nodes
+from decisionpack.pack.tracker import AGENT_ID, Tracker
+from decisionpack.plans.pipeline import RECONCILIATION
+from decisionpack.project import Project
+from decisionpack.questions import Writer
+
+
+class PackRun:
+    """`prepare` goes as far as the pause at CP-005; `finish` goes on from there once nothing is open.
+
+    All progress is in the ledger, so running again is how a run resumes. `say` receives checkpoints and warnings.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        ledger: Ledger,
+        folder: Path,
+        *,
+        out: Path | None = None,
+        only_modules: Sequence[str] = (),
+        say: Callable[[str], None] = lambda _: None,
+        seconds: float = limits.MACHINE_SECONDS,
+    ) -> None:
+        self._project = project
+        self._ledger = ledger
+        self._folder = folder.resolve()
+        self._say = say
+        self._seconds = seconds
+        self._deadline = 0.0
+        self.only_modules = tuple(only_modules)
+        self.tracker = Tracker(ledger, project.pack_key(folder))
+        self.nodes = Nodes(folder, out or folder / RECONCILIATION, lambda: self.entries)
+        self.plan = Plan()
+        self.entries: list[Entry] = []
+        self.left_out = 0
+        self._writer = Writer(self.plan)
+        self._position: dict[str, int] = {}
+        self._written: list[Question] | None = None
+        self._gaps = GapsQuestions(generated_at=timestamp(now()), questions=())
+        self._conflicts = ConflictsQuestions(generated_at=timestamp(now()), questions=())
+
+    @property
+    def open_entries(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.is_open]
+
+    def prepare(self) -> None:
+        with self._machine_work():
+            self._load()
+            gaps = self._writer.gap_questions()
+            self._reach("CP-002", counted(len(gaps), "question"))
+            detected = self._writer.detected_conflicts()
+            self._reach("CP-003", f"{len(detected)} found")
+            conflicts = self._writer.finding_questions() + detected
+            self._reach("CP-004", counted(len(conflicts), "question"))
+            self._record(gaps + conflicts)
+            self.refresh()
+            self._write_questions()
+            self._reach("CP-005", f"{len(self.open_entries):,} of {len(self.entries):,} open", "paused")
+
+    def refresh(self) -> None:
+        """Read the pack's questions from the ledger again, since anyone may have answered one."""
+        entries = self._ledger.pack_entries(self.tracker.key, self._gone_checkouts())
+        entries = [e for e in entries if e.decision or criteria.in_scope(e.question.modules, self.only_modules)]
+        entries.sort(key=lambda entry: (self._position.get(entry.question.fingerprint, len(self._position)), entry.id))
+        self.entries = self._writer.in_priority_order(entries, lambda entry: entry.question)
+
+    def finish(self) -> bool:
+        """Write `decisions.json` and complete the run, unless a question is still open."""
+        with self._machine_work():
+            self.refresh()
+            if self.open_entries:
+                return False
+            self._reach("CP-006", counted(len(self.entries), "decision"))
+            self._write_questions()
+            document = decisions_document(self.entries, self._project.person_name)
+            self._check(Decisions.model_validate(document))
+            self.nodes.write("decisions", keymap.compress("decisions", document))
+            self._reach("CP-007", str(self.nodes.path("decisions")))
+            self.tracker.update("completed")
+        return True
+
+    def _load(self) -> None:
+        fields: dict[str, object] = {}
+        for node in INPUTS:
+            fields |= keymap.expand(node, self.nodes.read(node))
+        self.plan = Plan.model_validate(fields)
+        for warning in self.nodes.source.warnings:
+            self._say(f"Warning: {warning}")
+        self.only_modules = self._known(self.only_modules)
+        self.tracker.start(self._stored_out(), self.only_modules, self.only_modules or self.plan.module_ids())
+        decided = [entry for entry in self._ledger.entries(["answered"]) if entry.decision and entry.decision.claims]
+        self._writer = Writer(self.plan, decided)
+        gaps = sum(1 for _ in self.plan.gaps())
+        self._reach("CP-001", f"{counted(gaps, 'gap')}, {counted(len(self.plan.findings), 'unresolved finding')}")
+
+    def _known(self, wanted: tuple[str, ...]) -> tuple[str, ...]:
+        modules = self.plan.module_ids()
+        spellings = {name.casefold(): name for name in modules}
+        if unknown := [name for name in wanted if name.casefold() not in spellings]:
+            raise InputError(f"The plan has no module {joined(unknown, 'or')}. It has {joined(modules, most=30)}.")
+        return tuple(name if name in modules else spellings[name.casefold()] for name in wanted)
+
+    def _stored_out(self) -> str:
+        out = self.nodes.out.resolve()
+        return (out.relative_to(self._folder) if out.is_relative_to(self._folder) else out).as_posix()
+
+    def _record(self, questions: list[Question]) -> None:
+        questions = self._writer.in_priority_order(questions, lambda question: question)
+        self._position = {question.fingerprint: index for index, question in enumerate(questions)}
+        active = tuple(self.tracker.read(["md.a"])["md"]["a"]) if self.only_modules else ()
+        asked = tuple(question for question in questions if criteria.in_scope(question.modules, active))
+        left_out = tuple(one.fingerprint for one in questions if not criteria.in_scope(one.modules, active))
+        self.left_out = len(left_out)
+        if left_out:
+            self._say(f"Left out {counted(len(left_out), 'item')} of modules other than {joined(active)}.")
+        self._ledger.record_reading(
+            Reading(
+                key=self.tracker.key,
+                questions=asked,
+                left_out=left_out,
+                only_modules=active,
+                gone_checkouts=self._gone_checkouts(),
+            )
+        )
+
+    def _write_questions(self) -> None:
+        shown = [entry.question for entry in self.entries]
+        if shown == self._written:
+            return
+        documents = {node: questions_document(node, self.entries) for node in QUESTION_FILES}
+        self._gaps = GapsQuestions.model_validate(documents["gaps_questions"])
+        self._conflicts = ConflictsQuestions.model_validate(documents["conflicts_questions"])
+        self._check(None)
+        for node, document in documents.items():
+            self.nodes.write(node, keymap.compress(node, document))
+        self._written = shown
+
+    def _check(self, decisions: Decisions | None) -> None:
+        pack = criteria.Pack(self.plan, self._gaps, self._conflicts, decisions, self.only_modules)
+        if problems := criteria.problems(pack, skip=() if decisions else ("V-8",)):
+            raise DecisionPackError("The output would be invalid, so it was not written:\n" + "\n".join(problems[:10]))
+
+    def _gone_checkouts(self) -> tuple[str, ...]:
+        folders = {pack.key.checkout: self._project.checkout_folder(pack.key.checkout) for pack in self._ledger.packs()}
+        return tuple(checkout for checkout, folder in folders.items() if folder and not folder.exists())
+
+    def _reach(self, checkpoint: str, detail: str, status: PackStatus = "running") -> None:
+        if time.monotonic() > self._deadline:
+            raise DecisionPackError(f"The run took over {self._seconds:g} s before {checkpoint}. Split the plan.")
+        self._say(self.tracker.reach(checkpoint, detail, status))
+
+    @contextmanager
+    def _machine_work(self) -> Iterator[None]:
+        """The time limit covers only this; a person is never timed out. Any failure is reported to the tracker."""
+        self._deadline = time.monotonic() + self._seconds
+        try:
+            yield
+        except Exception as error:
+            message = str(error).encode(errors="replace").decode()
+            intervention = Intervention(id=f"IV-{timestamp(now())}", agent_id=AGENT_ID, type="error", message=message)
+            # When the ledger is what failed, the first error is the one to show.
+            with suppress(LedgerError):
+                self.tracker.update("failed", intervention)
+            raise

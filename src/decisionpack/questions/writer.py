@@ -1,0 +1,70 @@
+"""Every item of a plan as a question, in the order in which a person should meet them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from decisionpack.conflicts.dependencies import Dependencies
+from decisionpack.model import SEVERITIES, Entry, Finding, Plan, Question, fingerprint, unique
+from decisionpack.questions.finding_questions import finding_question
+from decisionpack.questions.gap_questions import gap_question
+from decisionpack.questions.graph_questions import graph_questions
+from decisionpack.questions.setting import Setting
+
+_Item = TypeVar("_Item")
+
+
+class Writer:
+    """`decided` are earlier decisions, which inform recommendations."""
+
+    def __init__(self, plan: Plan, decided: Iterable[Entry] = ()) -> None:
+        self._plan = plan
+        self._setting = Setting(Dependencies(plan.modules), decided)
+        modules = unique([*self._setting.dependencies.order(), *plan.module_ids()])
+        self._rank = {module: rank for rank, module in enumerate(modules)}
+
+    def gap_questions(self) -> list[Question]:
+        return _once_each(gap_question(chain, gap, self._setting) for chain, gap in self._plan.gaps())
+
+    def detected_conflicts(self) -> list[Question]:
+        """What no reviewer wrote down."""
+        return graph_questions(self._setting.dependencies)
+
+    def finding_questions(self) -> list[Question]:
+        identified = _identified(self._plan.findings)
+        return _once_each(finding_question(finding, identity, self._setting) for finding, identity in identified)
+
+    def all_questions(self) -> list[Question]:
+        found = [*self.gap_questions(), *self.finding_questions(), *self.detected_conflicts()]
+        return self.in_priority_order(found, lambda question: question)
+
+    def in_priority_order(self, items: Iterable[_Item], question_of: Callable[[_Item], Question]) -> list[_Item]:
+        """Severity first, then by module, with the modules that others depend on first. Ties keep their order."""
+
+        def priority(item: _Item) -> tuple[int, int]:
+            question = question_of(item)
+            ranks = (self._rank.get(module, len(self._rank)) for module in question.modules)
+            return SEVERITIES.index(question.severity), min(ranks, default=len(self._rank))
+
+        return sorted(items, key=priority)
+
+
+def _identified(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
+    """A regenerated review renumbers its findings, so the id counts only where the words can't tell two apart."""
+    first_with: dict[str, str] = {}
+    for finding in findings:
+        identity = fingerprint("finding", finding.title, finding.description, *sorted(finding.affected_modules))
+        if not finding.description or first_with.setdefault(identity, finding.finding_id) != finding.finding_id:
+            identity = fingerprint(identity, finding.finding_id)
+        yield finding, identity
+
+
+def _once_each(questions: Iterable[Question]) -> list[Question]:
+    """An item that is listed twice is asked once, with both places and the higher severity."""
+    merged: dict[str, Question] = {}
+    for question in questions:
+        if earlier := merged.get(question.fingerprint):
+            locations = unique(earlier.source.locations + question.source.locations)
+            graver = min(earlier, question, key=lambda one: SEVERITIES.index(one.severity))
+            question = graver.but(source=graver.source.but(locations=locations))
+        merged[question.fingerprint] = question
+    return list(merged.values())
