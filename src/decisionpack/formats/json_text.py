@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any
 
+from pydantic_core import to_json
+
 from decisionpack.errors import InputError
 from decisionpack.formats.text import Text
 from decisionpack.limits import MAX_JSON_CONTAINERS, MAX_NESTING
@@ -12,8 +14,8 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _UP_TO_BRACKET = re.compile(rf'(?:[^"{{}}\[\]]++|{_STRING})*+([{{}}\[\]]|\Z)', re.DOTALL)
 _FENCE = re.compile(r"^[ \t]*+(?:`{3,}+|~{3,}+)[^\n]*", re.MULTILINE)
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
-# JSON allows these raw, but a terminal acts on them.
-_TERMINAL_CONTROLS = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# JSON allows these raw, but a terminal acts on them: C1 controls, line separators and direction overrides.
+_TERMINAL_CONTROLS = re.compile(rb"\x7f|\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]")
 
 
 class JsonObject(dict[str, Any]):
@@ -38,7 +40,7 @@ def parse_json(source: Text, *, limited: bool = True) -> Any:
         return built
 
     try:
-        return json.loads(text, object_pairs_hook=build, strict=False)
+        return json.loads(text, object_pairs_hook=build, parse_constant=lambda _: None, strict=False)
     except json.JSONDecodeError as error:
         cut_short = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
         cure = "The file seems cut short; write it again." if cut_short else "Correct the syntax there."
@@ -90,6 +92,9 @@ def _object_lines(text: str, name: str, limited: bool) -> list[int]:
     return lines
 
 
+def json_bytes(data: Any, *, indent: int | None = 2) -> bytes:
+    return _TERMINAL_CONTROLS.sub(lambda match: b"\\u%04x" % ord(match[0].decode()), to_json(data, indent=indent))
+
+
 def dump_json(data: Any, *, indent: int | None = 2) -> str:
-    text = json.dumps(data, ensure_ascii=False, indent=indent)
-    return _TERMINAL_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return json_bytes(data, indent=indent).decode()

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
+from pydantic.dataclasses import dataclass
 
 from decisionpack.model import (
     LAYERS,
@@ -24,7 +25,10 @@ Timestamp = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\d", description="ISO 8
 Count = Annotated[int, Field(strict=True)]
 
 
-class PackOption(Model):
+@dataclass(frozen=True, slots=True, config=ConfigDict(extra="forbid", defer_build=True))
+class PackOption:
+    """A slotted class, since a large pack holds tens of thousands."""
+
     option_id: str
     label: str
     impact: str

@@ -34,9 +34,9 @@ def _explain(details: ErrorDetails) -> str:
     place = place_of(details["loc"]) or "the top level"
     if details["type"] == "missing":
         return f"{place}: this key is missing. Add it."
-    if details["type"] == "extra_forbidden":
+    if details["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         return f"{place}: unknown key. Remove it, or correct its spelling."
-    if details["type"] in ("model_type", "dict_type"):
+    if details["type"] in ("model_type", "dict_type", "dataclass_type"):
         return f"{place}: expected an object, found {kind_of(details['input'])}. Correct it."
     if details["type"] in ("tuple_type", "list_type"):
         return f"{place}: expected a list, found {kind_of(details['input'])}. Correct it."

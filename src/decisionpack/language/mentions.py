@@ -19,7 +19,9 @@ _IDENTIFIER = re.compile(
     r")(?![\w/}])",
     re.ASCII,
 )
-_FILE_NAME = re.compile(r"\.(?:md|json|ya?ml|toml|txt|py|tsx?|jsx?|sql|prisma|com|org|io|net)$", re.IGNORECASE)
+_FILE_NAME = re.compile(
+    r"\.(?:md|json|ya?ml|toml|txt|py|tsx?|jsx?|sql|prisma|proto|graphql|com|org|io|net)$", re.IGNORECASE
+)
 _TOKEN = re.compile(r"[A-Za-z0-9]+|[^\W_a-zA-Z0-9]+")
 
 

@@ -1,6 +1,7 @@
 """Words and phrases. There is no parser: function words and punctuation mark where a phrase ends."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -110,7 +111,12 @@ def name_before(text: str, end: int, most_words: int = 4) -> Span:
         word = match[0]
         plain = word.casefold()
         mid_sentence_name = word[0].isupper() and match.start() > 0 and plain not in FUNCTION_WORDS
-        if plain in FUNCTION_WORDS or (plain in REPORTING_VERBS and not mid_sentence_name):
+        inside_a_name = (
+            plain in ("and", "a", "of", "my")
+            and text[start].isupper()
+            and re.search(r"[A-Z][a-z]+ $", text[: match.start()])
+        )
+        if (plain in FUNCTION_WORDS and not inside_a_name) or (plain in REPORTING_VERBS and not mid_sentence_name):
             break
         if word[-1] in ",;:.)>→" or not any(map(str.isalnum, text[match.start() : match.end()])):
             break
@@ -118,6 +124,11 @@ def name_before(text: str, end: int, most_words: int = 4) -> Span:
         if word[0] in '(`"“':
             break
     return trimmed(text, start, end)
+
+
+def folded(name: str) -> str:
+    """Equal for two spellings that differ only in case, width or Unicode composition."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def without_article(phrase: str) -> str:

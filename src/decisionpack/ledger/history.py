@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
@@ -23,6 +23,7 @@ class Change:
     data: Row
 
 
+_BATCH = 500
 _LAST_SEQUENCE = select(func.coalesce(func.max(events.c.sequence), 0))
 _INSERT_EVENT = insert(events)
 _INSERT_QUESTION = insert(questions)
@@ -45,12 +46,14 @@ def append(connection: Connection, project: str, actor: Actor, changes: Sequence
     if not changes:
         return
     shared = {"project": project, "at": now().isoformat(), "actor": actor.name, "channel": actor.channel}
-    rows: list[Row] = [
-        {**shared, "sequence": sequence, "type": change.type, "question": change.question, "data": change.data}
-        for sequence, change in enumerate(changes, last_sequence(connection) + 1)
-    ]
-    connection.execute(_INSERT_EVENT, [{**row, "data": encode(row["data"])} for row in rows])
-    project_events(connection, rows)
+    numbered = enumerate(changes, last_sequence(connection) + 1)
+    while batch := list(islice(numbered, _BATCH)):
+        rows: list[Row] = [
+            {**shared, "sequence": sequence, "type": change.type, "question": change.question, "data": change.data}
+            for sequence, change in batch
+        ]
+        connection.execute(_INSERT_EVENT, [{**row, "data": encode(row["data"])} for row in rows])
+        project_events(connection, rows)
 
 
 def project_events(connection: Connection, rows: Iterable[Row]) -> None:

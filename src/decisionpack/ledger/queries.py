@@ -34,7 +34,7 @@ class Queries:
         self.project = project
 
     def load(self, statement: Select[*tuple[Any, ...]], **parameters: Any) -> list[Entry]:
-        rows = self.connection.execute(statement, {"project": self.project, **parameters}).all()
+        rows = self.connection.execute(statement, {"project": self.project, **parameters})
         # Stored bodies are JSON already, so one pass of the parser builds the whole entry.
         return [
             Entry.model_validate_json(

@@ -36,10 +36,11 @@ def in_scope(modules: tuple[str, ...], only_modules: tuple[str, ...]) -> bool:
 
 
 def _every_gap_is_asked(pack: Pack) -> Iterator[str]:
+    """A run asks about `info` gaps too, but the criterion demands only critical ones and warnings."""
     gaps = {
         (chain.story_id, gap.gap_type, fingerprint(chain.module_id, gap.description))
         for chain, gap in pack.plan.gaps()
-        if in_scope((chain.module_id,), pack.only_modules)
+        if gap.severity != "info" and in_scope((chain.module_id,), pack.only_modules)
     }
     asked = Counter((one.source_gap.story_id, one.source_gap.gap_type) for one in pack.gaps.questions)
     for story, gap_type in sorted(Counter(gap[:2] for gap in gaps) - asked):

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from decisionpack.errors import InputError
 from decisionpack.formats import keymap
-from decisionpack.formats.json_text import dump_json, parse_json
+from decisionpack.formats.json_text import dump_json, json_bytes, parse_json
 from decisionpack.formats.pack_files import ConflictsQuestions, Decisions, GapsQuestions, decisions_document
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import read_text, write_atomically
@@ -78,7 +78,7 @@ class Nodes:
 
     def _save(self, node: str, document: dict[str, Any]) -> None:
         """Leave a file alone when only its date would change, so that a rerun makes no diff."""
-        content = f"{dump_json(document)}\n".encode()
+        content = json_bytes(document) + b"\n"
         path = self.path(node)
         try:
             if _undated(path.read_bytes()) == _undated(content):

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from decisionpack import limits
 from decisionpack.errors import DecisionPackError, InputError, LedgerError
@@ -16,7 +17,7 @@ from decisionpack.formats.pack_files import (
     decisions_document,
     questions_document,
 )
-from decisionpack.language.words import counted, joined
+from decisionpack.language.words import counted, folded, joined
 from decisionpack.ledger import Ledger
 from decisionpack.model import Entry, Intervention, PackStatus, Plan, Question, Reading, now, timestamp
 from decisionpack.pack import criteria
@@ -58,9 +59,7 @@ class PackRun:
         self.left_out = 0
         self._writer = Writer(self.plan)
         self._position: dict[str, int] = {}
-        self._written: list[Question] | None = None
-        self._gaps = GapsQuestions(generated_at=timestamp(now()), questions=())
-        self._conflicts = ConflictsQuestions(generated_at=timestamp(now()), questions=())
+        self._read_at = -1
 
     @property
     def open_entries(self) -> list[Entry]:
@@ -69,19 +68,16 @@ class PackRun:
     def prepare(self) -> None:
         with self._machine_work():
             self._load()
-            gaps = self._writer.gap_questions()
-            self._reach("CP-002", counted(len(gaps), "question"))
-            detected = self._writer.detected_conflicts()
-            self._reach("CP-003", f"{len(detected)} found")
-            conflicts = self._writer.finding_questions() + detected
-            self._reach("CP-004", counted(len(conflicts), "question"))
-            self._record(gaps + conflicts)
+            self._record(self._write_up())
             self.refresh()
-            self._write_questions()
+            self._write()
             self._reach("CP-005", f"{len(self.open_entries):,} of {len(self.entries):,} open", "paused")
 
     def refresh(self) -> None:
         """Read the pack's questions from the ledger again, since anyone may have answered one."""
+        if (position := self._ledger.position()) == self._read_at:
+            return
+        self._read_at, self.entries = position, []
         entries = self._ledger.pack_entries(self.tracker.key, self._gone_checkouts())
         entries = [e for e in entries if e.decision or criteria.in_scope(e.question.modules, self.only_modules)]
         entries.sort(key=lambda entry: (self._position.get(entry.question.fingerprint, len(self._position)), entry.id))
@@ -94,10 +90,7 @@ class PackRun:
             if self.open_entries:
                 return False
             self._reach("CP-006", counted(len(self.entries), "decision"))
-            self._write_questions()
-            document = decisions_document(self.entries, self._project.person_name)
-            self._check(Decisions.model_validate(document))
-            self.nodes.write("decisions", keymap.compress("decisions", document))
+            self._write(decisions=decisions_document(self.entries, self._project.person_name))
             self._reach("CP-007", str(self.nodes.path("decisions")))
             self.tracker.update("completed")
         return True
@@ -116,12 +109,21 @@ class PackRun:
         gaps = sum(1 for _ in self.plan.gaps())
         self._reach("CP-001", f"{counted(gaps, 'gap')}, {counted(len(self.plan.findings), 'unresolved finding')}")
 
+    def _write_up(self) -> list[Question]:
+        gaps = self._writer.gap_questions()
+        self._reach("CP-002", counted(len(gaps), "question"))
+        detected = self._writer.detected_conflicts()
+        self._reach("CP-003", f"{len(detected)} found")
+        conflicts = self._writer.finding_questions() + detected
+        self._reach("CP-004", counted(len(conflicts), "question"))
+        return gaps + conflicts
+
     def _known(self, wanted: tuple[str, ...]) -> tuple[str, ...]:
         modules = self.plan.module_ids()
-        spellings = {name.casefold(): name for name in modules}
-        if unknown := [name for name in wanted if name.casefold() not in spellings]:
+        spellings = {folded(name): name for name in modules}
+        if unknown := [name for name in wanted if folded(name) not in spellings]:
             raise InputError(f"The plan has no module {joined(unknown, 'or')}. It has {joined(modules, most=30)}.")
-        return tuple(name if name in modules else spellings[name.casefold()] for name in wanted)
+        return tuple(name if name in modules else spellings[folded(name)] for name in wanted)
 
     def _stored_out(self) -> str:
         out = self.nodes.out.resolve()
@@ -146,21 +148,22 @@ class PackRun:
             )
         )
 
-    def _write_questions(self) -> None:
-        shown = [entry.question for entry in self.entries]
-        if shown == self._written:
-            return
-        documents = {node: questions_document(node, self.entries) for node in QUESTION_FILES}
-        self._gaps = GapsQuestions.model_validate(documents["gaps_questions"])
-        self._conflicts = ConflictsQuestions.model_validate(documents["conflicts_questions"])
-        self._check(None)
-        for node, document in documents.items():
-            self.nodes.write(node, keymap.compress(node, document))
-        self._written = shown
+    def _write(self, **documents: dict[str, Any]) -> None:
+        """Write the question files and `documents`, provided that together they meet the criteria."""
+        documents = {node: questions_document(node, self.entries) for node in QUESTION_FILES} | documents
+        self._check(documents)
+        for node in list(documents):
+            self.nodes.write(node, keymap.compress(node, documents.pop(node)))
 
-    def _check(self, decisions: Decisions | None) -> None:
-        pack = criteria.Pack(self.plan, self._gaps, self._conflicts, decisions, self.only_modules)
-        if problems := criteria.problems(pack, skip=() if decisions else ("V-8",)):
+    def _check(self, documents: dict[str, dict[str, Any]]) -> None:
+        pack = criteria.Pack(
+            self.plan,
+            GapsQuestions.model_validate(documents["gaps_questions"]),
+            ConflictsQuestions.model_validate(documents["conflicts_questions"]),
+            Decisions.model_validate(documents["decisions"]) if "decisions" in documents else None,
+            self.only_modules,
+        )
+        if problems := criteria.problems(pack, skip=() if pack.decisions else ("V-8",)):
             raise DecisionPackError("The output would be invalid, so it was not written:\n" + "\n".join(problems[:10]))
 
     def _gone_checkouts(self) -> tuple[str, ...]:
@@ -170,7 +173,10 @@ class PackRun:
     def _reach(self, checkpoint: str, detail: str, status: PackStatus = "running") -> None:
         if time.monotonic() > self._deadline:
             raise DecisionPackError(f"The run took over {self._seconds:g} s before {checkpoint}. Split the plan.")
+        up_to_date = self._read_at == self._ledger.position()
         self._say(self.tracker.reach(checkpoint, detail, status))
+        # Our own checkpoint is one event, and no reason to read every question again.
+        self._read_at += up_to_date
 
     @contextmanager
     def _machine_work(self) -> Iterator[None]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from decisionpack.formats.loose import Fields
+from decisionpack.language.words import folded
 from decisionpack.model import Module, unique
 
 _NAME_KEYS = ("module_id", "id", "name", "module")
@@ -23,11 +24,11 @@ def read_modules(flow: Fields) -> list[Module]:
         modules.setdefault(name, Module(module_id=name, locations=(fields.location,)))
         needs.setdefault(name, []).extend(_names(fields.get(*_DEPENDENCY_KEYS), flow))
 
-    spelling = {name.casefold(): name for name in modules}
+    spelling = {folded(name): name for name in modules}
     edges = list(_edges(flow.get("system_dependency_graph"), flow, spelling))
     needed = {target for _, targets in edges for target in targets}
     for source, targets in edges:
-        name = source if source in modules else spelling.get(source.casefold(), source)
+        name = source if source in modules else spelling.get(folded(source), source)
         # Other keys of the graph, such as "critical_path", are not modules.
         if name in modules or (targets and name in needed):
             modules.setdefault(name, Module(module_id=name, locations=(flow.location,)))

@@ -9,6 +9,7 @@ from decisionpack.formats.json_text import parse_json
 from decisionpack.formats.loose import Fields, bare, severity_named, snake
 from decisionpack.formats.text import read_text
 from decisionpack.language.mentions import ModuleNames
+from decisionpack.language.words import folded
 from decisionpack.model import Chain, Finding, Gap, Plan, Severity, fingerprint, unique
 from decisionpack.plans.module_graph import read_modules
 
@@ -44,7 +45,7 @@ class _Reader:
         traceability, flow = self._open(TRACEABILITY), self._open(GLOBAL_FLOW)
         modules = read_modules(flow)
         self._compare_count(flow, "total_modules", len(flow.items("modules")))
-        self._spellings = {module.module_id.casefold(): module.module_id for module in modules}
+        self._spellings = {folded(module.module_id): module.module_id for module in modules}
         self._declared = {module.module_id for module in modules}
         modules = [module.but(depends_on=unique(map(self._dependency, module.depends_on))) for module in modules]
         chains = self._chains(traceability)
@@ -70,7 +71,7 @@ class _Reader:
         return [file.relative_to(self._folder).as_posix() for file in found if file.name.lower() == "findings.json"]
 
     def _module(self, name: str) -> str:
-        return name if name in self._declared else self._spellings.get(name.casefold(), name)
+        return name if name in self._declared else self._spellings.get(folded(name), name)
 
     def _dependency(self, name: str) -> str:
         """`auth.users` and `auth (for tokens)` are dependencies on auth."""

@@ -16,11 +16,12 @@ _LEAD_IN = re.compile(
     r"fix(?=:)|empfehlung|se recomienda)\b(?: is)?(?: that| to| we)?[:,]?\s*",
     re.IGNORECASE,
 )
+_PLAIN_ORDER = re.compile(r"(?=(?:use|rename|switch|adopt|standardi[sz]e on) (?!of |case))", re.IGNORECASE)
 _PART_END = re.compile(r";|\s[-–—]+\s|—")
 # Advice to make up one's mind is not an option, unless it says which way.
 _ONLY_ASKS_TO_DECIDE = re.compile(
     r"(?:align|clarif|decid|pick|choos|standardi[sz]|defin|specif|reconcil|resolv|confirm|unif|harmoni[sz]|agree|"
-    r"discuss|review|investigat|revisit|settl|address|fix|handl|document|determin)",
+    r"converg|consolidat|discuss|review|investigat|revisit|settl|address|fix|handl|document|determin)",
     re.IGNORECASE,
 )
 _SAYS_WHICH_WAY = any_of(r"(?:on|to|with|as|use) (?!(?:one|a single|a common|the same|a consistent|the team)\b)\w+")
@@ -45,7 +46,8 @@ def split_advice(text: str) -> tuple[str, str]:
     """The text without its suggestion, and the suggestion without "we recommend"."""
     for sentence in sentences(text):
         for part in split(text, sentence, _PART_END):
-            if part.start and (lead := _LEAD_IN.match(part.text)) and part.text[lead.end() :]:
+            lead = _LEAD_IN.match(part.text) or _PLAIN_ORDER.match(part.text)
+            if part.start and lead and part.text[lead.end() :]:
                 rest = text[sentence.end :].lstrip(".!? ")
                 return f"{text[: part.start].rstrip(' ;-–—')} {rest}".strip(), part.text[lead.end() :]
     return text, ""

@@ -31,7 +31,8 @@ _PROPOSITION_OPENS = re.compile(r"\b(?:whether|(?:unclear|clear|say|state|specif
 _VERDICT = re.compile(
     r"\s(?:is|are|remains?|was|has) (?:still |left )?(?:not|never|unclear|open|un\w+ed|ambiguous)\b.*", re.IGNORECASE
 )
-_HEDGE = re.compile(r"\b(?:may|might|could)(?: either)? (?!be\b)|\beither ", re.IGNORECASE)
+_HEDGE = re.compile(r"\b(?:may|might|could)\b")
+_MIGHT = re.compile(r"\b(?:might|could)(?: (?:just|also|equally|instead))?(?: mean)? ")
 _DENIAL = re.compile(r"\b(?:no|not|never|without|neither|nothing|lacks?)\b|n't\b", re.IGNORECASE)
 _YES_OR_NO = re.compile(r"\s+or not\b", re.IGNORECASE)
 
@@ -52,7 +53,7 @@ def find_alternatives(text: str) -> Alternatives | None:
             )
             if found and len(set(found.choices)) == len(found.choices) > 1:
                 return found
-    return _as_questions(text)
+    return _as_questions(text) or _as_readings(text)
 
 
 def yes_or_no(text: str) -> str:
@@ -104,8 +105,9 @@ def _listed(text: str, part: Span, *, asked: bool) -> Alternatives | None:
     stem, first = text[items[0].start : cut].strip(), text[cut : items[0].end]
     if not first:
         return None
+    leans = stem.casefold().startswith(("that ", "this ", "it "))
     is_statement = bool(proposition) or not (asked or stem.split()[:1] in ([], ["Should"]))
-    return Alternatives((first, *choices), _HEDGE.sub("", stem + " ").strip() if is_statement else "")
+    return Alternatives((first, *choices), _HEDGE.sub("will", stem) if is_statement and not leans else "")
 
 
 def _is_lead_in(items: list[Span], last: str) -> bool:
@@ -142,6 +144,13 @@ def _start_of_first(text: str, head: Span, second: str, last_start: int) -> int:
         boundary = last_of(FUNCTION_WORDS - DETERMINERS - {"of", "all", "only"})
         index = max(0 if boundary is None else boundary + 1, len(words) - max(len(following), 2) - 1)
     return head.start + words[min(index, len(words) - 1)].start()
+
+
+def _as_readings(text: str) -> Alternatives | None:
+    """Possibilities in a row: "It might hide the post. It might also delete it"."""
+    readings = [phrase_after(text, match.end()) for match in _MIGHT.finditer(masked(text))]
+    readings = [reading for reading in readings if reading and not reading.startswith(("be read", "be taken"))]
+    return Alternatives(tuple(dict.fromkeys(readings))) if len(set(readings)) > 1 else None
 
 
 def _as_questions(text: str) -> Alternatives | None:

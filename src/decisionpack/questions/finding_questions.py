@@ -110,10 +110,12 @@ def _by_sides(case: _Case, *, values_only: bool = False) -> Draft | None:
     if not found or (values_only and not all(side.value for side in found.sides)):
         return None
     sides, rest = best_supported(found)
+    options = side_options(case.text, found, sides, modules)
+    if len({side.value or side.clause for side in sides}) < len(sides):
+        return None
     case.values = [side.value for side in sides]
     case.left_out = [side.value or side.clause for side in rest]
     case.conflict_type = found.rivals.conflict_type if found.rivals else None
-    options = side_options(case.text, found, sides, modules)
     return case.draft("Which should hold?", options, recommend_side(sides, options, case.setting))
 
 

@@ -38,7 +38,7 @@ class _Case:
         return f"Add {things.subject} to {place}"
 
     def quoting(self, label: str) -> str:
-        return f"{label}: {quote(self.text, 160)}" if self.text else label
+        return f"{label}: {quote(self.text, 300)}" if self.text else label
 
     def ask(self, statement: str, things: Things) -> str:
         """Our own sentence when we know what the gap is about, and otherwise the source's."""

@@ -39,7 +39,8 @@ _NOT_A_NAME = word_set(
     "db database data backend back-end frontend front-end be fe rest http api ui flow new dedicated separate such "
     "orphan orphaned dead unused unreachable current other same two three several single server server-side happy "
     "required expected necessary planned defined persistence persistent storage backing actual explicit user-facing "
-    "relevant appropriate equivalent associated related own whole entire next first last main decision"
+    "relevant appropriate equivalent associated related own whole entire next first last main decision join junction "
+    "lookup"
 )
 _ABSENT = any_of(
     r"no|not|never|none|nothing|nobody|nowhere|neither|without|missing|absent|lacks?|lacking|skip(?:s|ped|ping)?|"
@@ -57,7 +58,8 @@ _DIRECTLY_ABSENT = re.compile(
     re.IGNORECASE,
 )
 _ABILITY = re.compile(
-    r"\b(?:(?:no way|nowhere|no place|no means|unable|(?:be|is|are) able|needs?|wants?|supposed) to(?! be able)|"
+    r"\b(?:(?:no way|nowhere(?: in (?:\w+ ){0,2}\w+)?|no place|no means|unable|(?:be|is|are) able|needs?|wants?|"
+    r"supposed) to(?! be able)|"
     r"(?:lets?|allows?|requires?) (?:an? |the )?\w+ to|(?:cannot|can't|must)(?! be\b)) ",
     re.IGNORECASE,
 )
@@ -66,6 +68,7 @@ _NOTHING_DOES = re.compile(
     r"its)\b)[a-z]+[^s\W]s )",
     re.IGNORECASE,
 )
+_IS_ABSENT = re.compile(r"(?:^|[.;] )([A-Z][a-z]+(?: [a-z-]+){1,4}) (?:is|was) (?:absent|missing|left out)\b")
 _NOT_STORED = re.compile(
     r"(?:^|[.;,] )((?:[\w-]+ ){0,5}?[\w-]+) (?:(?:is|are) )?(?:not|never) (?:stored|persisted|saved|recorded)\b|"
     r"\bwhere (?:is|are) ((?:[\w-]+ ){0,4}[\w-]+) (?:stored|persisted|kept)\b",
@@ -144,16 +147,17 @@ def _name_at(text: str, noun: re.Match[str], marked: list[Span]) -> Span | None:
         words.pop()
     for mark in marked:
         if re.fullmatch(r"(?: named| called|:)? ?[`\"“'(]?", text[noun.end() : mark.start]) and mark.start > noun.end():
-            return Span(f"the {word} {mark.text}", mark.start, mark.end)
+            listed = _with_listed_neighbours(text, [mark], sorted(marked, key=lambda other: other.start))
+            return Span(f"the {word} {joined(one.text for one in listed)}", mark.start, listed[-1].end)
     if words and not _NOUN["screen"].fullmatch(words[-1]):
         name = " ".join(words)
         return Span(f"the {name} {word}", text.rfind(words[0], 0, noun.start()), noun.end())
-    listed = re.match(r"(?::| -| \()\s?", text[noun.end() :])
-    if listed and (name := phrase_after(text, noun.end() + listed.end(), 6)):
+    opener = re.match(r"(?::| -| \()\s?", text[noun.end() :])
+    if opener and (name := phrase_after(text, noun.end() + opener.end(), 6)):
         if name.split()[0].casefold() in FUNCTION_WORDS:
             return None
-        start = noun.end() + listed.end()
-        if listed[0].strip() == "(" and (close := text.find(")", start)) > 0:
+        start = noun.end() + opener.end()
+        if opener[0].strip() == "(" and (close := text.find(")", start)) > 0:
             name = text[start:close]
         return Span(f"the {word} {name}", start, start + len(name))
     return None
@@ -218,6 +222,12 @@ def _purpose(text: str, kind: Kind) -> str:
     )
     if (match := lacking.search(text)) and (phrase := _tidy(phrase_after(text, match.end()))):
         return phrase
+    if wanted := re.search(
+        rf"\ban? (?:{_NOUNS[kind]}) ((?:for|to) [^,.;]+?) is (?:needed|required|missing)", text, re.I
+    ):
+        return wanted[1]
+    if (absent := _IS_ABSENT.search(text)) and not _NOUN[kind].search(absent[1]):
+        return f"for {absent[1][0].lower()}{absent[1][1:]}"
     if kind == "model" and (unstored := _NOT_STORED.search(text)):
         return f"for {lower_first(unstored[1] or unstored[2])}"
     if (match := _NOTHING_DOES.search(text)) and kind != "screen":

@@ -56,7 +56,7 @@ def missing_thing(text: str) -> str:
     """What is not there, as the object of "State" or "Add": "the retention period for closed accounts"."""
     hidden = masked(text)
     if (lacks := _LACKS.search(hidden)) and (phrase := _listed_after(text, lacks)):
-        return phrase
+        return _with_owner(phrase, text[: lacks.start()], "for")
     for clause in clauses(text):
         if verdict := _IS_NOT_STATED.search(hidden, clause.start, clause.end):
             subject = re.split(r", |\b(?:except|note) that ", text[clause.start : verdict.start()])[-1]
@@ -64,9 +64,17 @@ def missing_thing(text: str) -> str:
             if 0 < len(words) <= 18 and words[0] not in ("it", "this", "which") and AUXILIARIES.isdisjoint(words[-2:]):
                 return lower_first(subject)
     if phrase := absent_safeguard(text):
-        return f"the {phrase}"
+        return _with_owner(f"the {phrase}", text, "of")
     asked = (part.text for part in sentences(text) if is_question(text, part))
     return lower_first(next((part for part in asked if re.match(r"What happens|Who ", part)), ""))
+
+
+def _with_owner(thing: str, text: str, link: str) -> str:
+    """A bare "pagination" or "default value" needs the name of what lacks it."""
+    owner = next(
+        (name.text for name in mentions.endpoints(text) + mentions.identifiers(text) if name.text not in thing), ""
+    )
+    return f"{thing} {link} {owner}" if owner and len(thing.split()) <= 3 else thing
 
 
 def _listed_after(text: str, lacks: re.Match[str]) -> str:

@@ -20,6 +20,14 @@ def best_supported(found: Disagreement) -> tuple[list[Side], list[Side]]:
 
 
 def side_options(text: str, found: Disagreement, sides: list[Side], modules: tuple[str, ...]) -> list[Option]:
+    if found.owned:
+        return [
+            Option(
+                label=f"Make {side.value} the only owner of {found.owned}",
+                impact=f"{joined(other.value for other in sides if other is not side)} must go through {side.value}.",
+            )
+            for side in sides
+        ]
     topic = _topic(text, found, modules)
     role = found.rivals.role if found.rivals else None
     return [

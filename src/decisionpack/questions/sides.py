@@ -7,10 +7,12 @@ from decisionpack.language.clauses import CONTRAST, is_question, sentences, spli
 from decisionpack.language.mentions import ModuleNames
 from decisionpack.language.words import AUXILIARIES, PREPOSITIONS, REPORTING_VERBS, Span, any_of, masked, trimmed
 from decisionpack.model import unique
+from decisionpack.questions.lists import attributed_list, both_claim, contenders
 from decisionpack.questions.values import Rivals, Value, rival_values
 
 _CLASH = (
-    r"(?:(?:which|this|that) )?(?:directly )?(?:(?:conflicts?|conflicting|clash(?:es)?|disagrees?|at odds|"
+    r"notwithstanding|as opposed to|(?:(?:which|this|that) )?(?:directly )?(?:(?:conflicts?|conflicting|clash(?:es)?|"
+    r"disagrees?|at odds|"
     r"(?:is|are) (?:incompatible|inconsistent|at odds)|(?:cannot|can't) be \w+) with|contradict(?:s|ing)|"
     r"violat(?:es|ing)|does(?: not|n't) match)|in violation of|contrary to|despite|instead of|rather than|unlike"
 )
@@ -19,8 +21,12 @@ _TURN = re.compile(
     rf"(?<!not )(?<!nothing )\b(?:{CONTRAST}|{_CLASH})\b(?!-)|{_VERSUS}|が、|一方、?|のに対し、?",
     re.IGNORECASE,
 )
+# "Billing, however, uses X" turns against what came before, not against its own subject.
+_ASIDE = re.compile(
+    r"((?:^|[.;] )(?:\S+ ){0,3}\S+), (?:however|though|meanwhile|on the other hand|(?:by|in) contrast), "
+)
 _SEMICOLON = re.compile(r";|\s\|\s")
-_COMMA = re.compile(r",(?: and)?\s|、")
+_COMMA = re.compile(r",(?: and(?: then)?)?\s|(?<![がはもを])、")
 _AND = re.compile(r"\sand\s")
 _ANY_BREAK = re.compile(rf"{_TURN.pattern}|;|,(?: and)?\s|\sand\s|:\s|\s[-–—]+\s", re.IGNORECASE)
 _CONSEQUENCE = re.compile(
@@ -41,6 +47,7 @@ _USES = any_of(
     r"rel(?:y|ies) on|calls? for|settled on|(?:is|are) (?:built|based|designed) (?:on|around|for)|"
     r"keys? \w+ (?:by|on))(?! (?:that|to|it|them|no)\b)"
 )
+_OPENS_A_QUESTION = any_of(r"wh\w+|how|is|are|do|does|can|should|will|may|must")
 _LABELLED = re.compile(r"(?P<holder>[\w -]{1,30}?)\s?(?::|→|->|=)\s?(?P<value>.+)")
 _ATTRIBUTED = re.compile(r"(?P<value>.+?) \((?P<holder>[^()]{1,40})\)")
 
@@ -59,16 +66,24 @@ class Side:
 class Disagreement:
     sides: tuple[Side, ...]
     rivals: Rivals | None = None
+    # The thing that each side claims for itself.
+    owned: str = ""
 
 
 def find_disagreement(text: str, modules: tuple[str, ...]) -> Disagreement | None:
+    text = _ASIDE.sub(r"\1 ", text)
     holders = ModuleNames(modules).find(text)
+    if claimants := both_claim(text):
+        return Disagreement(
+            tuple(Side(text, owner, (owner,) * (owner in modules)) for owner in claimants[0]), owned=claimants[1]
+        )
     parts = _opposed_parts(text, holders)
     for rivals in rival_values(text):
         if sides := _sides_by_value(text, rivals, parts, holders):
             return Disagreement(sides, rivals)
     if len(parts) < 2:
-        return None
+        names = contenders(text)
+        return Disagreement(tuple(Side(name, name) for name in names)) if names else None
     values = [_value_of(text, part, holders) for part in parts]
     if not all(values) or len(set(values)) < len(values):
         values = [""] * len(parts)
@@ -78,12 +93,13 @@ def find_disagreement(text: str, modules: tuple[str, ...]) -> Disagreement | Non
 
 def _opposed_parts(text: str, holders: list[Span]) -> list[Span]:
     """The stretches of text that oppose each other, by the surest sign of opposition that is there."""
-    statements = [_without_preamble(text, part, holders) for part in sentences(text) if not is_question(text, part)]
+    stated = (part for part in sentences(text) if not (is_question(text, part) and _OPENS_A_QUESTION.match(part.text)))
+    statements = [_without_preamble(text, part, holders) for part in stated]
     statements = [part for part in statements if part.text]
     by_module = _parts_by_module(text, statements, holders)
     if len(by_module) > 2:
         return by_module
-    parts = _parts_at_a_turn(text, statements)
+    parts = _parts_at_a_turn(text, statements) or attributed_list(text, statements)
     stances = [[part for part in split(text, one, _SEMICOLON) if _is_a_stance(part.text)] for one in statements]
     parts = parts or next((found for found in stances if len(found) > 1), []) or by_module
     parts = parts or [found[0] for found in stances if found][:2]
@@ -99,12 +115,18 @@ def _is_a_stance(text: str) -> bool:
 
 def _without_preamble(text: str, statement: Span, holders: list[Span]) -> Span:
     """Drop the "Token format:" of "Token format: a uses X, b uses Y", but not the "a:" of "a: X, b: Y"."""
-    colon = masked(text).find(": ", statement.start, statement.end)
-    if colon < 0 or ": " in masked(text)[colon + 1 : statement.end]:
+    if (details := re.fullmatch(r"([^()]+) \((.+[,;/].+)\)", statement.text)) and _ANNOUNCEMENT.search(details[1]):
+        return trimmed(text, statement.start + details.start(2), statement.end - 1)
+    hidden = re.sub(r"(?<=\s)[—–](?=\s)", ":", masked(text))
+    colon = hidden.find(": ", statement.start, statement.end)
+    if colon < 0 or (text[colon] != ":" and len(text[statement.start : colon].split()) > 4):
+        return statement
+    if ": " in masked(text)[colon + 1 : statement.end]:
         return statement
     head = trimmed(text, statement.start, colon)
     is_holder = any(holder.start == head.start and holder.end == head.end for holder in holders)
-    return statement if is_holder or _TURN.search(head.text) else trimmed(text, colon + 1, statement.end)
+    rest = trimmed(text, colon + 1, statement.end)
+    return statement if is_holder or _TURN.search(head.text) or len(rest.text.split()) < 3 else rest
 
 
 def _parts_at_a_turn(text: str, statements: list[Span]) -> list[Span]:
@@ -114,9 +136,6 @@ def _parts_at_a_turn(text: str, statements: list[Span]) -> list[Span]:
             continue
         parts = [piece for part in split(text, statement, _TURN) for piece in split(text, part, _SEMICOLON)]
         if turn.start() > statement.start and len(parts) > 1:
-            if len(parts[0].text.split()) <= 3 and text[turn.end() :].startswith(",") and index:
-                # "Billing, however, uses…" answers the sentence before it.
-                return [statements[index - 1], statement]
             return parts if re.search(_VERSUS, turn[0]) else parts[:2]
         rest = trimmed(text, turn.end(), statement.end)
         opens_a_clause = re.match(r"(?:al)?though|even|whil|whereas|contrary|despite|unlike", turn[0], re.IGNORECASE)
@@ -158,9 +177,12 @@ def _parallel_parts(text: str, statement: Span) -> list[Span]:
             parts = split(text, core, boundary)
             if parts and parts[0].text.split()[0].casefold() in ("if", "when", "once", "after", "for"):
                 parts.pop(0)
+            parts = [part for part in parts if part.text.split()[0] not in AUXILIARIES | {"no", "with", "which"}]
             if 2 <= len(parts) <= 4 and all(len(part.text.split()) >= 3 for part in parts):
                 return parts
-    return []
+    # "A, so the rule B would break".
+    parts = split(text, statement, _CONSEQUENCE)
+    return parts if len(parts) == 2 and re.search(r"\b(?:rule|constraint|requirement|policy)\b", parts[1].text) else []
 
 
 def _holders_of(parts: list[Span], holders: list[Span]) -> list[tuple[str, ...]]:
@@ -183,7 +205,9 @@ def _sides_by_value(text: str, rivals: Rivals, parts: list[Span], holders: list[
     common = set.intersection(*({value.key for value in values} for values in inside)) if inside else set()
     own = [[value for value in values if value.key not in common] for values in inside]
     pairs: list[tuple[Span, Value]]
-    if len(parts) > 1 and all(len({value.key for value in values}) == 1 for values in own):
+    beyond = [value for value in rivals.values if value.key not in {one.key for values in inside for one in values}]
+    one_each = len(parts) > 1 and all(len({value.key for value in values}) == 1 for values in own)
+    if one_each and not (beyond and re.search(r"\b(?:three|four|all)\b", text, re.IGNORECASE)):
         pairs = [(part, values[0]) for part, values in zip(parts, own, strict=True)]
     else:
         pieces = [piece for part in sentences(text) for piece in split(text, part, _ANY_BREAK)]

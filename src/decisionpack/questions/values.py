@@ -18,7 +18,9 @@ _DATA_TYPE = any_of(
     r"(?: ?\(\d+(?:, ?\d+)?\))?(?: (?:of |in )?(?:cents|minor units|pence|dollars|seconds|milliseconds))?"
 )
 _STATUS_CODE = re.compile(r"\b(?:20[0-4]|30[1-8]|4[0-2]\d|50[0-4])\b(?: (?:OK|[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}))?")
-_ABOUT_STATUS = any_of(r"HTTP|status|returns?|responds?|response|answers?|OK|Conflict|Not Found|Forbidden|errors?")
+_ABOUT_STATUS = any_of(
+    r"HTTP|status|fail\w*|reject\w*|returns?|responds?|response|answers?|OK|Conflict|Not Found|Forbidden|errors?"
+)
 _ABOUT_NAMES = any_of(
     r"nam(?:e|es|ed|ing)|call(?:s|ed)|spell\w*|spelt|term\w*|refer\w*|label\w*|same|words?|known as|enums?|"
     r"status(?:es)?"
@@ -76,11 +78,16 @@ def _amounts(text: str) -> Iterator[Rivals]:
     for amount in found:
         # "5 attempts in auth, but 3 in admin": a bare number continues the amount before it.
         bare = amount.dimension == "count:" and groups
-        groups.setdefault(next(reversed(groups)) if bare else amount.dimension, []).append(amount)
+        family = "time" if amount.dimension == "workdays" else amount.dimension
+        groups.setdefault(next(reversed(groups)) if bare else family, []).append(amount)
     counts = [amount for amount in found if amount.dimension.startswith("count:") and amount.span.text[0].isdigit()]
     for group in [*groups.values(), counts]:
-        keys = (next(other for other in group if other.equals(amount)).span.text for amount in group)
+        keys = (next(other for other in group if _same(other, amount)).span.text for amount in group)
         yield Rivals(tuple(Value(amount.span, key) for amount, key in zip(group, keys, strict=True)), are_amounts=True)
+
+
+def _same(one: Quantity, other: Quantity) -> bool:
+    return one.equals(other) and (one.dimension == "workdays") == (other.dimension == "workdays")
 
 
 def _names(text: str) -> Iterator[Rivals]:

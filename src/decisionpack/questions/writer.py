@@ -27,7 +27,7 @@ class Writer:
 
     def detected_conflicts(self) -> list[Question]:
         """What no reviewer wrote down."""
-        return graph_questions(self._setting.dependencies)
+        return _once_each(graph_questions(self._setting.dependencies))
 
     def finding_questions(self) -> list[Question]:
         identified = _identified(self._plan.findings)

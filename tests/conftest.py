@@ -1,0 +1,70 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from decisionpack.ledger import Database, Ledger, PersonLedger
+from decisionpack.model import Actor
+from tests.support import ROOT
+from tests.terminal import Terminal
+
+settings.register_profile(
+    "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_folder_and_settings(tmp_path, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("DECISIONPACK_", "GIT_")):
+            monkeypatch.delenv(name)
+    config = tmp_path / "gitconfig"
+    config.write_text("[user]\nname = tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    (tmp_path / "project").mkdir()
+    monkeypatch.chdir(tmp_path / "project")
+
+
+@pytest.fixture
+def here(tmp_path):
+    return tmp_path / "project"
+
+
+@pytest.fixture
+def example(here):
+    """The example plan, in the current folder."""
+    return shutil.copytree(ROOT / "examples/bike-share", here, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def database(tmp_path):
+    database = Database(tmp_path / "ledger.db")
+    yield database
+    database.close()
+
+
+@pytest.fixture
+def agent(database):
+    return Ledger(database, "default", Actor(name="architect", channel="test"))
+
+
+@pytest.fixture
+def person(database):
+    return PersonLedger(database, "default", Actor(name="tester", channel="test"))
+
+
+@pytest.fixture
+def terminal():
+    """Starts `dpack` on a real pseudo-terminal."""
+    started = []
+
+    def start(*arguments, **options):
+        started.append(Terminal(*arguments, **options))
+        return started[-1]
+
+    yield start
+    for session in started:
+        session.close()

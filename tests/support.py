@@ -1,0 +1,112 @@
+"""Running the command, and writing small plans."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from decisionpack import cli
+
+ROOT = Path(__file__).resolve().parents[1]
+OUT = Path("agent_output/reconciliation")
+DPACK = [sys.executable, "-m", "decisionpack"]
+
+
+@dataclass
+class Done:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def dpack(*arguments, stdin=None, code=None):
+    """Run a command in this process. An exception that would be a traceback fails the test."""
+    folder = Path.cwd()
+    try:
+        result = CliRunner().invoke(cli.dpack, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+    finally:
+        os.chdir(folder)
+    assert code in (None, result.exit_code), result.output
+    return Done(result.exit_code, result.stdout, result.stderr)
+
+
+def start(*arguments, **options):
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    return subprocess.Popen([*DPACK, *map(str, arguments)], **(pipes | options))
+
+
+def finish(process):
+    out, err = process.communicate(timeout=180)
+    assert "Traceback" not in err, err
+    return Done(process.returncode, out, err)
+
+
+def git(*arguments, cwd=None):
+    return subprocess.run(["git", *map(str, arguments)], cwd=cwd, check=True, capture_output=True, text=True).stdout
+
+
+def commit_all(cwd=None):
+    if not Path(cwd or ".", ".git").exists():
+        git("init", "-q", cwd=cwd)
+    git("add", "-A", cwd=cwd)
+    git("commit", "-qm", "Work", "--allow-empty", cwd=cwd)
+
+
+def write(path, content):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not isinstance(content, str | bytes):
+        content = json.dumps(content, indent=2, ensure_ascii=False)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def gap(description, module="shop", severity="warning", gap_type="missing_endpoint", story="US-1"):
+    listed = [{"gap_type": gap_type, "description": description, "severity": severity}]
+    return {"story_id": story, "module_id": module, "chain_status": "partial", "gaps": listed}
+
+
+def finding(description, modules=("shop",), category="conflict", finding_id="F-1", **more):
+    fields = {"finding_id": finding_id, "category": category, "description": description, "severity": "warning"}
+    return {**fields, "affected_modules": list(modules), **more}
+
+
+def write_plan(chains=(), findings=(), modules=None, folder="."):
+    listed = [{"module_id": name, "cross_module_deps": needs} for name, needs in (modules or {"shop": []}).items()]
+    write(folder / OUT / "global_flow.json", {"modules": listed})
+    write(folder / OUT / "traceability.json", {"chains": list(chains)})
+    write(Path(folder, "agent_output/reviews/prd_review/findings.json"), {"findings": list(findings)})
+
+
+def output(node, folder="."):
+    return json.loads((folder / OUT / f"{node}.json").read_bytes())
+
+
+def questions(*options):
+    return {
+        question["id"]: question for question in dpack("list", "--all", "--json", *options, code=0).json["questions"]
+    }
+
+
+def statuses(*options):
+    return {name: question["status"] for name, question in questions(*options).items()}
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def tracker():
+    """The pack's tracker, rebuilt from the history."""
+    state = {}
+    for event in dpack("log", "--json", code=0).json["events"]:
+        state |= event["data"].get("changes", {})
+    return state

@@ -1,0 +1,83 @@
+"""The docs tell the truth."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from decisionpack.formats.keymap import KEYMAPS
+from scripts.command_reference import reference
+from tests.support import DPACK, ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
+def test_console_examples_print_what_they_show(page, here, tmp_path):
+    """A page's commands run in order beside a copy of `examples/`. In the output, `...` stands for anything."""
+    shutil.copytree(ROOT / "examples", here / "examples")
+    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.MULTILINE)
+    script = "".join(f"{command}\necho '<<<next>>>'\n" for command, _ in steps)
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-c", f"exec 2>&1 </dev/null\n{script}"], env=environment, stdout=subprocess.PIPE, text=True
+    )
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    for (command, shown), printed in zip(steps, done.stdout.split("<<<next>>>\n")[:-1], strict=True):
+        assert doctest.OutputChecker().check_output(shown, printed, flags), f"$ {command}\n{printed}"
+
+
+def test_the_command_reference_is_current():
+    assert (ROOT / "docs/commands.md").read_text(encoding="utf-8") == reference(), "run `make docs`"
+
+
+def test_links_between_pages_resolve():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_every_rule_checkpoint_and_criterion_maps_to_a_test():
+    rows = dict(
+        re.findall(r"^\| ([\w-]+) \|.*\| (`test_.*) \|$", (ROOT / "docs/conformance.md").read_text(), re.MULTILINE)
+    )
+    required = (
+        [f"R-{n:03}" for n in range(1, 15)] + [f"CP-{n:03}" for n in range(1, 8)] + [f"V-{n}" for n in range(1, 9)]
+    )
+    assert set(required) <= rows.keys()
+    existing = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("tests/**/test_*.py"))
+    for name in re.findall(r"`(test_\w+)`", " ".join(rows.values())):
+        assert f"def {name}(" in existing, name
+
+
+def test_every_compressed_key_is_documented():
+    page = (ROOT / "docs/formats.md").read_text(encoding="utf-8")
+    for keys in KEYMAPS.values():
+        for path, name in keys.items():
+            assert f"`{path.rpartition('.')[2]}` {name}" in page
+
+
+def test_help_loads_no_heavy_library():
+    imports = subprocess.run(
+        [DPACK[0], "-X", "importtime", *DPACK[1:], "--help"], capture_output=True, text=True
+    ).stderr
+    assert "click" in imports
+    assert not re.search(r"pydantic|sqlalchemy|rich|alembic|mcp|fastapi", imports)
+
+
+def test_the_demo_without_a_terminal_applies_the_examples_answers(tmp_path):
+    command = [sys.executable, ROOT / "scripts/demo.py"]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=environment, check=True
+    )
+    assert re.search(r"Which should hold\?.*applies the example's answers.*\"decided_by\"", done.stdout, re.DOTALL)

@@ -1,0 +1,159 @@
+"""Reruns, worktrees and where the ledger lives."""
+
+import shutil
+from pathlib import Path
+
+from tests.support import (
+    commit_all,
+    dpack,
+    finding,
+    finish,
+    gap,
+    git,
+    output,
+    questions,
+    start,
+    statuses,
+    write,
+    write_plan,
+)
+
+A, B, C = gap("GET /a"), gap("GET /b"), gap("GET /c")
+
+
+def test_promise_asked_once():
+    write_plan([A, B])
+    dpack("run")
+    dpack("answer", "GQ-002", "B", code=0)
+    before = questions()
+    write_plan([C, gap("GET   /b"), A, A])
+    dpack("run")
+    assert statuses() == {"GQ-001": "pending", "GQ-002": "answered", "GQ-003": "pending"}
+    assert all(questions()[name]["uid"] == question["uid"] for name, question in before.items())
+
+
+def test_a_vanished_gap_is_withdrawn_unless_answered_and_returns_with_its_id():
+    write_plan([A, B])
+    dpack("run")
+    dpack("answer", "GQ-001", "A", code=0)
+    write_plan([])
+    dpack("run", code=0)
+    assert statuses() == {"GQ-001": "answered", "GQ-002": "withdrawn"}
+    assert [one["question_id"] for one in output("decisions")["gap_decisions"]] == ["GQ-001"]
+    assert "withdrawn" in dpack("answer", "GQ-002", "A", code=1).err
+    write_plan([B])
+    dpack("run", code=3)
+    assert statuses() == {"GQ-001": "answered", "GQ-002": "pending"}
+
+
+def test_a_changed_severity_or_finding_id_is_the_same_question():
+    write_plan([A], [finding("shop uses Jest but cart uses Vitest")])
+    dpack("run")
+    dpack("answer", "CQ-001", "A", code=0)
+    write_plan([gap("GET /a", severity="critical")], [finding("shop uses Jest but cart uses Vitest", finding_id="F-9")])
+    dpack("run", code=3)
+    assert statuses() == {"GQ-001": "pending", "CQ-001": "answered"}
+    assert questions()["GQ-001"]["severity"] == "critical"
+    dpack("validate", code=0)
+
+
+def test_a_retrofit_run_withdraws_only_within_its_modules():
+    modules = {"shop": [], "cart": []}
+    write_plan([A, gap("GET /b", "cart")], modules=modules)
+    dpack("run")
+    write_plan([], modules=modules)
+    dpack("run", "--modules", "shop", code=0)
+    assert statuses() == {"GQ-001": "withdrawn", "GQ-002": "pending"}
+
+
+def test_worktrees_share_the_ledger_and_keep_each_others_questions(tmp_path):
+    write_plan([A, B])
+    commit_all()
+    other = tmp_path / "other"
+    git("worktree", "add", other)
+    dpack("run", code=3)
+    write_plan([B, C], folder=other)
+    dpack("run", other, code=3)
+    write_plan([A])
+    dpack("run", code=3)
+    assert set(statuses().values()) == {"pending"}
+    assert [one["question_id"] for one in output("gaps_questions")["questions"]] == ["GQ-001"]
+
+    dpack("-C", other, "answer", "GQ-001", "A", code=0)
+    assert output("decisions")["summary"]["total_questions"] == 1
+    write_plan([C], folder=other)
+    dpack("run", other, code=3)
+    assert statuses() == {"GQ-001": "answered", "GQ-002": "withdrawn", "GQ-003": "pending"}
+    git("clean", "-xfd")
+    assert len(statuses()) == 3
+
+
+def test_a_deleted_worktree_keeps_nothing_open(tmp_path):
+    write_plan([A])
+    commit_all()
+    git("worktree", "add", tmp_path / "other")
+    dpack("run", tmp_path / "other")
+    dpack("run")
+    git("worktree", "remove", "--force", tmp_path / "other")
+    write_plan([])
+    dpack("run", code=0)
+    assert statuses() == {"GQ-001": "withdrawn"}
+
+
+def test_two_plans_in_one_repository_wait_only_for_their_own():
+    write_plan([A], folder="one")
+    write_plan([], folder="two")
+    commit_all()
+    dpack("run", "one", code=3)
+    dpack("run", "two", code=0)
+    assert statuses() == {"GQ-001": "pending"}
+
+
+def test_a_ledger_survives_moving_and_git_init(here, tmp_path, monkeypatch):
+    write_plan([A, B])
+    dpack("run")
+    monkeypatch.chdir(shutil.move(here, tmp_path / "moved"))
+    commit_all()
+    assert ".decisionpack" not in git("ls-files")
+    write_plan([A])
+    dpack("run")
+    assert statuses() == {"GQ-001": "pending", "GQ-002": "withdrawn"}
+
+
+def test_the_flag_beats_the_environment_which_beats_the_settings(monkeypatch):
+    write_plan([A])
+    write("decisionpack.toml", 'db = "settings.db"')
+    dpack("run")
+    monkeypatch.setenv("DECISIONPACK_DB", f"sqlite:///{Path('environment.db').absolute()}")
+    dpack("run")
+    dpack("run", "--db", "flag.db")
+    assert sorted(path.name for path in Path().rglob("*.db")) == ["environment.db", "flag.db", "settings.db"]
+
+
+def test_one_database_keeps_projects_apart():
+    write_plan([A])
+    dpack("run")
+    write("decisionpack.toml", 'project = "other"')
+    assert statuses() == {}
+    write("decisionpack.toml", 'projet = "other"')
+    assert "projet: unknown key" in dpack("list", code=2).err
+
+
+def test_an_unwritable_place_is_an_error_and_not_a_second_ledger():
+    write_plan([A])
+    commit_all()
+    write(".git/decisionpack", "a file in the way")
+    assert ".git/decisionpack/ledger.db can't be used" in dpack("run", code=2).err
+    assert not Path(".decisionpack").exists()
+
+
+def test_looking_creates_no_ledger(here):
+    assert "no ledger" in dpack("list", code=0).err
+    dpack("answer", "GQ-001", "A", code=2)
+    assert list(here.iterdir()) == []
+
+
+def test_many_first_runs_at_once_make_each_question_once(example):
+    runs = [start("run") for _ in range(6)]
+    assert [finish(run).code for run in runs] == [3] * 6
+    assert len(statuses()) == 7
