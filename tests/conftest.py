@@ -29,6 +29,11 @@ def _own_folder_and_settings(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
 def here(tmp_path):
     return tmp_path / "project"
 

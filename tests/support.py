@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from decisionpack import cli
@@ -110,3 +111,30 @@ def tracker():
     for event in dpack("log", "--json", code=0).json["events"]:
         state |= event["data"].get("changes", {})
     return state
+
+
+def prompt(topic="search", **more):
+    """A strict SDP."""
+    return {
+        "id": "D-design-001",
+        "phase": "design",
+        "agent": "architect",
+        "context": f"I am designing {topic}.",
+        "options": [
+            {"label": "Use SQLite", "description": "Nothing to run."},
+            {"label": "Use PostgreSQL", "description": "Scales further."},
+        ],
+        "recommendation": {"option_index": 0, "rationale": "It is small."},
+        **more,
+    }
+
+
+def ask(document, *options, code=None):
+    return dpack("ask", "-", "--json", *options, stdin=json.dumps(document), code=code)
+
+
+def needs(present, what):
+    """Skip for want of a program, except in CI, which installs them all."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed; .ci/run shows how")
+    return present

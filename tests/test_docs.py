@@ -36,6 +36,12 @@ def test_console_examples_print_what_they_show(page, here, tmp_path):
         assert doctest.OutputChecker().check_output(shown, printed, flags), f"$ {command}\n{printed}"
 
 
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_python_examples_run(page):
+    done = subprocess.run([sys.executable, "-c", "".join(blocks(page, "python"))], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
 def test_the_command_reference_is_current():
     assert (ROOT / "docs/commands.md").read_text(encoding="utf-8") == reference(), "run `make docs`"
 

@@ -79,6 +79,7 @@ def test_gap_options_name_the_thing(kind, text, first):
         ("shop uses Kafka but cart assumes RabbitMQ", "Kafka", "RabbitMQ"),
         ("Both shop and cart claim ownership of the basket", "Make shop the only owner", "Make cart the only owner"),
         ("shop charges at once; cart, however, waits for delivery", "charges at once", "waits for delivery"),
+        ("shop stores order_no while cart reads orderNumber", "Use order_no", "Use orderNumber"),
         ("Broker: Kafka vs RabbitMQ", "Kafka", "RabbitMQ"),
         ("shop: MySQL; cart: MongoDB", "MySQL", "MongoDB"),
         ("The PRD says 10 MB. The upload form allows 25 MB.", "10 MB", "25 MB"),

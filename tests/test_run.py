@@ -257,7 +257,7 @@ def test_promise_text_stays_text(monkeypatch):
     assert "[bold]x[/bold] \\x1b[2J" in dpack("show", "GQ-001").out
     for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
         monkeypatch.setenv(name, value)
-    assert finish(start("answer", "GQ-001", "--custom", text, "--json")).json["answer"]["custom"] == text
+    assert finish(start("answer", "GQ-001", "--custom", text, "--json")).json["answer"]["custom_response"] == text
     assert text in output("gaps_questions")["questions"][0]["context"]
     assert output("decisions")["gap_decisions"][0]["impact_summary"] == text
 

@@ -24,7 +24,7 @@ def test_an_option_own_words_and_not_an_issue(three_gaps, terminal):
     assert "★ Recommended" in session.text
     decided = [(one["selected_option"], one["reasoning"]) for one in output("decisions")["gap_decisions"]]
     assert decided == [("B", "Too costly"), ("custom", ""), ("custom", "")]
-    assert questions()["GQ-002"]["answer"]["custom"] == "Use the feed"
+    assert questions()["GQ-002"]["answer"]["custom_response"] == "Use the feed"
     assert questions()["GQ-003"]["answer"]["not_an_issue"]
 
 

@@ -1,1 +1,40 @@
-"""Find what a plan leaves open, ask a person, and bind coding agents to the answers."""
+"""Find what a plan leaves open, ask a person, and bind coding agents to the answers.
+
+The names below are the whole public API. They load on first use, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from decisionpack.api import Agent, Person
+    from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotFoundError, RefusedError
+    from decisionpack.model import Claim, Decision, Entry, Hint, Option, Question, Rule
+
+__all__ = [
+    "Agent",
+    "Claim",
+    "Decision",
+    "DecisionPackError",
+    "Entry",
+    "Hint",
+    "InputError",
+    "LedgerError",
+    "NotFoundError",
+    "Option",
+    "Person",
+    "Question",
+    "RefusedError",
+    "Rule",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    home = "errors" if name.endswith("Error") else "api" if name in ("Agent", "Person") else "model"
+    return getattr(import_module(f"{__name__}.{home}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

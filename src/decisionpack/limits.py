@@ -14,3 +14,9 @@ MAX_NESTING = 64
 MAX_JSON_CONTAINERS = 500_000
 MAX_ITEMS = 100_000
 MAX_TEXT_CHARACTERS = 100_000
+MAX_PROMPT_BYTES = 1024 * 1024
+MAX_PROMPTS_PER_CALL = 100
+
+# Hosts give up on a tool call after 60 s, and move a result of over 8 KB out of the model's sight.
+MAX_TOOL_WAIT_SECONDS = 45
+MAX_PAGE_BYTES = 7_500

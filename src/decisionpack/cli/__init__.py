@@ -15,15 +15,32 @@ from decisionpack.errors import DecisionPackError
 COMMANDS = {
     "Find and decide": {
         "run": ("run", "Turn a plan's open points into questions, and ask them."),
+        "inbox": ("inbox", "Answer everything that is open, from all agents."),
         "answer": ("answer", "Answer one question."),
+        "defer": ("answer", "Put a question off."),
+    },
+    "For agents": {
+        "ask": ("ask", "Ask a person."),
+        "wait": ("ask", "Wait for an answer, or collect it."),
+        "withdraw": ("ask", "Take a question back."),
+        "mcp": ("mcp", "Serve the MCP tools on stdio."),
+        "hook": ("hook", "Handle a Claude Code hook event."),
     },
     "Look up": {
         "list": ("browse", "List the open questions."),
         "show": ("browse", "Show one question in full."),
+        "search": ("browse", "Search decisions and notes."),
         "log": ("browse", "Show the history."),
     },
-    "Check": {
-        "validate": ("validate", "Check a pack folder."),
+    "Exchange": {
+        "export": ("exchange", "Write decisions to files."),
+        "import": ("exchange", "Add decisions from files."),
+        "validate": ("validate", "Check an SDP, an SDP log or a pack folder."),
+        "schema": ("schema", "Print a format's JSON Schema."),
+    },
+    "Set up": {
+        "setup": ("hosts", "Add decisionpack to a coding agent."),
+        "doctor": ("hosts", "Say what is wrong with the set-up."),
     },
 }
 _MODULES = {name: module for section in COMMANDS.values() for name, (module, _) in section.items()}

@@ -1,4 +1,4 @@
-"""`dpack answer`."""
+"""`dpack answer` and `defer`: a person's commands."""
 
 import click
 
@@ -48,5 +48,17 @@ def answer_command(
         print_json(entry_json(saved[0]))
     else:
         result([views.saved_line(saved[0])])
-    for message in complete_packs(project, project.as_agent("dpack", "run"), saved):
+    for message in complete_packs(project, saved):
         tell(message)
+
+
+@click.command("defer")
+@click.argument("question", metavar="ID")
+@click.option("--reason", type=WORDS, default="", help="Why, or until when.")
+@json_option
+@db_option
+def defer_command(question: str, reason: str, as_json: bool) -> None:
+    """Put the question ID off. Waiting agents are told so; it stays open, and can still be answered."""
+    ledger = open_project().as_person("cli")
+    entry = ledger.defer(ledger.get(question).uid, reason)
+    print_json(entry_json(entry)) if as_json else result([views.saved_line(entry)])

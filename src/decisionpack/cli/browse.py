@@ -1,11 +1,12 @@
-"""`dpack list`, `show` and `log`."""
+"""`dpack list`, `show`, `search` and `log`."""
 
 import click
 
 from decisionpack.cli import views
-from decisionpack.cli.options import db_option, json_option, open_project
+from decisionpack.cli.options import WORDS, db_option, json_option, open_project
 from decisionpack.cli.screen import print_json, result, tell
-from decisionpack.formats.listing import entry_json
+from decisionpack.formats.listing import entry_json, found_json
+from decisionpack.formats.sdp import sdp_document
 from decisionpack.model import OPEN
 
 
@@ -24,20 +25,45 @@ def list_command(everything: bool, as_json: bool) -> None:
     elif project.database.exists():
         tell("No question is open.")
     else:
-        tell(f"Nothing has been asked here yet: there is no ledger at {project.database.name}. Start with `dpack run`.")
+        tell(f"Nothing has been asked here yet: there is no ledger at {project.database.name}. ")
 
 
 @click.command("show")
 @click.argument("question", metavar="ID")
+@click.option("--format", "form", type=click.Choice(["text", "json", "sdp"]), default="text", help="sdp is JSON too.")
 @json_option
 @db_option
-def show_command(question: str, as_json: bool) -> None:
+def show_command(question: str, form: str, as_json: bool) -> None:
     """Show the question ID with its context, options and answer."""
-    entry = open_project().as_agent("dpack", "cli").get(question)
-    if as_json:
+    ledger = open_project().as_agent("dpack", "cli")
+    entry = ledger.get(question)
+    if form == "sdp":
+        document, left_out = sdp_document(entry)
+        print_json(document)
+        if left_out:
+            tell(f"An SDP has no place for: {', '.join(left_out)}.")
+    elif as_json or form == "json":
         print_json(entry_json(entry))
+    elif entry.status in ("noted", "filed"):
+        result(views.note_lines(entry))
     else:
-        result(views.question_lines(entry))
+        result(views.question_lines(entry.but(similar=ledger.similar(entry.question) if entry.is_open else ())))
+
+
+@click.command("search")
+@click.argument("words", nargs=-1, type=WORDS)
+@click.option("-n", "--limit", type=click.IntRange(1, 10**6), default=20, metavar="N", help="At most N results.")
+@json_option
+@db_option
+def search_command(words: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """Search decisions and notes for WORDS, the best match first. With no words, list the newest decisions."""
+    found = open_project().as_agent("dpack", "cli").search(" ".join(words), limit)
+    if as_json:
+        print_json({"decisions": [found_json(entry) for entry in found]})
+    elif found:
+        result(views.list_lines(found))
+    else:
+        tell("No decision or note matches.")
 
 
 @click.command("log")

@@ -1,10 +1,14 @@
 """Options and arguments that several commands share."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
+from decisionpack.cli.screen import tell
+from decisionpack.formats.text import Text, decode, read_text, within_limit
+from decisionpack.limits import MAX_FILE_BYTES
 from decisionpack.project import Project
 
 WAITING = 3
@@ -47,3 +51,14 @@ def open_project(start: Path = Path()) -> Project:
     project = Project.find(start, ctx.meta.get("db"))
     ctx.call_on_close(project.close)
     return project
+
+
+def read_argument(file: str, limit: int = MAX_FILE_BYTES) -> Text:
+    """The text of a file, or of stdin for `-`."""
+    if file == "-":
+        source = decode(within_limit(sys.stdin.buffer.read(limit + 1), "stdin", limit), "stdin")
+    else:
+        source = read_text(Path(file), file, limit)
+    for warning in source.warnings:
+        tell(f"Warning: {warning}", "yellow")
+    return source

@@ -1,22 +1,20 @@
 """`dpack run`."""
 
 import shlex
-import time
 from pathlib import Path
 
 import click
 
 from decisionpack.cli import views
 from decisionpack.cli.keyboard import is_terminal
-from decisionpack.cli.options import WAITING, db_option, json_option, module_names, open_project
+from decisionpack.cli.options import WAITING, db_option, json_option, module_names, open_project, read_argument
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.cli.sitting import Sitting
 from decisionpack.errors import DecisionPackError, InputError
 from decisionpack.formats.answers_file import parse_answers
 from decisionpack.formats.listing import entry_json
-from decisionpack.formats.text import read_text
 from decisionpack.language.words import counted
-from decisionpack.ledger import Ledger
+from decisionpack.ledger import Ledger, changes
 from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.model import Answer
 from decisionpack.pack.run import PackRun
@@ -47,7 +45,7 @@ def run_command(
     Exits 3 while a question is open.
     """
     project = open_project(plan)
-    written = parse_answers(read_text(answers, str(answers))) if answers else []
+    written = parse_answers(read_argument(str(answers))) if answers else []
     ledger = project.as_agent("dpack", "run")
     run = PackRun(project, ledger, plan, out=out, only_modules=modules, say=_log)
     run.prepare()
@@ -91,14 +89,7 @@ def _apply(project: Project, answers: list[Answer], file: str) -> None:
 
 
 def _finish_within(run: PackRun, ledger: Ledger, seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while True:
-        position = ledger.position()
-        if run.finish():
-            return True
-        if (left := deadline - time.monotonic()) <= 0:
-            return False
-        ledger.wait_for_change(position, left)
+    return any(run.finish() for _ in changes(ledger, seconds)) if seconds else run.finish()
 
 
 def _list_open(run: PackRun) -> None:
@@ -115,6 +106,4 @@ def _say_how_to_go_on(project: Project, run: PackRun, plan: Path) -> None:
     tell(
         f"Paused: {counted(len(entries), 'question')} open, {critical} critical. decisions.json waits for them.", "bold"
     )
-    tell(
-        f"A person can answer with `{dpack} run` in a terminal, `{dpack} answer {entries[0].id} A`, or --answers FILE."
-    )
+    tell(f"A person can answer with `{dpack} run` in a terminal, `{dpack} answer ID CHOICE`, or --answers FILE.")

@@ -7,6 +7,7 @@ from decisionpack.cli import views
 from decisionpack.cli.keyboard import MovedOnError, discard_typed_keys, read_line, read_text
 from decisionpack.cli.screen import Line, tell, write
 from decisionpack.errors import InputError, RefusedError
+from decisionpack.formats.listing import describe_rule
 from decisionpack.language.words import counted, joined
 from decisionpack.ledger import PersonLedger
 from decisionpack.limits import QUESTIONS_PER_SITTING
@@ -64,14 +65,13 @@ class Sitting:
         done = {answered.uid for answered in self.answered}
         critical = sum(one.question.severity == "critical" and one.uid not in done for one in self._queue[index:])
         progress = f"{index - first + 1} of {size}" + (f", {critical} critical left" if critical else "")
-        keys = ["n not an issue", "s skip for now", "q quit"]
+        keys = ["n not an issue", "s skip for now", "f defer", "q quit"]
         if len(group := self._group(index)) > 1:
             keys.insert(0, f"r review {len(group)} related recommendations")
         _say(
             Line(),
             Line(progress + (" (reworded just now)" if reworded else ""), "bold blue", "── ", "blue"),
-            *views.question_lines(entry, numbered=True),
-            Line("Write your own answer", "", f"  {len(entry.question.options) + 1}. ", "bold cyan"),
+            *views.question_lines(entry.but(similar=self._ledger.similar(entry.question)), prompting=True),
             Line(),
             # No-break spaces keep each key beside its meaning when the line wraps.
             Line(" · ".join(key.replace(" ", "\u00a0", 1) for key in keys), "dim", "  "),
@@ -89,7 +89,9 @@ class Sitting:
         answer = Answer(question=entry.uid, wording=entry.question.wording)
         if reply in ("q", "quit"):
             raise EOFError
-        if reply in ("s", "skip"):
+        if reply == "f":
+            _say(views.saved_line(self._ledger.defer(entry.uid)))
+        if reply in ("s", "skip", "f"):
             return "skip"
         if reply == "r" and len(group := self._group(index)) > 1:
             self._accept_together(group)
@@ -102,7 +104,7 @@ class Sitting:
         elif reply in options:
             self._confirm(answer.but(choice=reply), entry.question.options[options[reply]].label)
         else:
-            tell(f"Nothing is chosen. Type a number from 1 to {count + 1}, or n, s or q.", "yellow")
+            tell(f"Nothing is chosen. Type a number from 1 to {count + 1}, or n, s, f or q.", "yellow")
         return ""
 
     def _confirm_with_text(self, answer: Answer, request: str) -> None:
@@ -119,28 +121,29 @@ class Sitting:
             self._save([answer.but(reason=reason)])
 
     def _group(self, index: int) -> list[Entry]:
-        """This question and the later ones that share a module with it, where each has a recommendation."""
-        modules = set(self._queue[index].question.modules)
+        """This question and the later ones of the same module or agent, where each has a recommendation."""
+        modules = _group_names(self._queue[index])
         done = {answered.uid for answered in self.answered}
         return [
             entry
             for entry in self._queue[index : index + QUESTIONS_PER_SITTING]
             if entry.uid not in done
-            and not modules.isdisjoint(entry.question.modules)
+            and not modules.isdisjoint(_group_names(entry))
             and (advice := entry.question.recommendation)
             and not entry.question.options[advice.option].asks_for
         ]
 
     def _accept_together(self, group: list[Entry]) -> None:
         answers = []
-        tell(f"\nRecommendations for {joined(dict.fromkeys(name for one in group for name in one.question.modules))}:")
+        tell(f"\nRecommendations for {joined(sorted(set().union(*map(_group_names, group))))}:")
         for entry in (self._ledger.get(one.uid) for one in group):
             if entry.is_open and (advice := entry.question.recommendation):
                 option = entry.question.options[advice.option]
                 _say(
-                    Line(entry.question.text, "", f"{entry.id}  ", "bold"),
+                    Line(entry.question.headline, "", f"{entry.id}  ", "bold"),
                     Line(option.label, "green", "  ★ ", "green"),
                     Line(f"{option.impact} {advice.reason}", "dim", "    "),
+                    *(Line(f"Check: {describe_rule(rule)}", "magenta", "    ") for rule in option.rules),
                 )
                 answers.append(Answer(question=entry.uid, choice=letter(advice.option), wording=entry.question.wording))
         if answers and _confirms(f"Accept all {len(answers)}? (y/n) "):
@@ -150,6 +153,10 @@ class Sitting:
         saved = self._ledger.answer(answers)
         self.answered += saved
         _say(*map(views.saved_line, saved))
+
+
+def _group_names(entry: Entry) -> set[str]:
+    return set(entry.question.modules or entry.agents)
 
 
 def _confirms(prompt: str) -> bool:

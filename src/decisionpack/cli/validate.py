@@ -1,31 +1,58 @@
 """`dpack validate`."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from decisionpack.cli.options import db_option, json_option, module_names, open_project
+from decisionpack.cli.options import db_option, json_option, module_names, open_project, read_argument
 from decisionpack.cli.screen import Line, print_json, result, tell
-from decisionpack.pack.validation import validate_pack
+from decisionpack.errors import InputError
+from decisionpack.formats.prompt import parse_prompts
+from decisionpack.formats.sdp import Sdp
+from decisionpack.formats.sdp_log import parse_log
+from decisionpack.formats.shapes import validated
+from decisionpack.formats.text import Text
+from decisionpack.formats.yaml_text import parse_data
 
 
 @click.command("validate")
-@click.argument("path", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
+@click.argument("path", type=click.Path(exists=True, allow_dash=True, path_type=Path), default=".")
 @click.option("--modules", metavar="A,B", callback=module_names, help="The modules of a retrofit run.")
 @json_option
 @db_option
 def validate_command(path: Path, modules: tuple[str, ...], as_json: bool) -> None:
-    """Check the pack in PATH against the Decision Pack's eight criteria.
+    """Check an SDP or an SDP log (JSON or YAML), or a pack: a plan's folder or the folder of its output.
 
-    PATH is a plan's folder or the folder of its output. Exits 1 when a criterion fails, and 2 when a file can't be
-    read or has another shape.
+    Exits 1 when a pack breaks one of its eight criteria, and 2 when a file can't be read or has the wrong shape.
     """
-    verdict = validate_pack(open_project(path), path, modules)
-    for note in verdict.notes:
+    if path.is_dir():
+        from decisionpack.pack.validation import validate_pack
+
+        verdict = validate_pack(open_project(path), path, modules)
+        kind, problems, notes = "pack", verdict.problems, verdict.notes
+    else:
+        kind, problems, notes = _kind_of_valid_file(read_argument(str(path))), [], []
+    for note in notes:
         tell(note)
     if as_json:
-        print_json({"valid": not verdict.problems, "problems": verdict.problems, "notes": verdict.notes})
+        print_json({"valid": not problems, "kind": kind, "problems": problems, "notes": notes})
     else:
-        result([Line(problem, "red") for problem in verdict.problems] or [Line(f"{path} is a valid pack.", "green")])
-    if verdict.problems:
+        result([Line(problem, "red") for problem in problems] or [Line(f"{path} is a valid {kind}.", "green")])
+    if problems:
         raise SystemExit(1)
+
+
+def _kind_of_valid_file(source: Text) -> str:
+    data = parse_data(source)
+    if isinstance(data, dict) and "decisions" in data:
+        parse_log(data, source.name)
+        return "SDP log"
+    try:
+        validated(Sdp, data, source.name)
+    except InputError as error:
+        with suppress(InputError):
+            parse_prompts(data, source.name, str)
+            error.args = (f"{error}\nIt is not a strict SDP, but `dpack ask` accepts it as it is.",)
+        raise
+    return "SDP"

@@ -3,26 +3,36 @@
 from collections.abc import Iterator, Sequence
 
 from decisionpack.cli.screen import Line
-from decisionpack.language.words import joined
+from decisionpack.formats.listing import describe_rule
+from decisionpack.language.words import joined, shortened
 from decisionpack.model import Decision, Entry, Event, Option, letter, timestamp
 
 SEVERITY_STYLES = {"critical": "bold red", "warning": "yellow", "info": "cyan"}
 
 
-def question_lines(entry: Entry, *, numbered: bool = False) -> Iterator[Line]:
-    """Options are lettered as in the pack's files, and `numbered` where they are chosen by a key."""
-    question = entry.question
-    facts = [question.severity, joined(question.modules), "" if entry.status == "pending" else entry.status]
+def question_lines(entry: Entry, *, prompting: bool = False) -> Iterator[Line]:
+    """A pack's options are lettered, as in its files. They are numbered in a prompt, and in an SDP's standard form."""
+    question, source = entry.question, entry.question.source
+    numbered = prompting or source.kind not in ("gap", "finding")
+    askers = f"asked by {joined(entry.agents)}" if entry.agents else ""
+    state = "" if entry.status == "pending" else entry.status
+    facts = [question.severity, joined(question.modules), source.phase, askers, state, "imported" * entry.imported]
     yield Line(" · ".join(filter(None, facts)), SEVERITY_STYLES[question.severity], f"{entry.id}  ", "bold")
-    yield Line(question.text, "bold")
-    yield Line(question.context, lead="  ")
-    if question.source.locations:
-        yield Line(joined(dict.fromkeys(map(str, question.source.locations))), "dim", "  Source: ", "dim")
+    yield Line(question.headline, "bold")
+    if question.text and question.context:
+        yield Line(question.context, lead="  ")
+    if places := [*dict.fromkeys(map(str, source.locations)), *question.paths]:
+        yield Line(joined(places), "dim", "  Source: " if source.locations else "  Files: ", "dim")
+    if question.reworded_by:
+        yield Line(f"Worded by {question.reworded_by}, a model (wording {question.wording}).", "dim", "  ")
+    yield from hint_lines(entry)
     yield Line()
     for index, option in enumerate(question.options):
         yield from _option_lines(str(index + 1) if numbered else letter(index), option)
         if question.recommendation and question.recommendation.option == index:
             yield Line(f"Recommended. {question.recommendation.reason}", "green", "     ★ ", "green")
+    if numbered and entry.is_open:
+        yield Line(question.own_words_label, "", f"  {len(question.options) + 1}. ", "bold cyan")
     if entry.decision:
         yield Line()
         yield from decision_lines(entry.decision)
@@ -30,7 +40,27 @@ def question_lines(entry: Entry, *, numbered: bool = False) -> Iterator[Line]:
 
 def _option_lines(name: str, option: Option) -> Iterator[Line]:
     yield Line(option.label + (" (you type it)" if option.asks_for else ""), "", f"  {name}. ", "bold cyan")
-    yield Line(option.impact, "dim", "     ")
+    if option.impact:
+        yield Line(option.impact, "dim", "     ")
+    for rule in option.rules:
+        yield Line(f"Check: {describe_rule(rule)}", "magenta", "     ")
+
+
+def hint_lines(entry: Entry) -> Iterator[Line]:
+    for hint in entry.similar:
+        kind = "decision" if hint.binding else "answer, not binding"
+        yield Line(f"Similar {kind}, {hint.id}: {shortened(hint.question, 120)} → {hint.answer}", "cyan", "  ")
+
+
+def reply_lines(entry: Entry) -> Iterator[Line]:
+    yield Line(f"{entry.id} is {entry.status}")
+    yield from decision_lines(entry.decision) if entry.decision else hint_lines(entry)
+
+
+def note_lines(note: Entry) -> Iterator[Line]:
+    yield Line("a note from Claude Code's own dialog; it binds nothing", "dim", f"{note.id}  ", "bold")
+    yield Line(note.question.text, "bold")
+    yield Line(" ".join(filter(None, (note.question.source.text, note.question.context))), "", "  You said: ")
 
 
 def decision_lines(decision: Decision) -> Iterator[Line]:
@@ -53,9 +83,10 @@ def list_lines(entries: Sequence[Entry]) -> Iterator[Line]:
     for entry in entries:
         state = entry.question.severity if entry.status == "pending" else entry.status
         lead = f"{entry.id:<{width}}  {state:<9} "
-        yield Line(" ".join(entry.question.text.split()), "", lead, SEVERITY_STYLES.get(state, "dim"))
-        if entry.decision:
-            yield Line(f"→ {choice(entry.decision)}", "green", " " * len(lead))
+        yield Line(" ".join(entry.question.headline.split()), "", lead, SEVERITY_STYLES.get(state, "dim"))
+        if entry.decision or entry.question.source.kind == "note":
+            said = choice(entry.decision) if entry.decision else entry.question.source.text
+            yield Line(f"→ {said}", "green", " " * len(lead))
 
 
 def event_line(event: Event) -> Line:
@@ -66,6 +97,8 @@ def event_line(event: Event) -> Line:
     elif event.type == "plan_read":
         detail = f"{len(data['raised'])} new, {len(data['dropped'])} gone"
     else:
-        detail = data.get("note") or data.get("reason") or data.get("question", {}).get("text", "")
+        question = data.get("question", {})
+        detail = data.get("note") or data.get("reason") or data.get("agent") or question.get("text")
+        detail = detail or question.get("context", "")
     what = " ".join(filter(None, (event.alias, event.type.replace("_", " "))))
     return Line(f"{what} by {event.actor.name}{detail and ': '}{detail}", "", f"{timestamp(event.at)}  ", "dim")

@@ -54,7 +54,8 @@ class Dependencies:
         # Slow to import, and most plans have no cycle.
         import networkx
 
-        groups: Iterable[set[str]] = networkx.strongly_connected_components(networkx.DiGraph(self._needs))
+        graph: networkx.DiGraph[str] = networkx.DiGraph(self.edges_within(self.modules))
+        groups = networkx.strongly_connected_components(graph)
         return sorted(tuple(sorted(group)) for group in groups if len(group) > 1)
 
 

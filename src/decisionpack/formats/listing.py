@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from decisionpack.model import Decision, Entry, letter, timestamp
+from decisionpack.language.words import shortened
+from decisionpack.model import Decision, Entry, Rule, letter, timestamp
 
 
 def entry_json(entry: Entry) -> dict[str, Any]:
@@ -11,14 +12,17 @@ def entry_json(entry: Entry) -> dict[str, Any]:
     return {
         "id": entry.id,
         "status": entry.status,
-        "answer": answer_json(entry.decision) if entry.decision else None,
+        "answer": _standing_answer(entry),
         "severity": question.severity,
         "modules": list(question.modules),
-        "question": question.text,
+        "question": question.headline,
         "context": question.context,
         "options": [{"option": letter(index), **option.plain()} for index, option in enumerate(question.options)],
         "recommendation": {"option": letter(advice.option), "reason": advice.reason} if advice else None,
         "source": {**question.source.plain(), "locations": list(map(str, question.source.locations))},
+        "paths": list(question.paths),
+        "agents": list(entry.agents),
+        "reworded_by": question.reworded_by or None,
         "asked_at": timestamp(entry.asked_at),
         "uid": entry.uid,
         "fingerprint": question.fingerprint,
@@ -26,17 +30,49 @@ def entry_json(entry: Entry) -> dict[str, Any]:
     }
 
 
-def answer_json(decision: Decision) -> dict[str, Any]:
-    """`text` is the whole answer in words. `option` is a letter, or null when the words are the person's own."""
+def reply_json(entry: Entry) -> dict[str, Any]:
+    """What an agent gets for its own question."""
+    similar = [hint.model_dump() | {"question": shortened(hint.question, 300)} for hint in entry.similar]
+    return {"id": entry.id, "status": entry.status, "answer": _standing_answer(entry), "similar": similar}
+
+
+def found_json(entry: Entry) -> dict[str, Any]:
+    """A search result: a decision, or a note that nobody has promoted."""
+    decision = entry.decision
+    return {
+        "id": entry.id,
+        "status": entry.status,
+        "question": entry.question.headline,
+        "answer": decision.order if decision else entry.question.source.text,
+        "reason": decision.reason if decision else "",
+        "modules": list(entry.question.modules),
+        "binding": bool(decision and decision.binds),
+    }
+
+
+def describe_rule(rule: Rule) -> str:
+    pattern = f"forbids /{rule.forbid}/" if rule.forbid else f"requires /{rule.require}/"
+    return f"{pattern} in {', '.join(rule.paths)}"
+
+
+def _standing_answer(entry: Entry) -> dict[str, Any] | None:
+    if not entry.decision or entry.status != "answered":
+        return None
+    return _answer_json(entry.decision) | {"imported": entry.imported}
+
+
+def _answer_json(decision: Decision) -> dict[str, Any]:
+    """`text` is the whole answer in words. `option` is a letter, and the next three keys are the SDP's own."""
     return {
         "text": decision.order,
         "option": None if decision.option is None else decision.option_id,
-        "label": decision.label or None,
-        "custom": decision.text or None,
+        "selected_option": decision.option,
+        "selected_label": decision.label or None,
+        "custom_response": decision.text or None,
         "not_an_issue": decision.dismissed,
         "reason": decision.reason,
         "decided_by": decision.by,
-        "decided_at": timestamp(decision.at),
+        "decided_at": decision.at and timestamp(decision.at),
         "channel": decision.channel,
         "decision_id": decision.id,
     }

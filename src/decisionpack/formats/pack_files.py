@@ -101,7 +101,7 @@ QUESTION_FILES = {"gaps_questions": "gap", "conflicts_questions": "finding"}
 
 
 def questions_document(name: str, entries: Sequence[Entry]) -> dict[str, Any]:
-    questions = [_question(entry) for entry in entries if entry.question.source.kind == QUESTION_FILES[name]]
+    questions = [question_document(entry) for entry in entries if entry.question.source.kind == QUESTION_FILES[name]]
     return {"generated_at": timestamp(now()), "questions": questions}
 
 
@@ -131,7 +131,7 @@ def context_suffix(question: Question) -> str:
     return f"\nRecommended: {letter(advice.option)}. {advice.reason}" if advice and advice.reason else ""
 
 
-def _question(entry: Entry) -> dict[str, Any]:
+def question_document(entry: Entry) -> dict[str, Any]:
     question, source = entry.question, entry.question.source
     origin: dict[str, Any]
     if source.kind == "gap":

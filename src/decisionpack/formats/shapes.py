@@ -16,7 +16,11 @@ def validated(shape: type[_Shape], data: Any, name: str) -> _Shape:
     try:
         return shape.model_validate(data)
     except ValidationError as error:
-        problems = [f"{name}: {_explain(details)}" for details in error.errors()]
+        found = error.errors()
+        # A list whose items failed is also reported as too short, which would mislead.
+        spoiled = {details["loc"][:length] for details in found for length in range(len(details["loc"]))}
+        real = [details for details in found if details["type"] != "too_short" or details["loc"] not in spoiled]
+        problems = [f"{name}: {_explain(details)}" for details in real]
         more = [f"… and {len(problems) - _MOST_PROBLEMS} more."] if len(problems) > _MOST_PROBLEMS else []
         raise InputError("\n".join(problems[:_MOST_PROBLEMS] + more)) from None
 
@@ -41,7 +45,8 @@ def _explain(details: ErrorDetails) -> str:
     if details["type"] in ("tuple_type", "list_type"):
         return f"{place}: expected a list, found {kind_of(details['input'])}. Correct it."
     if details["type"] == "value_error":
-        return f"{place}: {details['msg'].removeprefix('Value error, ')}."
+        message = details["msg"].removeprefix("Value error, ")
+        return f"{place}: {message}." if details["loc"] else f"{message}."
     found = repr(details["input"]) if isinstance(details["input"], str | int) else kind_of(details["input"])
     message = details["msg"].replace("Tuple", "List").replace(" after validation", "")
     return f"{place}: {message} (found {found[:80]}). Correct it."

@@ -20,7 +20,7 @@ def decide(entry: Entry, answer: Answer, person: Actor) -> Decision:
         return decision.but(text=NOT_AN_ISSUE, dismissed=True)
 
     if answer.choice is None:
-        if not _is_visible(text):
+        if not is_visible(text) or text in ("{}", "[]"):
             raise InputError(f"{entry.id}: the answer is empty. Choose an option, or write your own answer.")
         layers = tuple(layer for layer in LAYERS if any(layer in option.layers for option in question.options))
         return decision.but(text=text, modules=question.modules, layers=layers)
@@ -29,7 +29,7 @@ def decide(entry: Entry, answer: Answer, person: Actor) -> Decision:
     option = question.options[index]
     if option.asks_for:
         text = text or reason
-        if not _is_visible(text):
+        if not is_visible(text):
             raise InputError(
                 f"{entry.id}: option {letter(index)} needs a text: {option.asks_for}. "
                 'Give it with --value, or as "value" in an answers file.'
@@ -63,11 +63,16 @@ def _check_it_is_the_question_they_read(entry: Entry, answer: Answer) -> None:
             f"{entry.id} has the fingerprint {question.fingerprint}, not {answer.fingerprint}, so this answer was "
             f"written for another question. `dpack list --json` shows which id has which fingerprint."
         )
+    if answer.fingerprint and answer.wording is None and question.reworded_by and entry.is_open:
+        raise RefusedError(
+            f"{entry.id} was reworded by {question.reworded_by}, so its fingerprint no longer tells which options you "
+            f'read. Read it with `dpack show {entry.id}`, then add "wording": "{question.wording}".'
+        )
     if answer.wording is not None and answer.wording != question.wording:
         raise RefusedError(f"{entry.id} was reworded after you read it. Read it again with `dpack show {entry.id}`.")
 
 
-def _is_visible(text: str) -> bool:
+def is_visible(text: str) -> bool:
     return any(character.isprintable() and not character.isspace() for character in text)
 
 

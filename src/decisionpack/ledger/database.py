@@ -1,5 +1,6 @@
 """Connections, the write lock and the schema version."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from decisionpack.errors import LedgerError
 from decisionpack.ledger import schema
+from decisionpack.ledger.watcher import Watcher
 from decisionpack.limits import MAX_RETRIES
 
 LOCK_WAIT_SECONDS = 30.0
@@ -34,6 +36,7 @@ class Database:
         self.name = str(self.path)
         self._engine = _sqlite_engine(self.path, lock_wait)
         self._schema_is_current = False
+        self.watcher = Watcher(self.exists, lambda: self.read(one_statement=True))
 
     def exists(self) -> bool:
         try:
@@ -43,12 +46,19 @@ class Database:
         except OSError as error:
             raise self._unusable(error) from error
 
+    def check_writable(self) -> None:
+        nearest = next(place for place in self.path.parents if os.path.lexists(place))
+        places = [nearest, self.path] if self.exists() else [nearest]
+        if not nearest.is_dir() or not all(os.access(place, os.W_OK) for place in places):
+            raise self._unusable(PermissionError(0, "it can't be written"))
+
     def close(self) -> None:
+        self.watcher.stop()
         self._engine.dispose()
 
     @contextmanager
-    def read(self) -> Iterator[Connection]:
-        """A consistent view."""
+    def read(self, *, one_statement: bool = False) -> Iterator[Connection]:
+        """A consistent view. With `one_statement`, each statement sees the latest commit and no lock is kept."""
         if not self.exists():
             with empty_ledger() as connection:
                 yield connection
@@ -56,7 +66,8 @@ class Database:
         with self._explained():
             self._upgrade_if_behind()
             with self._engine.connect() as connection:
-                connection.exec_driver_sql("BEGIN")
+                if not one_statement:
+                    connection.exec_driver_sql("BEGIN")
                 yield connection
 
     @contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from decisionpack.ledger.schema import decisions, events, packs, questions, raisings
+from decisionpack.ledger.schema import decisions, events, packs, questions, raisings, terms
 from decisionpack.model import SEVERITIES, Actor, now
 
 Row = dict[str, Any]
@@ -28,12 +28,13 @@ _LAST_SEQUENCE = select(func.coalesce(func.max(events.c.sequence), 0))
 _INSERT_EVENT = insert(events)
 _INSERT_QUESTION = insert(questions)
 _INSERT_DECISION = insert(decisions)
+_INSERT_TERM = insert(terms)
 _UPDATE_QUESTION = update(questions).where(
     questions.c.project == bindparam("of_project"), questions.c.uid == bindparam("of_question")
 )
 
 
-def encode(data: Row) -> str:
+def encode(data: object) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 
@@ -84,7 +85,8 @@ def _asked(connection: Connection, batch: list[Row]) -> None:
                 "series": row["data"]["series"],
                 "number": row["data"]["number"],
                 "fingerprint": row["data"]["question"]["fingerprint"],
-                "status": "pending",
+                "status": row["data"].get("status", "pending"),
+                "agents": encode(row["data"].get("agents", [])),
                 "sequence": row["sequence"],
                 "asked_at": row["at"],
                 **_body(row["data"]["question"]),
@@ -92,6 +94,22 @@ def _asked(connection: Connection, batch: list[Row]) -> None:
             for row in batch
         ],
     )
+    _index(connection, batch)
+
+
+def _index(connection: Connection, batch: list[Row]) -> None:
+    """The words come with the event, so that a later stemmer replays old events to the same state."""
+    postings = [
+        {"project": row["project"], "term": term, "sequence": row["sequence"], "question": row["question"]}
+        for row in batch
+        for term in row["data"].get("terms", "").split()
+    ]
+    if postings:
+        connection.execute(_INSERT_TERM, postings)
+
+
+def _joined(connection: Connection, batch: list[Row]) -> None:
+    _update_questions(connection, batch, lambda data: {"agents": encode(data["agents"])})
 
 
 def _revised(connection: Connection, batch: list[Row]) -> None:
@@ -100,6 +118,10 @@ def _revised(connection: Connection, batch: list[Row]) -> None:
 
 def _status(status: str) -> Callable[[Connection, list[Row]], None]:
     return lambda connection, batch: _update_questions(connection, batch, lambda _: {"status": status})
+
+
+def _reopened(connection: Connection, batch: list[Row]) -> None:
+    _update_questions(connection, batch, lambda _: {"status": "pending", "decision": None})
 
 
 def _decided(connection: Connection, batch: list[Row]) -> None:
@@ -112,11 +134,13 @@ def _decided(connection: Connection, batch: list[Row]) -> None:
                 "question": row["question"],
                 "sequence": row["sequence"],
                 "body": encode(row["data"]["decision"]),
+                "imported": row["type"] == "imported",
             }
             for row in batch
         ],
     )
-    _update_questions(connection, batch, lambda data: {"status": "answered", "decision": data["decision"]["id"]})
+    _update_questions(connection, batch, lambda data: {"status": data["status"], "decision": data["standing"]})
+    _index(connection, batch)
 
 
 def _plan_read(connection: Connection, batch: list[Row]) -> None:
@@ -145,8 +169,14 @@ _PROJECTIONS: dict[str, Callable[[Connection, list[Row]], None]] = {
     "revised": _revised,
     "deferred": _status("deferred"),
     "withdrawn": _status("withdrawn"),
-    "reopened": _status("pending"),
+    "reopened": _reopened,
+    "filed": _status("filed"),
+    "joined": _joined,
+    "collected": lambda _connection, _batch: None,
     "answered": _decided,
+    "superseded": _decided,
+    "revoked": _decided,
+    "imported": _decided,
     "plan_read": _plan_read,
     "tracked": _tracked,
 }

@@ -1,6 +1,9 @@
 """Permanent ids, and the short aliases that are given out under the write lock."""
 
+import re
 import secrets
+import unicodedata
+from typing import Any
 
 from sqlalchemy import bindparam, func, select
 
@@ -10,10 +13,19 @@ from decisionpack.ledger.schema import questions
 from decisionpack.model import Question
 
 _HIGHEST = select(func.max(questions.c.number)).filter_by(project=bindparam("project"), series=bindparam("series"))
+_TAKEN = select(questions.c.alias).filter_by(project=bindparam("project"), alias=bindparam("alias")).limit(1)
+_SERIES = {"gap": "GQ", "finding": "CQ", "contest": "CQ", "note": "N"}
+_PER_SDP_SERIES = 999
 
 
 def new_id(prefix: str) -> str:
     return f"{prefix}_{secrets.token_hex(10)}"
+
+
+def asked_as(alias: str, question: Question, **more: Any) -> Change:
+    series, _, number = alias.rpartition("-")
+    naming = {"alias": alias, "series": series, "number": int(number)}
+    return Change("asked", new_id("q"), {**naming, "question": question.plain(), **more})
 
 
 class Registrar:
@@ -23,11 +35,20 @@ class Registrar:
         self._queries = queries
         self._highest: dict[str, int] = {}
 
-    def register(self, question: Question) -> Change:
-        series = "GQ" if question.source.kind == "gap" else "CQ"
-        number = self._next(series)
-        naming = {"alias": f"{series}-{number:03}", "series": series, "number": number}
-        return Change("asked", new_id("q"), {**naming, "question": question.plain()})
+    def register(self, question: Question, **more: Any) -> Change:
+        if series := _SERIES.get(question.source.kind):
+            return asked_as(f"{series}-{self._next(series):03}", question, **more)
+        wanted = question.source.ref
+        if wanted and not self._is_taken(wanted):
+            return asked_as(wanted, question, **more)
+        series = wanted.rpartition("-")[0] or f"D-{phase_letters(question.source.phase)}"
+        while True:
+            number = self._next(series)
+            if not self._is_taken(alias := _sdp_alias(series, number)):
+                return asked_as(alias, question, series=series, number=number, **more)
+
+    def _is_taken(self, alias: str) -> bool:
+        return bool(self._queries.connection.scalar(_TAKEN, {"project": self._queries.project, "alias": alias}))
 
     def _next(self, series: str) -> int:
         if series not in self._highest:
@@ -35,3 +56,17 @@ class Registrar:
             self._highest[series] = self._queries.connection.scalar(_HIGHEST, parameters) or 0
         self._highest[series] += 1
         return self._highest[series]
+
+
+def phase_letters(phase: str) -> str:
+    return re.sub(r"[^a-z]", "", unicodedata.normalize("NFKD", phase).casefold())[:40] or "general"
+
+
+def _sdp_alias(series: str, number: int) -> str:
+    """An SDP id has three digits, so D-design-999 is followed by D-designa-001."""
+    overflow, rest = divmod(number - 1, _PER_SDP_SERIES)
+    letters = ""
+    while overflow:
+        overflow, digit = divmod(overflow - 1, 26)
+        letters = chr(ord("a") + digit) + letters
+    return f"{series}{letters}-{rest + 1:03}"

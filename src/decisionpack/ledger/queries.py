@@ -5,19 +5,31 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from pydantic import ValidationError
 from sqlalchemy import Connection, Select, and_, bindparam, select
 
 from decisionpack.errors import InputError, NotFoundError
 from decisionpack.ledger.schema import decisions, events, packs, questions
-from decisionpack.model import Actor, Entry, Event, PackKey, PackState, Status
+from decisionpack.model import (
+    OPEN,
+    Actor,
+    Decision,
+    Entry,
+    Event,
+    PackKey,
+    PackState,
+    Question,
+    Record,
+    Source,
+    Status,
+    now,
+)
 
 # Well under every database's limit on bound parameters.
 _CHUNK = 500
 
 _ENTRIES = (
-    select(
-        questions.c.alias, questions.c.uid, questions.c.status, questions.c.asked_at, questions.c.body, decisions.c.body
-    )
+    select(*questions.c["alias", "uid", "status", "asked_at", "agents", "body"], decisions.c.body, decisions.c.imported)
     .outerjoin(decisions, and_(decisions.c.project == questions.c.project, decisions.c.uid == questions.c.decision))
     .where(questions.c.project == bindparam("project"))
 )
@@ -25,6 +37,7 @@ _MATCHING = {
     column: _ENTRIES.where(questions.c[column].in_(bindparam("values", expanding=True)))
     for column in ("uid", "alias", "fingerprint")
 }
+_ONE = {column: _ENTRIES.where(questions.c[column] == bindparam("value")) for column in _MATCHING}
 _QUESTION_OF_DECISION = select(decisions.c.question).filter_by(project=bindparam("project"), uid=bindparam("uid"))
 
 
@@ -35,21 +48,37 @@ class Queries:
 
     def load(self, statement: Select[*tuple[Any, ...]], **parameters: Any) -> list[Entry]:
         rows = self.connection.execute(statement, {"project": self.project, **parameters})
-        # Stored bodies are JSON already, so one pass of the parser builds the whole entry.
-        return [
-            Entry.model_validate_json(
-                f'{{"id":"{alias}","uid":"{uid}","status":"{status}","asked_at":"{asked_at}",'
-                f'"question":{question},"decision":{decision or "null"}}}'
-            )
-            for alias, uid, status, asked_at, question, decision in rows
-        ]
+        return [_entry(*row) for row in rows]
 
     def matching(self, column: str, values: Collection[str]) -> list[Entry]:
+        if len(values) == 1:
+            return self.load(_ONE[column], value=next(iter(values)))
         return [entry for chunk in chunks(list(values)) for entry in self.load(_MATCHING[column], values=chunk)]
 
     def entries(self, statuses: Sequence[Status] | None) -> list[Entry]:
         statement = _ENTRIES if statuses is None else _ENTRIES.where(questions.c.status.in_(statuses))
         return self.load(statement.order_by(questions.c.urgency, questions.c.sequence))
+
+    def open_contests(self, fingerprint: str) -> list[Entry]:
+        critical = _ENTRIES.where(questions.c.status.in_(OPEN), questions.c.urgency == 0, questions.c.series == "CQ")
+        return [entry for entry in self.load(critical) if entry.question.source.ref == fingerprint]
+
+    def decisions_of(self, question: str) -> list[Decision]:
+        statement = select(decisions.c.body).filter_by(project=self.project, question=question)
+        bodies = self.connection.scalars(statement.order_by(decisions.c.sequence))
+        return [Decision.model_validate_json(body) for body in bodies]
+
+    def records(self, ids: Collection[str] | None = None) -> list[Record]:
+        """Decisions as they travel, oldest first. The event that recorded each one holds it whole."""
+        statement = (
+            select(events.c.data)
+            .join(decisions, decisions.c.sequence == events.c.sequence)
+            .where(decisions.c.project == self.project)
+            .order_by(events.c.sequence)
+        )
+        parts = [statement] if ids is None else [statement.where(decisions.c.uid.in_(c)) for c in chunks(list(ids))]
+        stored = (json.loads(data) for part in parts for data in self.connection.scalars(part))
+        return [Record.model_validate({field: data[field] for field in Record.model_fields}) for data in stored]
 
     def resolve(self, name: str) -> Entry:
         """Find a question by its alias, its permanent id, or the id of one of its decisions."""
@@ -98,6 +127,29 @@ class Queries:
     def pack(self, key: PackKey) -> PackState:
         body = self.connection.scalar(select(packs.c.body).filter_by(project=self.project, **key.plain()))
         return PackState.model_validate_json(body) if body else PackState(key=key)
+
+
+def _entry(
+    alias: str,
+    uid: str,
+    status: str,
+    asked_at: str,
+    agents: str,
+    body: str,
+    decision: str | None,
+    imported: bool | None,
+) -> Entry:
+    try:
+        # Stored bodies are JSON already, so one pass of the parser builds the whole entry.
+        return Entry.model_validate_json(
+            f'{{"id":"{alias}","uid":"{uid}","status":"{status}","asked_at":"{asked_at}","agents":{agents},'
+            f'"question":{body},"decision":{decision or "null"},"imported":{"true" if imported else "false"}}}'
+        )
+    except ValidationError:
+        # One damaged row must not hide every other question.
+        text = "This question is damaged in the ledger, and can't be shown. Run `dpack verify`."
+        damaged = Question(fingerprint=uid, text=text, context="", options=(), source=Source(kind="log"))
+        return Entry(id=alias, uid=uid, status="pending", asked_at=now(), question=damaged)
 
 
 def chunks(values: list[str]) -> Iterator[list[str]]:

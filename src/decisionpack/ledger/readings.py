@@ -74,14 +74,14 @@ def pack_entries(queries: Queries, key: PackKey, gone_checkouts: Collection[str]
     return [
         entry
         for entry in queries.matching("uid", retired.union(raised.own))
-        if entry.decision or (entry.is_open and raised.own.get(entry.uid))
+        if entry.status == "answered" or (entry.is_open and raised.own.get(entry.uid))
     ]
 
 
 def _refreshed(entry: Entry, question: Question) -> list[Change]:
-    changes = [Change("reopened", entry.uid, {})] if entry.status == "withdrawn" else []
+    changes = [Change("reopened", entry.uid, {})] if entry.status in ("withdrawn", "revoked") else []
     # Words that were answered, or that an agent improved, stay. Only the link to the source follows the plan.
-    if entry.decision or entry.question.reworded_by:
+    if entry.status == "answered" or entry.question.reworded_by:
         question = entry.question.but(severity=question.severity, source=question.source)
     if question != entry.question:
         changes.append(Change("revised", entry.uid, {"question": question.plain()}))

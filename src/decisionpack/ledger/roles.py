@@ -1,18 +1,28 @@
 """The ledger as an agent sees it, and as a person does."""
 
-import time
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from decisionpack.errors import DecisionPackError, InputError, RefusedError
-from decisionpack.ledger import answering, history, readings
+from decisionpack.ledger import asking, deciding, history, merging, readings, searching
 from decisionpack.ledger.database import Database
 from decisionpack.ledger.history import Change
 from decisionpack.ledger.queries import Queries
-from decisionpack.model import OPEN, Actor, Answer, Entry, Event, PackKey, PackState, Reading, Status
-
-_POLL_SECONDS = 0.05
+from decisionpack.model import (
+    OPEN,
+    Actor,
+    Answer,
+    Entry,
+    Event,
+    Hint,
+    PackKey,
+    PackState,
+    Question,
+    Reading,
+    Record,
+    Status,
+)
 
 
 class Ledger:
@@ -22,6 +32,54 @@ class Ledger:
         self._database = database
         self._project = project
         self.actor = actor
+
+    def ask(self, questions: Sequence[Question]) -> list[Entry]:
+        """Ask all or none. A known question is returned as it stands, and an open one with hints."""
+        with self._writing() as queries:
+            entries = [asking.ask(queries, self.actor, question) for question in questions]
+            return [
+                entry.but(similar=searching.similar(queries, entry.question)) if entry.is_open else entry
+                for entry in entries
+            ]
+
+    def withdraw(self, name: str, reason: str = "") -> Entry:
+        with self._writing() as queries:
+            entry = queries.resolve(name)
+            self._append(queries, asking.withdrawal(entry, reason))
+        return entry.but(status="withdrawn")
+
+    def collect(self, names: Sequence[str], agent: str = "") -> list[Entry]:
+        """Read questions for an agent, and remember which decisions it has now been given."""
+        with self._reading() as queries:
+            entries = [queries.resolve(name) for name in names]
+            unnoted = [entry for entry in entries if asking.collection(queries, entry, agent)]
+        if unnoted:
+            with self._writing() as queries:
+                self._append(queries, [change for one in unnoted for change in asking.collection(queries, one, agent)])
+        return entries
+
+    def reword(self, questions: Sequence[Question], wordings: Sequence[str]) -> None:
+        """Replace the words of open questions, provided that each still has the wording that its writer read."""
+        with self._writing() as queries:
+            pairs = zip(questions, wordings, strict=True)
+            self._append(queries, [asking.rewording(queries, self.actor, *pair) for pair in pairs])
+
+    def search(self, text: str, limit: int = 20, offset: int = 0) -> list[Entry]:
+        """Decided questions and notes, the best match first. With no text, the newest."""
+        with self._reading() as queries:
+            return searching.search(queries, text, limit, offset)
+
+    def similar(self, question: Question) -> tuple[Hint, ...]:
+        with self._reading() as queries:
+            return searching.similar(queries, question)
+
+    def records(self) -> list[Record]:
+        with self._reading() as queries:
+            return queries.records()
+
+    def subscribe(self, uids: Collection[str], wake: Callable[[], None]) -> AbstractContextManager[None]:
+        """Call `wake`, from another thread, after any write to these questions; with none named, after any write."""
+        return self._database.watcher.subscribe(uids, wake)
 
     def get(self, name: str) -> Entry:
         with self._reading() as queries:
@@ -40,13 +98,6 @@ class Ledger:
         """A number that grows with every write."""
         with self._reading() as queries:
             return history.last_sequence(queries.connection)
-
-    def wait_for_change(self, position: int, timeout: float) -> int:
-        """Return the new position as soon as it differs from `position`, or the same one after `timeout` seconds."""
-        deadline = time.monotonic() + timeout
-        while (current := self.position()) == position and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
-        return current
 
     def record_reading(self, reading: Reading) -> None:
         with self._writing() as queries:
@@ -88,29 +139,31 @@ class PersonLedger(Ledger):
         """Record all of the answers or none. Repeating the answer that a question already has changes nothing."""
         with self._writing() as queries:
             answered: dict[str, Entry] = {}
-            changes: list[Change] = []
             problems: list[DecisionPackError] = []
             for answer in answers:
                 try:
                     entry = queries.resolve(answer.question)
                     if entry.uid in answered:
                         raise InputError(f"{entry.id} is answered twice. Keep one of the answers.")
-                    answered[entry.uid] = self._answered(entry, answer, changes)
+                    answered[entry.uid] = deciding.answer(queries, self.actor, entry, answer)
                 except (InputError, RefusedError) as problem:
                     problems.append(problem)
             if problems:
                 worst = max(problems, key=lambda problem: problem.exit_code)
                 raise type(worst)("\n".join(map(str, problems)))
-            self._append(queries, changes)
         return list(answered.values())
 
-    def _answered(self, entry: Entry, answer: Answer, changes: list[Change]) -> Entry:
-        if entry.status == "withdrawn":
-            raise RefusedError(f"{entry.id} was withdrawn, so it needs no answer. `dpack log {entry.id}` says why.")
-        decision = answering.decide(entry, answer, self.actor)
-        if entry.decision:
-            if not entry.decision.says_the_same_as(decision):
-                raise answering.already_answered(entry, entry.decision)
-            return entry
-        changes.append(Change("answered", entry.uid, {"decision": decision.plain()}))
-        return entry.but(status="answered", decision=decision)
+    def defer(self, name: str, reason: str = "") -> Entry:
+        """Tell waiting agents that no answer comes soon. The question stays open. A note is filed as seen."""
+        with self._writing() as queries:
+            entry = queries.resolve(name)
+            deciding.require_unanswered(entry)
+            status: Status = "filed" if entry.question.source.kind == "note" else "deferred"
+            if entry.status != status:
+                self._append(queries, [Change(status, entry.uid, {"reason": reason})])
+        return entry.but(status=status)
+
+    def import_records(self, records: Sequence[Record]) -> merging.Merged:
+        """Add the decisions that are not known yet. In any order, the same set gives the same standing decisions."""
+        with self._writing() as queries:
+            return merging.merge(queries, self.actor, records)

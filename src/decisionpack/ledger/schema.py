@@ -37,6 +37,7 @@ questions = Table(
     Column("asked_at", Text, nullable=False),
     Column("body", Text, nullable=False),
     Column("decision", Text),
+    Column("agents", Text, nullable=False),
     Index("dpack_questions_fingerprint", "project", "fingerprint", unique=True),
     Index("dpack_questions_alias", "project", "alias"),
     Index("dpack_questions_series", "project", "series", "number"),
@@ -51,7 +52,19 @@ decisions = Table(
     Column("question", Text, nullable=False),
     Column("sequence", BigInteger, nullable=False),
     Column("body", Text, nullable=False),
+    Column("imported", Boolean, nullable=False),
     Index("dpack_decisions_question", "project", "question"),
+)
+
+# The words of decided questions and of notes, for search and hints.
+terms = Table(
+    "dpack_terms",
+    metadata,
+    Column("project", Text, primary_key=True),
+    Column("term", Text, primary_key=True),
+    Column("sequence", BigInteger, primary_key=True),
+    Column("question", Text, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 packs = Table(

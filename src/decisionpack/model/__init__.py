@@ -15,7 +15,7 @@ from decisionpack.model.base import (
     timestamp,
     unique,
 )
-from decisionpack.model.decision import OPEN, Actor, Answer, Decision, Entry, Event, Status
+from decisionpack.model.decision import OPEN, Actor, Answer, Decision, Entry, Event, Hint, Record, Status
 from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading
 from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan
 from decisionpack.model.question import Claim, Option, Question, Recommendation, Rule, Source
@@ -34,6 +34,7 @@ __all__ = [
     "Event",
     "Finding",
     "Gap",
+    "Hint",
     "Intervention",
     "Layer",
     "Location",
@@ -47,6 +48,7 @@ __all__ = [
     "Question",
     "Reading",
     "Recommendation",
+    "Record",
     "Rule",
     "Severity",
     "Source",

@@ -62,7 +62,9 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-def timestamp(moment: datetime) -> str:
+def timestamp(moment: datetime | None) -> str:
+    if moment is None:
+        return "an unknown time"
     return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 

@@ -3,10 +3,13 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from pydantic import Field
+
 from decisionpack.model.base import Layer, Model, letter
 from decisionpack.model.question import Claim, Question, Rule
 
-Status = Literal["pending", "deferred", "answered", "withdrawn"]
+# A note is `noted` until a person has seen it, and `filed` if they then left it unbinding.
+Status = Literal["pending", "deferred", "answered", "withdrawn", "revoked", "noted", "filed"]
 OPEN: tuple[Status, ...] = ("pending", "deferred")
 
 
@@ -33,7 +36,7 @@ class Answer(Model):
 class Decision(Model):
     """A recorded answer. `option` counts from 0, and is None for the person's own text and for "not an issue"."""
 
-    id: str
+    id: str = Field(pattern=r"^d_[0-9a-f]{20}$")
     option: int | None = None
     label: str = ""
     impact: str = ""
@@ -46,7 +49,15 @@ class Decision(Model):
     rules: tuple[Rule, ...] = ()
     by: str
     channel: str
-    at: datetime
+    # None only where an imported log gave no time.
+    at: datetime | None
+    # Every earlier decision on the same question, so that a missing record can't bring an old one back.
+    supersedes: tuple[str, ...] = ()
+    revokes: bool = False
+
+    @property
+    def binds(self) -> bool:
+        return not self.dismissed and not self.revokes
 
     @property
     def option_id(self) -> str:
@@ -58,7 +69,25 @@ class Decision(Model):
         return ": ".join(filter(None, (self.label, self.text)))
 
     def says_the_same_as(self, other: "Decision") -> bool:
-        return (self.label, self.text, self.dismissed) == (other.label, other.text, other.dismissed)
+        return (self.order, self.dismissed, self.revokes) == (other.order, other.dismissed, other.revokes)
+
+
+class Record(Model):
+    """A decision with its question as it was answered. This is what travels between ledgers, and it never changes."""
+
+    alias: str = Field(pattern=r"^[A-Z]+(-[a-z]+)?-[0-9]{3,9}$")
+    question: Question
+    decision: Decision
+
+
+class Hint(Model):
+    """An earlier decision, or an unpromoted note, that resembles a question. It never answers it."""
+
+    id: str
+    question: str
+    answer: str
+    reason: str = ""
+    binding: bool = True
 
 
 class Entry(Model):
@@ -70,6 +99,14 @@ class Entry(Model):
     asked_at: datetime
     question: Question
     decision: Decision | None = None
+    imported: bool = False
+    agents: tuple[str, ...] = ()
+    similar: tuple[Hint, ...] = ()
+
+    @property
+    def answer(self) -> str | None:
+        """The standing answer in words, or None while there is none."""
+        return self.decision.order if self.decision and self.status == "answered" else None
 
     @property
     def is_open(self) -> bool:

@@ -5,7 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from decisionpack.limits import MAX_OPTIONS, MIN_OPTIONS
-from decisionpack.model.base import ConflictType, Layer, Location, Model, Severity, digest
+from decisionpack.model.base import ConflictType, Layer, Location, Model, Severity, digest, fingerprint
+
+DEFAULT_ESCAPE_HATCH = "Custom response / discuss further"
 
 
 class Claim(Model):
@@ -42,34 +44,69 @@ class Recommendation(Model):
 
 
 class Source(Model):
-    """What raised a question. `type` is a gap type or a finding category, and `ref` a story id or a finding id."""
+    """What raised a question. `type` is a gap type or a finding category, and `ref` a story id or a finding id.
 
-    kind: Literal["gap", "finding"]
+    For an agent's question, `ref` is the id that it asked for. A `note` was answered in a host's own dialog, with
+    `text`. A `log` question comes from an SDP log, which keeps no descriptions. A `contest` asks which of several
+    imported answers to the question with the fingerprint `ref` stands.
+    """
+
+    kind: Literal["gap", "finding", "agent", "note", "log", "contest"]
     type: str = ""
     ref: str = ""
     text: str = ""
     locations: tuple[Location, ...] = ()
     conflict_type: ConflictType | None = None
+    phase: str = ""
+    agent: str = ""
 
 
 class Question(Model):
-    """Two questions with one fingerprint are the same question, however each is worded."""
+    """Two questions with one fingerprint are the same question, however each is worded.
+
+    `depends_on` and `replaces` hold fingerprints: of decisions that this builds on, and of one that it would change.
+    """
 
     fingerprint: str
     text: str
     context: str
-    options: Annotated[tuple[Option, ...], Field(min_length=MIN_OPTIONS, max_length=MAX_OPTIONS)]
+    options: Annotated[tuple[Option, ...], Field(max_length=MAX_OPTIONS)]
     recommendation: Recommendation | None = None
     severity: Severity = "warning"
     modules: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
     source: Source
+    escape_hatch: str = ""
+    depends_on: tuple[str, ...] = ()
+    replaces: str = ""
     reworded_by: str = ""
 
     @model_validator(mode="after")
-    def _recommends_an_option(self) -> Self:
+    def _offers_a_choice(self) -> Self:
+        if len(self.options) < MIN_OPTIONS and self.source.kind not in ("log", "note"):
+            raise ValueError(f"a question needs at least {MIN_OPTIONS} options")
         if self.recommendation and not 0 <= self.recommendation.option < len(self.options):
             raise ValueError("the recommendation must point at an option")
         return self
+
+    @property
+    def headline(self) -> str:
+        """A plain SDP has no question text, only context."""
+        return self.text or self.context
+
+    @property
+    def told_in_full(self) -> str:
+        """The context and the question as one text, for formats that have no place for the question."""
+        return " ".join(filter(None, (self.context, self.text)))
+
+    @property
+    def own_words_label(self) -> str:
+        return self.escape_hatch or (DEFAULT_ESCAPE_HATCH if self.source.kind == "agent" else "Write your own answer")
+
+    @property
+    def fingerprint_in_a_log(self) -> str:
+        """An SDP log keeps only this much of a question."""
+        return fingerprint("log", self.told_in_full, *(option.label for option in self.options))
 
     @property
     def wording(self) -> str:

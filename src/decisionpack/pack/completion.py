@@ -1,6 +1,6 @@
 """Completing paused runs when their last question is answered somewhere other than in `dpack run`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,9 +11,11 @@ from decisionpack.pack.criteria import in_scope
 from decisionpack.project import Project
 
 
-def complete_packs(project: Project, ledger: Ledger, changed: Sequence[Entry]) -> Iterator[str]:
+def complete_packs(project: Project, changed: Sequence[Entry]) -> list[str]:
     """Finish each run on this machine that was waiting only for `changed`, and say what happened."""
     uids = {entry.uid for entry in changed if entry.question.source.kind in ("gap", "finding")}
+    ledger = project.as_agent("dpack", "run")
+    said = []
     for state in ledger.packs() if uids else ():
         checkout = project.checkout_folder(state.key.checkout)
         if state.status not in ("paused", "completed") or not checkout or not (checkout / state.key.plan).is_dir():
@@ -21,7 +23,8 @@ def complete_packs(project: Project, ledger: Ledger, changed: Sequence[Entry]) -
         entries = ledger.pack_entries(state.key)
         waiting = any(entry.is_open and in_scope(entry.question.modules, state.only_modules) for entry in entries)
         if not waiting and (state.status == "paused" or not uids.isdisjoint(entry.uid for entry in entries)):
-            yield _complete(project, ledger, checkout, state)
+            said.append(_complete(project, ledger, checkout, state))
+    return said
 
 
 def _complete(project: Project, ledger: Ledger, checkout: Path, state: PackState) -> str:
@@ -29,9 +32,7 @@ def _complete(project: Project, ledger: Ledger, checkout: Path, state: PackState
     from decisionpack.pack.run import PackRun
 
     folder = checkout / state.key.plan
-    run = PackRun(
-        replace(project, root=checkout), ledger, folder, out=folder / state.out, only_modules=state.only_modules
-    )
+    run = PackRun.resumed(replace(project, root=checkout), ledger, folder)
     try:
         # The plan may have changed since the run paused.
         run.prepare()

@@ -1,13 +1,13 @@
 """The pack's eight validation criteria, over its files as they are. Each function lists what breaks its criterion."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from decisionpack.formats.pack_files import (
-    ConflictsQuestions,
+    ConflictQuestion,
     Decisions,
-    GapsQuestions,
+    GapQuestion,
     PackDecision,
     PackQuestion,
 )
@@ -20,14 +20,14 @@ class Pack:
     """`decisions` is None while the file is not written. An empty `only_modules` means all."""
 
     plan: Plan
-    gaps: GapsQuestions
-    conflicts: ConflictsQuestions
+    gaps: Sequence[GapQuestion]
+    conflicts: Sequence[ConflictQuestion]
     decisions: Decisions | None
     only_modules: tuple[str, ...] = ()
 
     @property
     def questions(self) -> tuple[PackQuestion, ...]:
-        return (*self.gaps.questions, *self.conflicts.questions)
+        return (*self.gaps, *self.conflicts)
 
 
 def in_scope(modules: tuple[str, ...], only_modules: tuple[str, ...]) -> bool:
@@ -42,7 +42,7 @@ def _every_gap_is_asked(pack: Pack) -> Iterator[str]:
         for chain, gap in pack.plan.gaps()
         if gap.severity != "info" and in_scope((chain.module_id,), pack.only_modules)
     }
-    asked = Counter((one.source_gap.story_id, one.source_gap.gap_type) for one in pack.gaps.questions)
+    asked = Counter((one.source_gap.story_id, one.source_gap.gap_type) for one in pack.gaps)
     for story, gap_type in sorted(Counter(gap[:2] for gap in gaps) - asked):
         yield f"gaps_questions.json: a {gap_type} gap of {story or 'the plan'} has no question"
 
@@ -53,7 +53,7 @@ def _every_finding_is_asked(pack: Pack) -> Iterator[str]:
         for finding in pack.plan.findings
         if in_scope(finding.affected_modules, pack.only_modules)
     }
-    asked = Counter(one.conflict_source.finding_id for one in pack.conflicts.questions)
+    asked = Counter(one.conflict_source.finding_id for one in pack.conflicts)
     for finding_id in sorted(Counter(finding[0] for finding in findings) - asked):
         yield f"conflicts_questions.json: the unresolved finding {finding_id} has no question"
 
@@ -82,11 +82,11 @@ def _decisions_match_questions(pack: Pack) -> Iterator[str]:
         if count > 1:
             yield f"{question_id}: {count} questions have this id"
     if pack.decisions:
-        yield from _unmatched(pack.decisions.gap_decisions, pack.gaps.questions)
-        yield from _unmatched(pack.decisions.conflict_decisions, pack.conflicts.questions)
+        yield from _unmatched(pack.decisions.gap_decisions, pack.gaps)
+        yield from _unmatched(pack.decisions.conflict_decisions, pack.conflicts)
 
 
-def _unmatched(decisions: tuple[PackDecision, ...], questions: tuple[PackQuestion, ...]) -> Iterator[str]:
+def _unmatched(decisions: tuple[PackDecision, ...], questions: Sequence[PackQuestion]) -> Iterator[str]:
     undecided = {question.question_id: question for question in questions}
     for decision in decisions:
         place = f"decisions.json: {decision.question_id}"
@@ -134,6 +134,13 @@ CRITERIA: dict[str, tuple[str, Callable[[Pack], Iterator[str]]]] = {
     "V-7": ("Every question has context", _questions_have_context),
     "V-8": ("An empty pack still has decisions.json", _empty_pack_has_decisions),
 }
+
+
+def question_problems(questions: Sequence[GapQuestion | ConflictQuestion]) -> list[str]:
+    """The criteria that concern questions alone."""
+    gaps = [question for question in questions if isinstance(question, GapQuestion)]
+    conflicts = [question for question in questions if isinstance(question, ConflictQuestion)]
+    return problems(Pack(Plan(), gaps, conflicts, None), skip=("V-8",))
 
 
 def problems(pack: Pack, *, skip: tuple[str, ...] = ()) -> list[str]:

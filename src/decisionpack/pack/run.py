@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from decisionpack import limits
 from decisionpack.errors import DecisionPackError, InputError, LedgerError
@@ -17,11 +17,13 @@ from decisionpack.formats.pack_files import (
     decisions_document,
     questions_document,
 )
+from decisionpack.formats.shapes import validated
 from decisionpack.language.words import counted, folded, joined
 from decisionpack.ledger import Ledger
 from decisionpack.model import Entry, Intervention, PackStatus, Plan, Question, Reading, now, timestamp
 from decisionpack.pack import criteria
 from decisionpack.pack.nodes import INPUTS, Nodes
+from decisionpack.pack.rewording import reworded
 from decisionpack.pack.tracker import AGENT_ID, Tracker
 from decisionpack.plans.pipeline import RECONCILIATION
 from decisionpack.project import Project
@@ -61,6 +63,14 @@ class PackRun:
         self._position: dict[str, int] = {}
         self._read_at = -1
 
+    @classmethod
+    def resumed(cls, project: Project, ledger: Ledger, folder: Path) -> Self:
+        """A run with the output folder and the modules of the last one."""
+        state = Tracker(ledger, project.pack_key(folder)).state()
+        return cls(
+            project, ledger, folder, out=folder / state.out if state.out else None, only_modules=state.only_modules
+        )
+
     @property
     def open_entries(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.is_open]
@@ -94,6 +104,26 @@ class PackRun:
             self._reach("CP-007", str(self.nodes.path("decisions")))
             self.tracker.update("completed")
         return True
+
+    def write_node(self, node: str, data: dict[str, Any], *, partial: bool = False) -> list[str]:
+        """Take an output node from an agent. Returns the ids of the questions that it rewords."""
+        self.prepare()
+        self.finish()
+        if node not in QUESTION_FILES:
+            self.nodes.write(node, {"ga": timestamp(now())} | data)
+            return []
+        document = {"generated_at": timestamp(now())} | keymap.expand(node, data)
+        written = (
+            validated(GapsQuestions, document, node).questions
+            if node == "gaps_questions"
+            else validated(ConflictsQuestions, document, node).questions
+        )
+        held = [entry for entry in self.entries if entry.question.source.kind == QUESTION_FILES[node]]
+        changed = reworded(held, written, partial=partial)
+        self._ledger.reword([question for _, question in changed], [entry.question.wording for entry, _ in changed])
+        self.refresh()
+        self._write()
+        return [entry.id for entry, _ in changed]
 
     def _load(self) -> None:
         fields: dict[str, object] = {}
@@ -158,8 +188,8 @@ class PackRun:
     def _check(self, documents: dict[str, dict[str, Any]]) -> None:
         pack = criteria.Pack(
             self.plan,
-            GapsQuestions.model_validate(documents["gaps_questions"]),
-            ConflictsQuestions.model_validate(documents["conflicts_questions"]),
+            GapsQuestions.model_validate(documents["gaps_questions"]).questions,
+            ConflictsQuestions.model_validate(documents["conflicts_questions"]).questions,
             Decisions.model_validate(documents["decisions"]) if "decisions" in documents else None,
             self.only_modules,
         )

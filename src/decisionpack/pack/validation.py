@@ -26,8 +26,8 @@ def validate_pack(project: Project, path: Path, only_modules: tuple[str, ...]) -
         raise InputError.at(str(path), "", "no gaps_questions.json is here", "Run `dpack run` on the plan first.")
     pack = criteria.Pack(
         plan=nodes.source if folder else Plan(),
-        gaps=nodes.stored("gaps_questions", GapsQuestions),
-        conflicts=nodes.stored("conflicts_questions", ConflictsQuestions),
+        gaps=nodes.stored("gaps_questions", GapsQuestions).questions,
+        conflicts=nodes.stored("conflicts_questions", ConflictsQuestions).questions,
         decisions=nodes.stored("decisions", Decisions) if nodes.path("decisions").exists() else None,
         only_modules=only_modules or (state.only_modules if state else ()),
     )

@@ -94,20 +94,20 @@ def _draft(case: _Case) -> Draft:
     if category in ("conflict", "inconsistency"):
         return _by_sides(case) or _by_alternatives(case) or _unnamed_sides(case)
     if category == "ambiguity":
-        return _by_alternatives(case) or _by_sides(case, values_only=True) or _by_yes_or_no(case) or _vague(case)
+        return _by_alternatives(case) or _by_sides(case, sure_only=True) or _by_yes_or_no(case) or _vague(case)
     if category == "missing":
         listed = " whether " in case.text or "?" in case.text or "(" in case.text
         return (_by_alternatives(case) if listed else None) or _missing(case)
     if category == "risk":
         return _risk(case)
-    found = _by_sides(case, values_only=True) or _by_alternatives(case)
-    return found or (_missing(case) if open_points.missing_thing(case.text) else _risk(case))
+    found = _by_sides(case, sure_only=True) or _by_alternatives(case)
+    return found or (_missing(case) if open_points.missing_thing(case.text) else _remark(case))
 
 
-def _by_sides(case: _Case, *, values_only: bool = False) -> Draft | None:
+def _by_sides(case: _Case, *, sure_only: bool = False) -> Draft | None:
     modules = case.finding.affected_modules
     found = find_disagreement(case.text, modules)
-    if not found or (values_only and not all(side.value for side in found.sides)):
+    if not found or (sure_only and not all(side.value or side.holders for side in found.sides)):
         return None
     sides, rest = best_supported(found)
     options = side_options(case.text, found, sides, modules)
@@ -126,7 +126,7 @@ def _by_alternatives(case: _Case) -> Draft | None:
     case.values, case.left_out = list(found.choices[:MAX_OPTIONS]), list(found.choices[MAX_OPTIONS:])
     options = [
         Option(
-            label=f"Specify that {lower_first(found.stem)} {choice}"
+            label=f"Specify that {_mid_sentence(found.stem)} {choice}"
             if found.stem
             else f"Go with {quote(choice)} in {case.place}",
             impact=f"{case.place} must state this and be built to it. "
@@ -135,6 +135,12 @@ def _by_alternatives(case: _Case) -> Draft | None:
         for choice in case.values
     ]
     return case.draft("Which is meant?", options)
+
+
+def _mid_sentence(words: str) -> str:
+    """A capitalised plural is an ordinary noun; another capitalised word may be a name."""
+    first = words.split()[0]
+    return words[0].lower() + words[1:] if first.istitle() and first.endswith("s") else lower_first(words)
 
 
 def _by_yes_or_no(case: _Case) -> Draft | None:
@@ -225,3 +231,13 @@ def _risk(case: _Case) -> Draft:
         ),
     ]
     return case.draft("What should happen?", options, case.first_if_critical("The review rates this risk as critical."))
+
+
+def _remark(case: _Case) -> Draft:
+    options = [
+        Option(label=f"Change {case.place} before release to remove {case.gist}", impact=f"More work in {case.place}."),
+        Option(
+            label=f"Keep {case.place} as planned, and list it as a known limit", impact=f"It stays so: {case.gist}."
+        ),
+    ]
+    return case.draft("What should happen?", options, case.first_if_critical("The review rates it as critical."))

@@ -103,4 +103,6 @@ def _names(text: str) -> Iterator[Rivals]:
 def _look_alike(one: Span, other: Span) -> bool:
     # `orders.total` against `invoices.total` is one field in two tables, not two names.
     left, right = (name.text.rpartition(".")[2] for name in (one, other))
-    return left != right and SequenceMatcher(None, "".join(parts_of(left)), "".join(parts_of(right))).ratio() >= 0.65
+    words, other_words = parts_of(left), parts_of(right)
+    enough = 0.65 if set(words).isdisjoint(other_words) else 0.5
+    return left != right and SequenceMatcher(None, "".join(words), "".join(other_words)).ratio() >= enough

@@ -39,6 +39,7 @@ def upgrade() -> None:
         sa.Column("sequence", sa.BigInteger, nullable=False),
         *_texts("asked_at", "body"),
         sa.Column("decision", sa.Text),
+        *_texts("agents"),
     )
     op.create_index("dpack_questions_fingerprint", "dpack_questions", ["project", "fingerprint"], unique=True)
     op.create_index("dpack_questions_alias", "dpack_questions", ["project", "alias"])
@@ -51,8 +52,16 @@ def upgrade() -> None:
         *_texts("question"),
         sa.Column("sequence", sa.BigInteger, nullable=False),
         *_texts("body"),
+        sa.Column("imported", sa.Boolean, nullable=False),
     )
     op.create_index("dpack_decisions_question", "dpack_decisions", ["project", "question"])
+    op.create_table(
+        "dpack_terms",
+        *_keys("project", "term"),
+        sa.Column("sequence", sa.BigInteger, primary_key=True),
+        *_texts("question"),
+        sqlite_with_rowid=False,
+    )
 
     op.create_table("dpack_packs", *_keys("project", "checkout", "plan"), *_texts("body"))
     op.create_table(

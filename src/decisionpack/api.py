@@ -1,0 +1,133 @@
+"""The Python API. A pending answer is a value, never an exception."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from decisionpack.formats.prompt import parse_prompts
+from decisionpack.ledger import Ledger, wait, wait_async
+from decisionpack.model import Answer, Entry, Option, Severity
+from decisionpack.pack.completion import complete_packs
+from decisionpack.project import Project
+
+
+class _Connection:
+    _ledger: Ledger
+
+    def __init__(self, folder: str | os.PathLike[str], db: str | os.PathLike[str] | None) -> None:
+        self._project = Project.find(Path(folder), os.fspath(db) if db else None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._project.close()
+
+    def get(self, id: str) -> Entry:
+        """The question with this alias or permanent id, as it stands."""
+        return self._ledger.get(id)
+
+    def open_questions(self) -> list[Entry]:
+        """Pending and deferred questions, the most severe first."""
+        return self._ledger.entries()
+
+    def search(self, text: str, *, limit: int = 20) -> list[Entry]:
+        """Decided questions and notes that share words with `text`, the best match first."""
+        return self._ledger.search(text, limit)
+
+
+class Agent(_Connection):
+    """Asks and waits, and can't answer. It uses the ledger of the project that holds `folder`, as `dpack` does."""
+
+    def __init__(
+        self, name: str, *, folder: str | os.PathLike[str] = ".", db: str | os.PathLike[str] | None = None
+    ) -> None:
+        super().__init__(folder, db)
+        self._ledger = self._project.as_agent(name, "python")
+
+    def ask(
+        self,
+        question: str,
+        *,
+        context: str,
+        options: Sequence[Option],
+        recommend: int,
+        because: str,
+        phase: str = "general",
+        severity: Severity = "warning",
+        modules: Sequence[str] = (),
+        paths: Sequence[str] = (),
+        depends_on: Sequence[str] = (),
+        replaces: str = "",
+    ) -> Entry:
+        """Commit a question and return at once. `recommend` counts from 0.
+
+        Asking again is safe: it is the same question, and once decided it comes back with its decision.
+        """
+        offered = [
+            {"description": option.impact, **option.model_dump(mode="json", include={"label", "rules", "claims"})}
+            for option in options
+        ]
+        prompt = {"question": question, "context": context, "options": offered, "phase": phase, "severity": severity}
+        scope = {"modules": modules, "paths": paths, "depends_on": depends_on, "replaces": replaces}
+        advice = {"recommendation": {"option_index": recommend, "rationale": because}}
+        return self.ask_prompts([prompt | scope | advice])[0]
+
+    def ask_prompts(self, prompts: Sequence[Mapping[str, Any]]) -> list[Entry]:
+        """Ask Structured Decision Prompts, all or none."""
+        questions = parse_prompts(
+            [dict(prompt) for prompt in prompts],
+            "prompts",
+            lambda name: self.get(name).question.fingerprint,
+            agent=self._ledger.actor.name,
+        )
+        return self._ledger.ask(questions)
+
+    def wait(self, id: str, timeout: float | None = None) -> Entry:
+        """Wait until the question is answered, deferred or withdrawn. After `timeout` seconds it is still pending."""
+        return wait(self._ledger, [id], timeout, self._ledger.actor.name)[0]
+
+    async def wait_async(self, id: str, timeout: float | None = None) -> Entry:
+        """`wait`, without blocking the event loop."""
+        return (await wait_async(self._ledger, [id], timeout, self._ledger.actor.name))[0]
+
+    def withdraw(self, id: str, reason: str = "") -> Entry:
+        """Take back an unanswered question. Asking it again reopens it under the same id."""
+        return self._ledger.withdraw(id, reason)
+
+    def run(self, plan: str | os.PathLike[str] = ".", *, modules: Sequence[str] = ()) -> list[Entry]:
+        """Run the pack on a plan, relative to the project's root, and return its questions.
+
+        `decisions.json` is written when none of them is open.
+        """
+        from decisionpack.pack.run import PackRun
+
+        run = PackRun(self._project, self._ledger, self._project.folder(os.fspath(plan)), only_modules=modules)
+        run.prepare()
+        run.finish()
+        return run.entries
+
+
+class Person(_Connection):
+    """Answers, for a program that a person drives, such as a chat bot. Never hand one to a model."""
+
+    def __init__(self, *, folder: str | os.PathLike[str] = ".", db: str | os.PathLike[str] | None = None) -> None:
+        super().__init__(folder, db)
+        self._ledger = self._person = self._project.as_person("python")
+
+    def answer(self, id: str, choice: str | None = None, *, text: str | None = None, reason: str = "") -> Entry:
+        """`choice` is a letter, or a number that counts from 1. `text` is their own answer, or an option's value.
+
+        Raises `RefusedError` if the question already has another answer.
+        """
+        saved = self._person.answer([Answer(question=id, choice=choice, text=text, reason=reason)])
+        complete_packs(self._project, saved)
+        return saved[0]
+
+    def defer(self, id: str, reason: str = "") -> Entry:
+        """Tell waiting agents that no answer comes soon. The question can still be answered."""
+        return self._person.defer(id, reason)

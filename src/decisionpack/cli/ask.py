@@ -1,0 +1,81 @@
+"""`dpack ask`, `wait` and `withdraw`: an agent's commands."""
+
+from collections.abc import Sequence
+
+import click
+
+from decisionpack.cli import views
+from decisionpack.cli.options import WAITING, WORDS, db_option, json_option, open_project, read_argument
+from decisionpack.cli.screen import Line, print_json, result, tell
+from decisionpack.formats.listing import reply_json
+from decisionpack.formats.prompt import parse_prompts
+from decisionpack.formats.yaml_text import parse_data
+from decisionpack.ledger import wait
+from decisionpack.limits import MAX_PROMPT_BYTES
+from decisionpack.model import Entry
+
+_SECONDS = click.FloatRange(0)
+
+
+@click.command("ask")
+@click.argument("file", metavar="FILE|-")
+@click.option("--wait", "seconds", metavar="S", type=_SECONDS, default=0, help="Wait this many seconds for the answer.")
+@json_option
+@db_option
+def ask_command(file: str, seconds: float, as_json: bool) -> None:
+    """Ask a person the Structured Decision Prompt in FILE (JSON or YAML), or a list of them.
+
+    The question is saved at once. Asking it again gives the same id, and its decision once there is one.
+    Exits 0 when answered and 3 while open. `dpack schema ask` prints the format.
+    """
+    source = read_argument(file, MAX_PROMPT_BYTES)
+    data = parse_data(source)
+    project = open_project()
+    reader = project.as_agent("dpack", "cli")
+    questions = parse_prompts(data, source.name, lambda name: reader.get(name).question.fingerprint)
+    ledger = project.as_agent(questions[0].source.agent, "cli")
+    entries = ledger.ask(questions)
+    if seconds and any(entry.is_open for entry in entries):
+        tell(f"Asked {', '.join(entry.id for entry in entries)}. Waiting up to {seconds:g} s.")
+        current = wait(ledger, [entry.uid for entry in entries], seconds, ledger.actor.name)
+        entries = [now.but(similar=then.similar) for then, now in zip(entries, current, strict=True)]
+    _reply(entries, several=isinstance(data, list) or "questions" in data, as_json=as_json)
+
+
+@click.command("wait")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.option("--timeout", metavar="S", type=_SECONDS, help="Stop waiting after this many seconds; 0 only looks.")
+@click.option("--agent", metavar="NAME", type=WORDS, default="", help="Who collects the answer, if not the asker.")
+@json_option
+@db_option
+def wait_command(ids: tuple[str, ...], timeout: float | None, agent: str, as_json: bool) -> None:
+    """Wait until the question ID is answered, deferred or withdrawn.
+
+    Exits 0 when answered, 3 when pending or deferred, and 1 when withdrawn. Running out of time answers nothing.
+    """
+    ledger = open_project().as_agent(agent or "agent", "cli")
+    _reply(wait(ledger, ids, timeout, agent), several=len(ids) > 1, as_json=as_json)
+
+
+@click.command("withdraw")
+@click.argument("question", metavar="ID")
+@click.option("--reason", type=WORDS, default="", help="Why it no longer matters.")
+@json_option
+@db_option
+def withdraw_command(question: str, reason: str, as_json: bool) -> None:
+    """Take back an agent's unanswered question. Asking it again reopens it under the same id."""
+    ledger = open_project().as_agent("agent", "cli")
+    entry = ledger.withdraw(ledger.get(question).uid, reason)
+    print_json(reply_json(entry)) if as_json else result([Line(f"{entry.id} is withdrawn.")])
+
+
+def _reply(entries: Sequence[Entry], *, several: bool, as_json: bool) -> None:
+    if as_json:
+        print_json({"questions": [reply_json(entry) for entry in entries]} if several else reply_json(entries[0]))
+    else:
+        result(line for entry in entries for line in views.reply_lines(entry))
+    if waiting := " ".join(entry.id for entry in entries if entry.is_open):
+        tell(f"No person has answered yet, so don't assume an answer. `dpack wait {waiting}` collects it later.")
+        raise SystemExit(WAITING)
+    if any(entry.status != "answered" for entry in entries):
+        raise SystemExit(1)

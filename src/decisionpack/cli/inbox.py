@@ -1,0 +1,92 @@
+"""`dpack inbox`."""
+
+import sys
+from contextlib import suppress
+
+import click
+
+from decisionpack.cli import views
+from decisionpack.cli.keyboard import MovedOnError, discard_typed_keys, is_terminal, read_line
+from decisionpack.cli.options import WAITING, db_option, open_project
+from decisionpack.cli.screen import Line, result, tell, write
+from decisionpack.cli.sitting import Sitting
+from decisionpack.language.words import counted
+from decisionpack.ledger import PersonLedger, changes
+from decisionpack.model import Answer, Entry, Status
+from decisionpack.pack.completion import complete_packs
+from decisionpack.project import Project
+
+
+@click.command("inbox")
+@click.option("--watch", is_flag=True, help="Stay open for new questions.")
+@click.option("--notes", is_flag=True, help="Also go through notes that you have seen before.")
+@db_option
+def inbox_command(watch: bool, notes: bool) -> None:
+    """Answer everything that is open, from all agents and pack runs, the most urgent first.
+
+    With no terminal, it lists what is open. Exits 3 if anything is still open at the end.
+    """
+    project = open_project()
+    ledger = project.as_person("terminal")
+    if is_terminal():
+        with suppress(EOFError, KeyboardInterrupt):
+            _work_through(project, ledger, watch=watch, note_statuses=["noted", "filed"] if notes else ["noted"])
+    else:
+        _list(ledger, watch=watch)
+    if left := ledger.entries():
+        tell(f"{counted(len(left), 'question')} still open.")
+        raise SystemExit(WAITING)
+    tell("No question is open.")
+
+
+def _unseen(ledger: PersonLedger, seen: set[str]) -> list[Entry]:
+    fresh = [entry for entry in ledger.entries() if entry.uid not in seen]
+    return sorted(fresh, key=lambda entry: entry.status == "deferred")
+
+
+def _list(ledger: PersonLedger, *, watch: bool) -> None:
+    seen: set[str] = set()
+    for _ in changes(ledger, None if watch else 0):
+        fresh = _unseen(ledger, seen)
+        seen.update(entry.uid for entry in fresh)
+        result(views.list_lines(fresh))
+
+
+def _work_through(project: Project, ledger: PersonLedger, *, watch: bool, note_statuses: list[Status]) -> None:
+    seen: set[str] = set()
+    while True:
+        while fresh := _unseen(ledger, seen):
+            sitting = Sitting(ledger, fresh)
+            finished = sitting.hold()
+            for message in complete_packs(project, sitting.answered):
+                tell(message)
+            if not finished:
+                return
+            seen.update(entry.uid for entry in fresh)
+        with suppress(MovedOnError):
+            for note in ledger.entries(note_statuses):
+                _offer(ledger, note, seen)
+            note_statuses = ["noted"]
+            if not watch:
+                return
+            tell("\nWatching for new questions. Ctrl-C ends it.", "dim")
+            next(None for _ in changes(ledger, None) if _unseen(ledger, seen) or ledger.entries(["noted"]))
+            sys.stderr.write("\a")
+
+
+def _offer(ledger: PersonLedger, note: Entry, seen: set[str]) -> None:
+    """A new question takes priority over a note."""
+    question = note.question
+    keys = Line("p make it a binding decision · Enter keep it as a note · q quit", "dim", "  ")
+    write([Line(), *views.note_lines(note), keys], sys.stderr)
+    discard_typed_keys()
+    key = read_line("Promote? ", lambda: bool(_unseen(ledger, seen))).casefold()
+    if key == "q":
+        raise EOFError
+    if key != "p":
+        ledger.defer(note.uid)
+        return
+    chosen = [str(at + 1) for at, option in enumerate(question.options) if option.label == question.source.text]
+    answer = Answer(question=note.uid, reason=question.context)
+    saved = ledger.answer([answer.but(choice=chosen[0]) if chosen else answer.but(text=question.source.text)])
+    write([views.saved_line(saved[0])], sys.stderr)

@@ -1,0 +1,49 @@
+"""A change to a user's file that keeps its encoding and every byte that is not meant to change."""
+
+import codecs
+import difflib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from decisionpack.errors import RefusedError
+from decisionpack.formats.text import decode, encoding_of, read_bytes, write_atomically
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: Path
+    name: str
+    before: bytes
+    after: bytes
+
+    @property
+    def changes(self) -> bool:
+        return self.before != self.after
+
+    def diff(self) -> str:
+        old, new = (decode(content, self.name).text.splitlines() for content in (self.before, self.after))
+        return "\n".join(difflib.unified_diff(old, new, f"a/{self.name}", f"b/{self.name}", lineterm=""))
+
+    def save(self) -> None:
+        if _content(self.path, self.name) != self.before:
+            raise RefusedError(f"{self.name} changed meanwhile, so it was left alone. Run the command again.")
+        # A link to a shared file stays a link.
+        write_atomically(self.path.resolve(), self.after)
+
+
+def edited(root: Path, name: str, change: Callable[[str], str]) -> Edit:
+    """`change` gets the text with its own line ends, and without a byte order mark. A missing file is empty."""
+    before = _content(root / name, name)
+    encoding = encoding_of(before)
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if before.startswith(codecs.BOM_UTF16_LE) else "-be"
+    errors = "surrogateescape" if encoding == "utf-8" else "replace"
+    text = before.decode(encoding, errors)
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    changed = mark + change(text.removeprefix(mark))
+    return Edit(root / name, name, before, before if changed == text else changed.encode(encoding, errors))
+
+
+def _content(path: Path, name: str) -> bytes:
+    return read_bytes(path, name) if path.exists() else b""

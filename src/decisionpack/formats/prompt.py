@@ -1,0 +1,197 @@
+"""What `ask` takes: an SDP, with our additions and with the slips that models make."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from decisionpack.errors import InputError
+from decisionpack.formats.json_text import without_lone_surrogates
+from decisionpack.formats.loose import severity_named, snake
+from decisionpack.formats.rules import Globs, WrittenRule
+from decisionpack.formats.sdp import ID_PATTERN, MOST_OPTIONS, require_option
+from decisionpack.formats.shapes import validated
+from decisionpack.limits import MAX_PROMPTS_PER_CALL
+from decisionpack.model import Claim, Model, Option, Question, Recommendation, Severity, Source, fingerprint, unique
+
+
+def unstringified(value: Any) -> Any:
+    """Models do send arrays and objects as JSON strings."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value, strict=False)
+    return value
+
+
+def _as_text(value: Any) -> Any:
+    """An unquoted YAML label such as 8080 is still a label."""
+    return (
+        str(value) if isinstance(value, int | float) and not isinstance(value, bool) else without_lone_surrogates(value)
+    )
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise ValueError("this is empty. Write something that a person can read")
+    return text
+
+
+def _one_line(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("this must be one line of printable text")
+    return text.strip()
+
+
+def _names(value: Any) -> Any:
+    value = unstringified(value)
+    return [name for name in value.split(",") if name.strip()] if isinstance(value, str) else value
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("expected a number that counts from 0, found true or false")
+    return value
+
+
+MOST_CHARACTERS = 20_000
+_Text = Annotated[str, Field(max_length=MOST_CHARACTERS), BeforeValidator(_as_text)]
+_Filled = Annotated[_Text, AfterValidator(_filled)]
+_Name = Annotated[
+    str, Field(max_length=200), BeforeValidator(_as_text), AfterValidator(_filled), AfterValidator(_one_line)
+]
+_Names = Annotated[tuple[_Name, ...], Field(max_length=100), BeforeValidator(_names)]
+_Severity = Annotated[Severity, BeforeValidator(lambda word: severity_named(str(word)) or word)]
+
+
+class Forgiving(Model):
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, data: Any) -> Any:
+        """A null is an absent key, and a camelCase key is its snake_case twin."""
+        data = unstringified(data)
+        if not isinstance(data, dict):
+            return data
+        named = ((key if snake(str(key)) in data else snake(str(key)), value) for key, value in data.items())
+        return {key: value for key, value in named if value is not None}
+
+
+class PromptClaim(Forgiving):
+    """What choosing the option makes true, such as subject "database" and value "PostgreSQL"."""
+
+    subject: _Name
+    value: _Name
+    scope: _Names = Field((), description="Modules; empty means the question's")
+
+
+class PromptOption(Forgiving):
+    label: Annotated[_Filled, Field(max_length=1000, description="A short order that an agent could carry out")]
+    description: Annotated[_Filled, Field(description="What it means, with its trade-off")]
+    rules: Annotated[tuple[WrittenRule, ...], Field(max_length=20), BeforeValidator(unstringified)] = ()
+    claims: Annotated[tuple[PromptClaim, ...], Field(max_length=20), BeforeValidator(unstringified)] = ()
+
+
+class PromptRecommendation(Forgiving):
+    option_index: Annotated[int, Field(ge=0, description="Counts from 0"), BeforeValidator(_not_a_flag)]
+    rationale: _Filled
+
+
+class Prompt(Forgiving):
+    """A Structured Decision Prompt, with decisionpack's additions."""
+
+    id: Annotated[str, Field(pattern=ID_PATTERN, max_length=100, description="Leave out to be given one")] = ""
+    phase: Annotated[_Name, Field(description="Such as design or implementation")]
+    agent: Annotated[_Name, Field(description="Your name or role")]
+    question: Annotated[_Text, Field(description="The question, in one sentence")] = ""
+    context: Annotated[_Filled, Field(description="What you are doing and what raised this, in 1 to 3 sentences")]
+    options: Annotated[
+        tuple[PromptOption, ...], Field(min_length=2, max_length=MOST_OPTIONS), BeforeValidator(unstringified)
+    ]
+    recommendation: PromptRecommendation
+    escape_hatch: Annotated[_Text, Field(max_length=1000, description="The label of the free-text choice")] = ""
+    severity: _Severity = "warning"
+    modules: _Names = ()
+    paths: Annotated[Globs, Field(description="Files or globs that it concerns"), BeforeValidator(unstringified)] = ()
+    depends_on: Annotated[_Names, Field(description="Ids of decisions that this question builds on")] = ()
+    replaces: Annotated[str, Field(description="The id of a standing decision that you propose to change")] = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _brings_no_answer(cls, data: Any) -> Any:
+        if not isinstance(data := unstringified(data), dict):
+            return data
+        given = data.get("resolution")
+        if given and (not isinstance(given, dict) or any(value not in (None, "", []) for value in given.values())):
+            raise ValueError("resolution: an agent can't bring its own answer. Remove this key; a person fills it in")
+        renamed = {"question_text": "question", "text": "question"}
+        return {renamed.get(key, key): value for key, value in data.items() if key != "resolution"}
+
+    @model_validator(mode="after")
+    def _can_be_answered(self) -> Self:
+        require_option("recommendation.option_index", self.recommendation.option_index, len(self.options))
+        if len({option.label.strip() for option in self.options}) < len(self.options):
+            raise ValueError("options: two have the same label. Make each label name its own choice")
+        return self
+
+
+def parse_prompts(data: Any, name: str, fingerprint_of: Callable[[str], str], **defaults: str) -> list[Question]:
+    """One prompt, a list, or `{"questions": [...]}`. `fingerprint_of` looks up the decisions that they refer to."""
+    if isinstance(data, dict) and data.keys() == {"questions"}:
+        data = unstringified(data["questions"])
+    items = data if isinstance(data, list) else [data]
+    if not 1 <= len(items) <= MAX_PROMPTS_PER_CALL:
+        raise InputError.at(name, "", f"it holds {len(items)} questions", f"Ask 1 to {MAX_PROMPTS_PER_CALL} at once.")
+    questions, problems = [], []
+    for index, item in enumerate(map(unstringified, items)):
+        try:
+            filled = {**defaults, **item} if isinstance(item, dict) else item
+            prompt = validated(Prompt, filled, f"{name}[{index}]" if isinstance(data, list) else name)
+            questions.append(_question(prompt, fingerprint_of))
+        except InputError as problem:
+            problems.append(str(problem))
+    if problems:
+        raise InputError("\n".join([*problems, "Nothing was asked."]))
+    return questions
+
+
+def _question(prompt: Prompt, fingerprint_of: Callable[[str], str]) -> Question:
+    options = tuple(
+        Option(
+            label=option.label,
+            impact=option.description,
+            rules=tuple(rule.rule() for rule in option.rules),
+            claims=tuple(
+                Claim(subject=c.subject, value=c.value, scope=c.scope or prompt.modules) for c in option.claims
+            ),
+        )
+        for option in prompt.options
+    )
+    question = Question(
+        fingerprint="",
+        text=prompt.question.strip(),
+        context=prompt.context,
+        options=options,
+        recommendation=Recommendation(
+            option=prompt.recommendation.option_index, reason=prompt.recommendation.rationale
+        ),
+        severity=prompt.severity,
+        modules=unique(prompt.modules),
+        paths=unique(prompt.paths),
+        source=Source(kind="agent", ref=prompt.id, phase=prompt.phase, agent=prompt.agent),
+        escape_hatch=prompt.escape_hatch,
+        depends_on=tuple(map(fingerprint_of, prompt.depends_on)),
+        replaces=fingerprint_of(prompt.replaces) if prompt.replaces else "",
+    )
+    return question.but(fingerprint=agent_fingerprint(question))
+
+
+def agent_fingerprint(question: Question) -> str:
+    """Who asks, under which id and with which recommendation doesn't make it another question."""
+    offered = [
+        part
+        for option in question.options
+        for part in (option.label, option.impact, json.dumps([one.plain() for one in (*option.rules, *option.claims)]))
+    ]
+    scope = json.dumps([sorted(question.modules), sorted(question.paths), question.replaces])
+    return fingerprint("agent", question.told_in_full, scope, *offered)

@@ -1,0 +1,1 @@
+"""Coding-agent hosts: their project settings, and their hooks."""

@@ -1,0 +1,51 @@
+"""What is wrong with a project's set-up."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from decisionpack.errors import DecisionPackError
+from decisionpack.hosts.setup import CONFIGS, SERVER, setup_edits
+from decisionpack.language.words import counted
+from decisionpack.project import Project
+
+
+@dataclass(frozen=True)
+class Check:
+    subject: str
+    says: str
+    ok: bool = True
+
+
+def examine(project: Project) -> Iterator[Check]:
+    """Nothing is created or changed."""
+    yield Check("project", f"{project.settings.project}, in {project.root}")
+    yield _ledger(project)
+    yield Check("person", f"decisions are signed {project.person_name}")
+    hosts = [check for host in CONFIGS if (check := _host(project, host))]
+    yield from hosts or [Check("hosts", f"none is set up. Run `dpack setup {'|'.join(CONFIGS)}`.")]
+    found = shutil.which("dpack")
+    cure = "dpack is not on PATH, so hosts can't start it. Install it with pipx, or add its folder to PATH."
+    yield Check("command", found or cure, ok=bool(found) or not hosts)
+
+
+def _ledger(project: Project) -> Check:
+    try:
+        return Check(
+            "ledger",
+            f"{project.describe_ledger()}, {counted(len(project.as_agent('dpack', 'cli').entries()), 'open question')}",
+        )
+    except DecisionPackError as error:
+        return Check("ledger", str(error), ok=False)
+
+
+def _host(project: Project, host: str) -> Check | None:
+    try:
+        edits = list(setup_edits(host, project.root))
+    except DecisionPackError as error:
+        return Check(host, str(error), ok=False)
+    if SERVER not in edits[0].before.decode(errors="ignore").replace("\0", ""):
+        return None
+    if outdated := [edit.name for edit in edits if edit.changes]:
+        return Check(host, f"something is missing from {' and '.join(outdated)}. Run `dpack setup {host}`.", ok=False)
+    return Check(host, "set up")

@@ -1,0 +1,90 @@
+"""What each host's project settings need, merged into what is there."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from decisionpack.errors import InputError
+from decisionpack.formats.edits import Edit, edited
+from decisionpack.hosts.jsonc import JsoncDocument
+
+SERVER = "decisionpack"
+# Each host's file, and the key that its servers stand under.
+CONFIGS = {
+    "claude": (".mcp.json", "mcpServers"),
+    "codex": (".codex/config.toml", "mcp_servers"),
+    "cursor": (".cursor/mcp.json", "mcpServers"),
+    "vscode": (".vscode/mcp.json", "servers"),
+    "gemini": (".gemini/settings.json", "mcpServers"),
+}
+CLAUDE_SETTINGS = ".claude/settings.json"
+# Exit code 2 would block the user's work, and that is what a usage error of an older dpack gives.
+HOOK_COMMAND = "dpack hook claude || true"
+_HOOKS = {"PostToolUse": "AskUserQuestion"}
+_FOR_PEOPLE = ("answer", "defer", "inbox", "import")
+DENIED = (
+    *(rule for command in _FOR_PEOPLE for rule in (f"Bash(dpack {command}:*)", f"Bash(dpack -* {command}*)")),
+    "Bash(dpack *--answers*)",
+)
+
+
+def setup_edits(host: str, root: Path) -> Iterator[Edit]:
+    """One edit for each file that the host needs, whether or not it changes."""
+    file, key = CONFIGS[host]
+    merge: Callable[[str], str] = (
+        (lambda text: _codex(text, file)) if host == "codex" else (lambda text: _servers(text, file, key, host))
+    )
+    yield edited(root, file, merge)
+    if host == "claude":
+        yield edited(root, CLAUDE_SETTINGS, _claude_settings)
+
+
+def _entry(host: str, existing: Any) -> dict[str, Any]:
+    """The keys to set. A command that the user changed, such as `uv run dpack mcp`, is theirs to keep."""
+    if isinstance(existing, dict) and "mcp" in (existing.get("args") or ()) and existing.get("command"):
+        return {}
+    # These two may start a server outside the project.
+    where = ["-C", "${workspaceFolder}"] if host in ("cursor", "vscode") else []
+    kind = {"type": "stdio"} if host in ("claude", "cursor", "vscode") else {}
+    return {**kind, "command": "dpack", "args": [*where, "mcp"]}
+
+
+def _servers(text: str, file: str, key: str, host: str) -> str:
+    document = JsoncDocument(text, file)
+    for name, value in _entry(host, document.get([key, SERVER])).items():
+        document.put([key, SERVER, name], value)
+    return document.text
+
+
+def _codex(text: str, file: str) -> str:
+    try:
+        document = tomlkit.parse(text)
+    except TOMLKitError as error:
+        raise InputError.at(file, "", f"not valid TOML: {error}", "Correct it; nothing was changed.") from None
+    servers = document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))
+    if not isinstance(servers, dict) or not isinstance(servers.get(SERVER, {}), dict):
+        raise InputError.at(file, "mcp_servers", "expected a table", "Correct it; nothing was changed.")
+    existing = dict(servers.get(SERVER, {}))
+    # Without `required`, a slow start silently drops the server.
+    wanted = {"required": True, "startup_timeout_sec": 30, "env_vars": ["DECISIONPACK_DB"]}
+    changes = _entry("codex", existing) | {name: value for name, value in wanted.items() if name not in existing}
+    if SERVER in servers:
+        servers[SERVER].update(changes)
+    else:
+        servers[SERVER] = changes
+    return tomlkit.dumps(document)
+
+
+def _claude_settings(text: str) -> str:
+    document = JsoncDocument(text, CLAUDE_SETTINGS)
+    for event, matcher in _HOOKS.items():
+        if "hook claude" not in str(document.items(["hooks", event])):
+            hooks = [{"type": "command", "command": HOOK_COMMAND, "timeout": 60}]
+            document.append(["hooks", event], {"matcher": matcher, "hooks": hooks} if matcher else {"hooks": hooks})
+    for rule in DENIED:
+        if rule not in document.items(["permissions", "deny"]):
+            document.append(["permissions", "deny"], rule)
+    return document.text

@@ -1,0 +1,71 @@
+"""What an agent can do to a question: ask it, withdraw it, reword it, and collect its answer."""
+
+from sqlalchemy import bindparam, select
+
+from decisionpack.errors import RefusedError
+from decisionpack.ledger import history, searching
+from decisionpack.ledger.answering import already_answered
+from decisionpack.ledger.history import Change
+from decisionpack.ledger.identity import Registrar
+from decisionpack.ledger.queries import Queries
+from decisionpack.ledger.schema import events
+from decisionpack.model import SEVERITIES, Actor, Entry, Question, Status, now
+
+_COLLECTIONS = select(events.c.data).filter_by(question=bindparam("question"), type="collected")
+
+
+def ask(queries: Queries, actor: Actor, question: Question) -> Entry:
+    agent = question.source.agent or actor.name
+    known = queries.matching("fingerprint", [question.fingerprint])
+    known = known or queries.matching("fingerprint", [question.fingerprint_in_a_log])
+    if not known:
+        is_note = question.source.kind == "note"
+        status: Status = "noted" if is_note else "pending"
+        words = {"terms": searching.words_of(question, question.source.text)} if is_note else {}
+        change = Registrar(queries).register(question, status=status, agents=[agent], **words)
+        history.append(queries.connection, queries.project, actor, [change])
+        uid, alias = str(change.question), change.data["alias"]
+        return Entry(id=alias, uid=uid, status=status, asked_at=now(), question=question, agents=(agent,))
+
+    entry = known[0]
+    changes = collection(queries, entry, agent)
+    if entry.status in ("withdrawn", "revoked") and question.source.kind != "note":
+        changes.append(Change("reopened", entry.uid, {}))
+    if entry.status != "answered" and agent not in entry.agents:
+        changes.append(Change("joined", entry.uid, {"agents": [*entry.agents, agent]}))
+    if entry.status != "answered" and SEVERITIES.index(question.severity) < SEVERITIES.index(entry.question.severity):
+        changes.append(
+            Change("revised", entry.uid, {"question": entry.question.but(severity=question.severity).plain()})
+        )
+    history.append(queries.connection, queries.project, actor, changes)
+    return queries.resolve(entry.uid) if changes else entry
+
+
+def collection(queries: Queries, entry: Entry, agent: str) -> list[Change]:
+    """An event the first time that an agent is given a decision. Unnamed, it is taken to be the one that asked."""
+    agent = agent or next(iter(entry.agents), "")
+    if not entry.decision or entry.status != "answered" or not agent:
+        return []
+    data = {"agent": agent, "decision_id": entry.decision.id}
+    earlier = queries.connection.scalars(_COLLECTIONS, {"question": entry.uid}).all()
+    return [] if history.encode(data) in earlier else [Change("collected", entry.uid, data)]
+
+
+def withdrawal(entry: Entry, reason: str) -> list[Change]:
+    if entry.decision:
+        raise already_answered(entry, entry.decision)
+    if entry.question.source.kind in ("gap", "finding", "contest") and entry.status != "withdrawn":
+        raise RefusedError(
+            f"{entry.id} was not asked by an agent, so it can't be withdrawn. It goes when its source does, "
+            'or when a person answers "not an issue".'
+        )
+    return [] if entry.status == "withdrawn" else [Change("withdrawn", entry.uid, {"reason": reason})]
+
+
+def rewording(queries: Queries, actor: Actor, question: Question, wording: str) -> Change:
+    entry = next(iter(queries.matching("fingerprint", [question.fingerprint])), None)
+    if not entry or not entry.is_open or entry.question.wording != wording:
+        name = entry.id if entry else question.fingerprint
+        raise RefusedError(f"{name} was answered or changed meanwhile, so nothing was reworded. Read the node again.")
+    words = {field: getattr(question, field) for field in ("text", "context", "options", "recommendation")}
+    return Change("revised", entry.uid, {"question": entry.question.but(**words, reworded_by=actor.name).plain()})

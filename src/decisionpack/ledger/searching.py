@@ -1,0 +1,86 @@
+"""Finding decisions and notes by their words."""
+
+from collections import Counter
+from math import sqrt
+
+from sqlalchemy import bindparam, func, select, union_all
+
+from decisionpack.language.words import terms as stems
+from decisionpack.ledger.queries import Queries
+from decisionpack.ledger.schema import decisions, terms
+from decisionpack.model import Entry, Hint, Question, unique
+
+_WORDS_INDEXED = 200
+# A hint costs the same in any ledger: it looks up a fixed number of words, and only the newest uses of each.
+_WORDS_LOOKED_UP = 12
+_USES_PER_WORD = 20
+_HINTS = 3
+_SIMILAR_ENOUGH = 0.3
+
+_NEWEST_USES = union_all(
+    *(
+        select(
+            select(terms.c.term, terms.c.question)
+            .filter_by(project=bindparam("project"), term=bindparam(f"word{slot}"))
+            .order_by(terms.c.sequence.desc())
+            .limit(_USES_PER_WORD)
+            .subquery()
+        )
+        for slot in range(_WORDS_LOOKED_UP)
+    )
+)
+
+
+def words_of(question: Question, answer: str = "") -> str:
+    """The most telling words come first."""
+    labels = " ".join(option.label for option in question.options)
+    text = " ".join((answer, labels if question.source.kind != "gap" else "", question.text, question.context))
+    return " ".join(unique(stems(f"{text[:5000]} {' '.join(question.modules)}"))[:_WORDS_INDEXED])
+
+
+def search(queries: Queries, text: str, limit: int, offset: int) -> list[Entry]:
+    if text.strip():
+        newest = func.max(terms.c.sequence)
+        matches = terms.c.project == queries.project, terms.c.term.in_(unique(stems(text[:1000])))
+        statement = select(terms.c.question).where(*matches).group_by(terms.c.question)
+        statement = statement.order_by(func.count(terms.c.term.distinct()).desc(), newest.desc())
+    else:
+        statement = select(decisions.c.question).filter_by(project=queries.project).group_by(decisions.c.question)
+        statement = statement.order_by(func.max(decisions.c.sequence).desc())
+    uids = queries.connection.scalars(statement.limit(limit).offset(offset)).all()
+    found = {entry.uid: entry for entry in queries.matching("uid", uids)}
+    return [found[uid] for uid in uids]
+
+
+def similar(queries: Queries, question: Question) -> tuple[Hint, ...]:
+    words = _gist(question)
+    slots = {f"word{slot}": words[slot] if slot < len(words) else "" for slot in range(_WORDS_LOOKED_UP)}
+    uses = {tuple(row) for row in queries.connection.execute(_NEWEST_USES, {"project": queries.project, **slots})}
+    frequency = Counter(term for term, _ in uses)
+    weights: Counter[str] = Counter()
+    for term, uid in uses:
+        weights[uid] += _USES_PER_WORD // frequency[term]
+    shared = Counter(uid for _, uid in uses)
+    likely = sorted((uid for uid in weights if shared[uid] > 1), key=lambda uid: (-weights[uid], uid))[:_HINTS]
+
+    scored = []
+    for entry in queries.matching("uid", likely):
+        others = set(_gist(entry.question))
+        score = len(others.intersection(words)) / sqrt(max(len(others) * len(words), 1))
+        if score >= _SIMILAR_ENOUGH and entry.question.fingerprint != question.fingerprint and (hint := hint_of(entry)):
+            scored.append((score, hint))
+    return tuple(hint for _, hint in sorted(scored, key=lambda pair: -pair[0]))
+
+
+def hint_of(entry: Entry) -> Hint | None:
+    hint = Hint(id=entry.id, question=entry.question.headline, answer=entry.question.source.text, binding=False)
+    if entry.decision and entry.status == "answered":
+        return hint.but(answer=entry.decision.order, reason=entry.decision.reason, binding=entry.decision.binds)
+    return hint if entry.status in ("noted", "filed") else None
+
+
+def _gist(question: Question) -> tuple[str, ...]:
+    """What a question is about. Ours share their phrasing, so there only the source's words count."""
+    if question.source.kind in ("gap", "finding"):
+        return unique(stems(question.source.text[:2000]))
+    return tuple(words_of(question).split())

@@ -1,0 +1,74 @@
+"""Waiting for a person. Running out of time returns the questions as they stand, and decides nothing."""
+
+import asyncio
+import math
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+
+from decisionpack.errors import InputError
+from decisionpack.ledger.roles import Ledger
+from decisionpack.model import Entry
+
+_LONGEST_SLEEP = 3600.0
+
+
+def wait(ledger: Ledger, names: Sequence[str], timeout: float | None, agent: str = "") -> list[Entry]:
+    """Wait until each question is answered, withdrawn or deferred. None waits without limit."""
+    entries = before = ledger.collect(names, agent)
+    uids = [entry.uid for entry in before]
+    if _goes_on(before, before, timeout):
+        for _ in changes(ledger, timeout, uids):
+            entries = ledger.collect(uids, agent)
+            if not _goes_on(before, entries, timeout):
+                break
+    return entries
+
+
+async def wait_async(ledger: Ledger, names: Sequence[str], timeout: float | None, agent: str = "") -> list[Entry]:
+    """`wait` for an event loop. It holds no thread while it sleeps."""
+    deadline = _deadline(timeout)
+    entries = before = await asyncio.to_thread(ledger.collect, names, agent)
+    uids = [entry.uid for entry in before]
+    loop, woken = asyncio.get_running_loop(), asyncio.Event()
+
+    def wake() -> None:
+        loop.call_soon_threadsafe(woken.set)
+
+    with ExitStack() as subscription:
+        if _goes_on(before, before, timeout):
+            subscription.enter_context(ledger.subscribe(uids, wake))
+            woken.set()
+        while _goes_on(before, entries, timeout) and (left := deadline - time.monotonic()) > 0:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(woken.wait(), min(left, _LONGEST_SLEEP))
+                woken.clear()
+                entries = await asyncio.to_thread(ledger.collect, uids, agent)
+    return entries
+
+
+def changes(ledger: Ledger, timeout: float | None, uids: Sequence[str] = ()) -> Iterator[None]:
+    """Yield at once, and again after each write to these questions (or to any), until the time is up."""
+    deadline = _deadline(timeout)
+    woken = threading.Event()
+    with ledger.subscribe(uids, woken.set):
+        yield
+        while (left := deadline - time.monotonic()) > 0:
+            if woken.wait(min(left, _LONGEST_SLEEP)):
+                woken.clear()
+                yield
+
+
+def _deadline(timeout: float | None) -> float:
+    if timeout is not None and not timeout >= 0:
+        raise InputError(f"A time to wait must be 0 seconds or more, not {timeout}.")
+    return math.inf if timeout is None else time.monotonic() + timeout
+
+
+def _goes_on(before: list[Entry], entries: list[Entry], timeout: float | None) -> bool:
+    """A question that was deferred already is waited for only within a limit: its answer may be days away."""
+    return timeout != 0 and any(
+        entry.status == "pending" or (entry.status == earlier.status == "deferred" and timeout is not None)
+        for earlier, entry in zip(before, entries, strict=True)
+    )

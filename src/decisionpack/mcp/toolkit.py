@@ -1,0 +1,74 @@
+"""What a tool is, what it is given, and how its results are kept small."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from decisionpack.formats.json_text import json_bytes
+from decisionpack.formats.shapes import validated
+from decisionpack.ledger import Ledger
+from decisionpack.limits import MAX_PAGE_BYTES
+from decisionpack.model import Entry, Model
+from decisionpack.project import Project
+
+Result = dict[str, Any]
+_Arguments = TypeVar("_Arguments", bound=Model)
+
+
+@dataclass(frozen=True)
+class Call:
+    """`converse` waits for answers, and shows the questions to the person where the host can."""
+
+    project: Project
+    ledger: Ledger
+    converse: Callable[[Sequence[Entry], float | None, str], Awaitable[list[Entry]]]
+
+
+@dataclass(frozen=True)
+class Tool(Generic[_Arguments]):
+    """A tool's name and description are its function's name and docstring."""
+
+    arguments: type[_Arguments]
+    function: Callable[[Call, _Arguments], Result | Awaitable[Result]]
+    read_only: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    def parse(self, given: dict[str, Any]) -> _Arguments:
+        return validated(self.arguments, given, self.name)
+
+    def schema(self) -> dict[str, Any]:
+        schema = self.arguments.model_json_schema()
+        schema.pop("description", None)
+        flat: dict[str, Any] = _flattened(schema, schema.pop("$defs", {}))
+        return flat
+
+
+def _flattened(schema: Any, definitions: dict[str, Any]) -> Any:
+    """Some hosts can't follow `$ref` or `anyOf`, and titles only cost tokens."""
+    if isinstance(schema, list):
+        return [_flattened(item, definitions) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    rest = {key: value for key, value in schema.items() if key not in ("$ref", "anyOf")}
+    if "$ref" in schema:
+        return _flattened(definitions[schema["$ref"].rpartition("/")[2]] | rest, definitions)
+    if "anyOf" in schema:
+        return _flattened(schema["anyOf"][0] | rest, definitions)
+    noise = [
+        key for key, value in rest.items() if (key, type(value)) == ("title", str) or (key == "default" and not value)
+    ]
+    return {key: _flattened(value, definitions) for key, value in rest.items() if key not in noise}
+
+
+def first_page(items: Sequence[Any], room: int = MAX_PAGE_BYTES) -> list[Any]:
+    """As many items as fit, and always at least one."""
+    page: list[Any] = []
+    for item in items:
+        room -= len(json_bytes(item, indent=None)) + 1
+        if page and room < 0:
+            break
+        page.append(item)
+    return page
