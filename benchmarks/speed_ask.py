@@ -63,10 +63,11 @@ with tempfile.TemporaryDirectory() as folder, Agent("bench", folder=folder) as a
     connection.execute("PRAGMA synchronous=FULL")
     graph = StateGraph(State).add_node(node).add_edge(START, "node").compile(SqliteSaver(connection))
 
-    def round_trip():
-        return seconds(lambda: graph.invoke(Command(resume="A"), pause(), durability="sync"))
+    def each_of_50(job):
+        return lambda: statistics.median(seconds(job) for _ in range(50))
 
-    ours, theirs = medians([lambda: seconds(lambda: person.answer(ask(), "A")), round_trip], 300)
+    jobs = [lambda: person.answer(ask(), "A"), lambda: graph.invoke(Command(resume="A"), pause(), durability="sync")]
+    ours, theirs = medians([each_of_50(job) for job in jobs], 9)
     report("LangGraph / ask and answer", theirs / ours, least=1.5, detail=f"{theirs * 1e3:.1f} ms, {ours * 1e3:.1f} ms")
 
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

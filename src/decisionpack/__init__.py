@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from decisionpack.api import Agent, Person
     from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotFoundError, RefusedError
-    from decisionpack.model import Claim, Decision, Entry, Hint, Option, Question, Rule
+    from decisionpack.model import Claim, Decision, Entry, Hint, Option, Question, Rule, Summary
 
 __all__ = [
     "Agent",
@@ -26,6 +26,7 @@ __all__ = [
     "Question",
     "RefusedError",
     "Rule",
+    "Summary",
 ]
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from decisionpack.formats.prompt import parse_prompts
 from decisionpack.ledger import Ledger, wait, wait_async
-from decisionpack.model import Answer, Entry, Option, Severity
+from decisionpack.model import Answer, Entry, Option, Severity, Summary
 from decisionpack.pack.completion import complete_packs
 from decisionpack.project import Project
 
@@ -31,9 +31,9 @@ class _Connection:
         """The question with this alias or permanent id, as it stands."""
         return self._ledger.get(id)
 
-    def open_questions(self) -> list[Entry]:
-        """Pending and deferred questions, the most severe first."""
-        return self._ledger.entries()
+    def open_questions(self) -> list[Summary]:
+        """Pending and deferred questions, the most severe first. `get` gives one in full."""
+        return self._ledger.summaries()
 
     def search(self, text: str, *, limit: int = 20) -> list[Entry]:
         """Decided questions and notes that share words with `text`, the best match first."""

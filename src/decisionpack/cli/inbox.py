@@ -33,7 +33,7 @@ def inbox_command(watch: bool, notes: bool) -> None:
             _work_through(project, ledger, watch=watch, note_statuses=["noted", "filed"] if notes else ["noted"])
     else:
         _list(ledger, watch=watch)
-    if left := ledger.entries():
+    if left := ledger.summaries():
         tell(f"{counted(len(left), 'question')} still open.")
         raise SystemExit(WAITING)
     tell("No question is open.")

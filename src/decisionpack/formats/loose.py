@@ -24,6 +24,7 @@ def bare(key: str) -> str:
     return re.sub(r"[\W_]", "", key).casefold()
 
 
+@lru_cache(maxsize=4096)
 def snake(word: str) -> str:
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", word)).strip("_").lower()
 

@@ -33,7 +33,8 @@ def _ledger(project: Project) -> Check:
     try:
         return Check(
             "ledger",
-            f"{project.describe_ledger()}, {counted(len(project.as_agent('dpack', 'cli').entries()), 'open question')}",
+            f"{project.describe_ledger()}, "
+            f"{counted(len(project.as_agent('dpack', 'cli').summaries()), 'open question')}",
         )
     except DecisionPackError as error:
         return Check("ledger", str(error), ok=False)

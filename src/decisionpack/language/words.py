@@ -181,11 +181,12 @@ def stem(word: str) -> str:
     return str(_stemmer().stemWord(word))
 
 
-def terms(text: str) -> list[str]:
+@lru_cache(maxsize=256)
+def terms(text: str) -> tuple[str, ...]:
     """Stems of the words that carry meaning. Scripts without spaces give pairs of characters."""
     pairs = [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(max(len(run) - 1, 1))]
     words = parts_of(_UNSPACED.sub(" ", text))
-    return [stem(word[:40]) for word in words if word not in FUNCTION_WORDS and len(word) > 1] + pairs
+    return *(stem(word[:40]) for word in words if word not in FUNCTION_WORDS and len(word) > 1), *pairs
 
 
 @cache

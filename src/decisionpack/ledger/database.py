@@ -87,7 +87,7 @@ class Database:
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
                     break
                 except DBAPIError as error:
-                    if not retries_left or _error_name(error) != "SQLITE_BUSY":
+                    if not retries_left or _error_name(error.orig) != "SQLITE_BUSY":
                         raise
             yield connection
             connection.commit()
@@ -137,9 +137,10 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except DBAPIError as error:
-            cure = _CURES.get(_error_name(error), _CURES["SQLITE_NOTADB"])
-            raise LedgerError(f"The ledger {self.name} can't be used: {error.orig}. {cure}") from error
+        except (DBAPIError, sqlite3.Error) as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            cure = _CURES.get(_error_name(cause), _CURES["SQLITE_NOTADB"])
+            raise LedgerError(f"The ledger {self.name} can't be used: {cause}. {cure}") from error
 
 
 @contextmanager
@@ -154,9 +155,9 @@ def empty_ledger() -> Iterator[Connection]:
         engine.dispose()
 
 
-def _error_name(error: DBAPIError) -> str:
+def _error_name(error: BaseException | None) -> str:
     """SQLite's primary result code, without the extended part."""
-    return "_".join(getattr(error.orig, "sqlite_errorname", "").split("_")[:2])
+    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
 
 
 def _sqlite_path(location: str) -> Path:
@@ -181,7 +182,9 @@ def _sqlite_engine(path: Path, lock_wait: float) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: Any) -> None:
-        # The rollback journal stays on: WAL fails on network disks. EXTRA also syncs the journal's removal.
+        # A rollback journal, since WAL fails on network disks. Keeping its file spares each commit a folder sync.
+        connection.execute("PRAGMA journal_mode=PERSIST")
+        connection.execute("PRAGMA journal_size_limit=1000000")
         connection.execute("PRAGMA synchronous=EXTRA")
         # Without this, INSERT OR REPLACE would slip past the append-only triggers.
         connection.execute("PRAGMA recursive_triggers=ON")

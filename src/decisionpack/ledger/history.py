@@ -3,11 +3,14 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby, islice
 from typing import Any
 
+from pydantic_core import to_json
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
+from decisionpack.ledger.prepared import Prepared
 from decisionpack.ledger.schema import decisions, events, packs, questions, raisings, terms
 from decisionpack.model import SEVERITIES, Actor, now
 
@@ -24,22 +27,24 @@ class Change:
 
 
 _BATCH = 500
-_LAST_SEQUENCE = select(func.coalesce(func.max(events.c.sequence), 0))
-_INSERT_EVENT = insert(events)
-_INSERT_QUESTION = insert(questions)
-_INSERT_DECISION = insert(decisions)
-_INSERT_TERM = insert(terms)
-_UPDATE_QUESTION = update(questions).where(
-    questions.c.project == bindparam("of_project"), questions.c.uid == bindparam("of_question")
-)
+_LAST_SEQUENCE = Prepared(select(func.max(events.c.sequence)))
+_INSERT_EVENT = Prepared(insert(events))
+_INSERT_QUESTION = Prepared(insert(questions))
+_INSERT_DECISION = Prepared(insert(decisions))
+_INSERT_TERM = Prepared(insert(terms))
+
+
+@cache
+def _update_of(_columns: tuple[str, ...]) -> Prepared:
+    return Prepared(update(questions).filter_by(project=bindparam("of_project"), uid=bindparam("of_question")))
 
 
 def encode(data: object) -> str:
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    return to_json(data).decode()
 
 
 def last_sequence(connection: Connection) -> int:
-    return int(connection.execute(_LAST_SEQUENCE).scalar_one())
+    return int(_LAST_SEQUENCE.value(connection) or 0)
 
 
 def append(connection: Connection, project: str, actor: Actor, changes: Sequence[Change]) -> None:
@@ -53,7 +58,7 @@ def append(connection: Connection, project: str, actor: Actor, changes: Sequence
             {**shared, "sequence": sequence, "type": change.type, "question": change.question, "data": change.data}
             for sequence, change in batch
         ]
-        connection.execute(_INSERT_EVENT, [{**row, "data": encode(row["data"])} for row in rows])
+        _INSERT_EVENT.run(connection, [{**row, "data": encode(row["data"])} for row in rows])
         project_events(connection, rows)
 
 
@@ -64,19 +69,22 @@ def project_events(connection: Connection, rows: Iterable[Row]) -> None:
 
 
 def _body(question: Row) -> Row:
-    return {"body": encode(question), "urgency": SEVERITIES.index(question.get("severity", "warning"))}
+    return {
+        "body": encode(question),
+        # PostgreSQL has no NUL in text; the body holds it escaped.
+        "headline": (question["text"] or question["context"]).replace("\0", "\ufffd"),
+        "urgency": SEVERITIES.index(question.get("severity", "warning")),
+    }
 
 
 def _update_questions(connection: Connection, batch: list[Row], values: Callable[[Row], Row]) -> None:
-    connection.execute(
-        _UPDATE_QUESTION,
-        [{"of_project": row["project"], "of_question": row["question"], **values(row["data"])} for row in batch],
-    )
+    rows = [{"of_project": row["project"], "of_question": row["question"], **values(row["data"])} for row in batch]
+    _update_of(tuple(rows[0])).run(connection, rows)
 
 
 def _asked(connection: Connection, batch: list[Row]) -> None:
-    connection.execute(
-        _INSERT_QUESTION,
+    _INSERT_QUESTION.run(
+        connection,
         [
             {
                 "project": row["project"],
@@ -104,8 +112,7 @@ def _index(connection: Connection, batch: list[Row]) -> None:
         for row in batch
         for term in row["data"].get("terms", "").split()
     ]
-    if postings:
-        connection.execute(_INSERT_TERM, postings)
+    _INSERT_TERM.run(connection, postings)
 
 
 def _joined(connection: Connection, batch: list[Row]) -> None:
@@ -125,8 +132,8 @@ def _reopened(connection: Connection, batch: list[Row]) -> None:
 
 
 def _decided(connection: Connection, batch: list[Row]) -> None:
-    connection.execute(
-        _INSERT_DECISION,
+    _INSERT_DECISION.run(
+        connection,
         [
             {
                 "project": row["project"],

@@ -8,12 +8,14 @@ from typing import Any
 from sqlalchemy import bindparam, func, select
 
 from decisionpack.ledger.history import Change
+from decisionpack.ledger.prepared import Prepared
 from decisionpack.ledger.queries import Queries
 from decisionpack.ledger.schema import questions
 from decisionpack.model import Question
 
-_HIGHEST = select(func.max(questions.c.number)).filter_by(project=bindparam("project"), series=bindparam("series"))
-_TAKEN = select(questions.c.alias).filter_by(project=bindparam("project"), alias=bindparam("alias")).limit(1)
+_IN_PROJECT = questions.c.project == bindparam("project")
+_HIGHEST = Prepared(select(func.max(questions.c.number)).where(_IN_PROJECT, questions.c.series == bindparam("series")))
+_TAKEN = Prepared(select(questions.c.alias).where(_IN_PROJECT, questions.c.alias == bindparam("alias")))
 _SERIES = {"gap": "GQ", "finding": "CQ", "contest": "CQ", "note": "N"}
 _PER_SDP_SERIES = 999
 
@@ -48,12 +50,12 @@ class Registrar:
                 return asked_as(alias, question, series=series, number=number, **more)
 
     def _is_taken(self, alias: str) -> bool:
-        return bool(self._queries.connection.scalar(_TAKEN, {"project": self._queries.project, "alias": alias}))
+        return bool(_TAKEN.rows(self._queries.connection, project=self._queries.project, alias=alias))
 
     def _next(self, series: str) -> int:
         if series not in self._highest:
             parameters = {"project": self._queries.project, "series": series}
-            self._highest[series] = self._queries.connection.scalar(_HIGHEST, parameters) or 0
+            self._highest[series] = _HIGHEST.value(self._queries.connection, **parameters) or 0
         self._highest[series] += 1
         return self._highest[series]
 

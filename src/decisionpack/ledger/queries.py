@@ -9,9 +9,11 @@ from pydantic import ValidationError
 from sqlalchemy import Connection, Select, and_, bindparam, select
 
 from decisionpack.errors import InputError, NotFoundError
+from decisionpack.ledger.prepared import Prepared
 from decisionpack.ledger.schema import decisions, events, packs, questions
 from decisionpack.model import (
     OPEN,
+    SEVERITIES,
     Actor,
     Decision,
     Entry,
@@ -22,6 +24,7 @@ from decisionpack.model import (
     Record,
     Source,
     Status,
+    Summary,
     now,
 )
 
@@ -37,7 +40,12 @@ _MATCHING = {
     column: _ENTRIES.where(questions.c[column].in_(bindparam("values", expanding=True)))
     for column in ("uid", "alias", "fingerprint")
 }
-_ONE = {column: _ENTRIES.where(questions.c[column] == bindparam("value")) for column in _MATCHING}
+_ONE = {column: Prepared(_ENTRIES.where(questions.c[column] == bindparam("value"))) for column in _MATCHING}
+_DECISIONS_OF = Prepared(
+    select(decisions.c.sequence, decisions.c.body).filter_by(
+        project=bindparam("project"), question=bindparam("question")
+    )
+)
 _QUESTION_OF_DECISION = select(decisions.c.question).filter_by(project=bindparam("project"), uid=bindparam("uid"))
 
 
@@ -48,25 +56,31 @@ class Queries:
 
     def load(self, statement: Select[*tuple[Any, ...]], **parameters: Any) -> list[Entry]:
         rows = self.connection.execute(statement, {"project": self.project, **parameters})
-        return [_entry(*row) for row in rows]
+        return [_entry(*row) for some in rows.partitions(_CHUNK) for row in some]
 
     def matching(self, column: str, values: Collection[str]) -> list[Entry]:
-        if len(values) == 1:
-            return self.load(_ONE[column], value=next(iter(values)))
+        if len(values) <= 3:
+            found = (_ONE[column].rows(self.connection, project=self.project, value=value) for value in values)
+            return [_entry(*row) for rows in found for row in rows]
         return [entry for chunk in chunks(list(values)) for entry in self.load(_MATCHING[column], values=chunk)]
 
     def entries(self, statuses: Sequence[Status] | None) -> list[Entry]:
         statement = _ENTRIES if statuses is None else _ENTRIES.where(questions.c.status.in_(statuses))
         return self.load(statement.order_by(questions.c.urgency, questions.c.sequence))
 
+    def summaries(self) -> list[Summary]:
+        statement = select(*questions.c["alias", "status", "urgency", "headline"]).filter_by(project=self.project)
+        statement = statement.where(questions.c.status.in_(OPEN)).order_by(questions.c.urgency, questions.c.sequence)
+        rows = self.connection.execute(statement).all()
+        return [Summary(alias, status, SEVERITIES[urgency], headline) for alias, status, urgency, headline in rows]
+
     def open_contests(self, fingerprint: str) -> list[Entry]:
         critical = _ENTRIES.where(questions.c.status.in_(OPEN), questions.c.urgency == 0, questions.c.series == "CQ")
         return [entry for entry in self.load(critical) if entry.question.source.ref == fingerprint]
 
     def decisions_of(self, question: str) -> list[Decision]:
-        statement = select(decisions.c.body).filter_by(project=self.project, question=question)
-        bodies = self.connection.scalars(statement.order_by(decisions.c.sequence))
-        return [Decision.model_validate_json(body) for body in bodies]
+        rows = _DECISIONS_OF.rows(self.connection, project=self.project, question=question)
+        return [Decision.model_validate_json(body) for _, body in sorted(rows)]
 
     def records(self, ids: Collection[str] | None = None) -> list[Record]:
         """Decisions as they travel, oldest first. The event that recorded each one holds it whole."""

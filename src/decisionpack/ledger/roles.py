@@ -22,6 +22,7 @@ from decisionpack.model import (
     Reading,
     Record,
     Status,
+    Summary,
 )
 
 
@@ -89,6 +90,11 @@ class Ledger:
         """Questions in these states (all, for None): the most severe first, then the oldest."""
         with self._reading() as queries:
             return queries.entries(statuses)
+
+    def summaries(self) -> list[Summary]:
+        """The open questions, in the order of `entries`."""
+        with self._reading() as queries:
+            return queries.summaries()
 
     def events(self, name: str | None = None, limit: int | None = None) -> list[Event]:
         with self._reading() as queries:

@@ -35,6 +35,7 @@ questions = Table(
     Column("urgency", Integer, nullable=False),
     Column("sequence", BigInteger, nullable=False),
     Column("asked_at", Text, nullable=False),
+    Column("headline", Text, nullable=False),
     Column("body", Text, nullable=False),
     Column("decision", Text),
     Column("agents", Text, nullable=False),

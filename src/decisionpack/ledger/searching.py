@@ -1,11 +1,12 @@
 """Finding decisions and notes by their words."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from math import sqrt
 
 from sqlalchemy import bindparam, func, select, union_all
 
 from decisionpack.language.words import terms as stems
+from decisionpack.ledger.prepared import Prepared
 from decisionpack.ledger.queries import Queries
 from decisionpack.ledger.schema import decisions, terms
 from decisionpack.model import Entry, Hint, Question, unique
@@ -13,20 +14,22 @@ from decisionpack.model import Entry, Hint, Question, unique
 _WORDS_INDEXED = 200
 # A hint costs the same in any ledger: it looks up a fixed number of words, and only the newest uses of each.
 _WORDS_LOOKED_UP = 12
-_USES_PER_WORD = 20
+_USES_PER_WORD = 12
 _HINTS = 3
 _SIMILAR_ENOUGH = 0.3
 
-_NEWEST_USES = union_all(
-    *(
-        select(
-            select(terms.c.term, terms.c.question)
-            .filter_by(project=bindparam("project"), term=bindparam(f"word{slot}"))
-            .order_by(terms.c.sequence.desc())
-            .limit(_USES_PER_WORD)
-            .subquery()
+_NEWEST_USES = Prepared(
+    union_all(
+        *(
+            select(
+                select(terms.c.term, terms.c.question)
+                .filter_by(project=bindparam("project"), term=bindparam(f"word{slot}"))
+                .order_by(terms.c.sequence.desc())
+                .limit(_USES_PER_WORD)
+                .subquery()
+            )
+            for slot in range(_WORDS_LOOKED_UP)
         )
-        for slot in range(_WORDS_LOOKED_UP)
     )
 )
 
@@ -55,11 +58,11 @@ def search(queries: Queries, text: str, limit: int, offset: int) -> list[Entry]:
 def similar(queries: Queries, question: Question) -> tuple[Hint, ...]:
     words = _gist(question)
     slots = {f"word{slot}": words[slot] if slot < len(words) else "" for slot in range(_WORDS_LOOKED_UP)}
-    uses = {tuple(row) for row in queries.connection.execute(_NEWEST_USES, {"project": queries.project, **slots})}
+    uses = set(_NEWEST_USES.rows(queries.connection, project=queries.project, **slots))
     frequency = Counter(term for term, _ in uses)
-    weights: Counter[str] = Counter()
+    weights: dict[str, float] = defaultdict(float)
     for term, uid in uses:
-        weights[uid] += _USES_PER_WORD // frequency[term]
+        weights[uid] += 1 / frequency[term]
     shared = Counter(uid for _, uid in uses)
     likely = sorted((uid for uid in weights if shared[uid] > 1), key=lambda uid: (-weights[uid], uid))[:_HINTS]
 

@@ -15,7 +15,7 @@ from decisionpack.model.base import (
     timestamp,
     unique,
 )
-from decisionpack.model.decision import OPEN, Actor, Answer, Decision, Entry, Event, Hint, Record, Status
+from decisionpack.model.decision import OPEN, Actor, Answer, Decision, Entry, Event, Hint, Record, Status, Summary
 from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading
 from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan
 from decisionpack.model.question import Claim, Option, Question, Recommendation, Rule, Source
@@ -53,6 +53,7 @@ __all__ = [
     "Severity",
     "Source",
     "Status",
+    "Summary",
     "digest",
     "fingerprint",
     "letter",

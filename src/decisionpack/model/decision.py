@@ -1,11 +1,11 @@
 """Who acts, what they answer, and how the ledger holds it."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from decisionpack.model.base import Layer, Model, letter
+from decisionpack.model.base import Layer, Model, Severity, letter
 from decisionpack.model.question import Claim, Question, Rule
 
 # A note is `noted` until a person has seen it, and `filed` if they then left it unbinding.
@@ -111,6 +111,15 @@ class Entry(Model):
     @property
     def is_open(self) -> bool:
         return self.status in OPEN
+
+
+class Summary(NamedTuple):
+    """One line of a list. It is read without parsing the question, so that long lists are quick."""
+
+    id: str
+    status: Status
+    severity: Severity
+    question: str
 
 
 class Event(Model):

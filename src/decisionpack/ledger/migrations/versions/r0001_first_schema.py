@@ -37,7 +37,7 @@ def upgrade() -> None:
         *_texts("fingerprint", "status"),
         sa.Column("urgency", sa.Integer, nullable=False),
         sa.Column("sequence", sa.BigInteger, nullable=False),
-        *_texts("asked_at", "body"),
+        *_texts("asked_at", "headline", "body"),
         sa.Column("decision", sa.Text),
         *_texts("agents"),
     )
