@@ -73,3 +73,9 @@ def terminal():
     yield start
     for session in started:
         session.close()
+
+
+@pytest.fixture
+def specs(here):
+    """The spec-kit example, in the current folder."""
+    return shutil.copytree(ROOT / "examples/recipe-box", here, dirs_exist_ok=True)

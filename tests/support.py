@@ -138,3 +138,8 @@ def needs(present, what):
     if not present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed; .ci/run shows how")
     return present
+
+
+def scan(*arguments, kind=None, code=0):
+    items = dpack("scan", *arguments, "--json", code=code).json["items"]
+    return [item for item in items if kind in (None, item["kind"])]

@@ -94,9 +94,9 @@ def test_deferring_and_withdrawing_release_a_waiter_and_can_be_undone():
     for command, code, status in (("withdraw", 1, "withdrawn"), ("defer", 3, "deferred")):
         waiter = start("ask", write("prompt.json", prompt()), "--wait", 170, "--json")
         waiter.stderr.readline()
-        dpack(command, ID, code=0)
+        dpack(command, ID, "--reason", "Monday", code=0)
         done = finish(waiter)
-        assert (done.code, done.json["id"], done.json["status"]) == (code, ID, status)
+        assert (done.code, done.json["id"], done.json["status"], done.json["remark"]) == (code, ID, status, "Monday")
     dpack("wait", ID, code=3)
     dpack("answer", ID, "1", code=0)
     dpack("withdraw", ID, code=1)

@@ -172,6 +172,8 @@ def test_the_reviewers_fix_is_the_recommended_option():
         recommended(ask("risk", "Exports are unbounded. Consider capping them at 500 rows.")) == "Cap them at 500 rows"
     )
     assert recommended(ask("conflict", "shop uses Jest but cart uses Vitest", suggestion="Pick one.")) is None
+    denied = ask("conflict", "shop uses MD5 but cart uses bcrypt", suggestion="Do not use MD5")
+    assert labels(denied) == ["Do not use MD5", "Use MD5 in shop and cart", "Use bcrypt in shop and cart"]
 
 
 def test_an_earlier_decision_informs_the_recommendation():

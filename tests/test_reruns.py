@@ -92,12 +92,20 @@ def test_a_deleted_worktree_keeps_nothing_open(tmp_path):
     write_plan([A])
     commit_all()
     git("worktree", "add", tmp_path / "other")
+    write_plan([A, B], folder=tmp_path / "other")
     dpack("run", tmp_path / "other")
     dpack("run")
     git("worktree", "remove", "--force", tmp_path / "other")
     write_plan([])
     dpack("run", code=0)
-    assert statuses() == {"GQ-001": "withdrawn"}
+    assert statuses() == {"GQ-001": "withdrawn", "GQ-002": "withdrawn"}
+
+
+def test_a_fresh_ledger_keeps_a_copy_of_decisions_that_it_lacks(example):
+    dpack("run", "--answers", "answers.json", code=0)
+    before = Path("agent_output/reconciliation/decisions.json").read_bytes()
+    dpack("run", "--db", "new.db", "--modules", "stations", "--answers", write("a.json", {"GQ-001": "A"}), code=0)
+    assert [file.read_bytes() for file in Path().rglob("decisions.before-*")] == [before]
 
 
 def test_two_plans_in_one_repository_wait_only_for_their_own():

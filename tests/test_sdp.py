@@ -208,7 +208,9 @@ def test_bad_yaml(text, message):
 
 
 def test_yaml_words_stay_words():
-    assert parse_data(Text("x", "a: [No, 010, 2026-01-01, 3, null]")) == {"a": ["No", "010", "2026-01-01", 3, None]}
+    assert parse_data(Text("x", "a: [No, 010, 2026-01-01, 3, null, 3.10]")) == {
+        "a": ["No", "010", "2026-01-01", 3, None, "3.10"]
+    }
 
 
 @given(st.text())

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from decisionpack.errors import InputError
 from decisionpack.formats.prompt import parse_prompts
 from decisionpack.ledger import Ledger, wait, wait_async
 from decisionpack.model import Answer, Entry, Option, Severity, Summary
@@ -102,13 +103,18 @@ class Agent(_Connection):
     def run(self, plan: str | os.PathLike[str] = ".", *, modules: Sequence[str] = ()) -> list[Entry]:
         """Run the pack on a plan, relative to the project's root, and return its questions.
 
-        `decisions.json` is written when none of them is open.
+        `decisions.json` is written when none of them is open. A file that can't be read raises `InputError`, after
+        the questions of the others are saved.
         """
         from decisionpack.pack.run import PackRun
+        from decisionpack.plans import plan_in
 
-        run = PackRun(self._project, self._ledger, self._project.folder(os.fspath(plan)), only_modules=modules)
+        folder, documents = plan_in(self._project.root, os.fspath(plan))
+        run = PackRun(self._project, self._ledger, folder, documents=documents, only_modules=modules)
         run.prepare()
         run.finish()
+        if unread := run.nodes.source.unread:
+            raise InputError("\n".join(unread.values()))
         return run.entries
 
 
@@ -119,12 +125,13 @@ class Person(_Connection):
         super().__init__(folder, db)
         self._ledger = self._person = self._project.as_person("python")
 
-    def answer(self, id: str, choice: str | None = None, *, text: str | None = None, reason: str = "") -> Entry:
+    def answer(self, id: str, choice: str | int | None = None, *, text: str | None = None, reason: str = "") -> Entry:
         """`choice` is a letter, or a number that counts from 1. `text` is their own answer, or an option's value.
 
         Raises `RefusedError` if the question already has another answer.
         """
-        saved = self._person.answer([Answer(question=id, choice=choice, text=text, reason=reason)])
+        answer = Answer(question=id, choice=None if choice is None else str(choice), text=text, reason=reason)
+        saved = self._person.answer([answer])
         complete_packs(self._project, saved)
         return saved[0]
 

@@ -10,6 +10,7 @@ MACHINE_SECONDS = 600
 
 # Our own, far above real use, so that a runaway generator is refused instead of filling memory.
 MAX_FILE_BYTES = 32 * 1024 * 1024
+MAX_DOCUMENT_BYTES = 2 * 1024 * 1024
 MAX_NESTING = 64
 MAX_JSON_CONTAINERS = 500_000
 MAX_ITEMS = 100_000

@@ -74,13 +74,6 @@ class Project:
         name = os.environ.get("DECISIONPACK_USER", "").strip() or _git_user(self.root) or _login_name()
         return name.encode(errors="surrogateescape").decode(errors="replace")
 
-    def folder(self, name: str) -> Path:
-        """A folder that an agent names, which must be inside the project."""
-        folder = (self.root / name).resolve() if name.isprintable() else None
-        if not folder or not folder.is_relative_to(self.root):
-            raise InputError(f"{name!r} is not inside the project. Name a folder relative to its root.")
-        return folder
-
     def describe_ledger(self) -> str:
         """Where the ledger is. Raises LedgerError if it could not be written there."""
         self.database.check_writable()

@@ -14,6 +14,7 @@ from decisionpack.errors import DecisionPackError
 # Section -> command -> (its module, its line in --help).
 COMMANDS = {
     "Find and decide": {
+        "scan": ("scan", "Show what a plan leaves open; write nothing."),
         "run": ("run", "Turn a plan's open points into questions, and ask them."),
         "inbox": ("inbox", "Answer everything that is open, from all agents."),
         "answer": ("answer", "Answer one question."),

@@ -1,6 +1,7 @@
 """Options and arguments that several commands share."""
 
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ db_option = click.option(
     callback=_remember_db,
     help="The ledger to use, instead of the project's.",
 )
+plan_argument = click.argument("plan", nargs=-1, type=click.Path(exists=True, path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -62,3 +64,13 @@ def read_argument(file: str, limit: int = MAX_FILE_BYTES) -> Text:
     for warning in source.warnings:
         tell(f"Warning: {warning}", "yellow")
     return source
+
+
+def report_reading(warnings: Sequence[str], unread: Mapping[str, str]) -> None:
+    """A partly read plan never exits 0."""
+    for warning in warnings:
+        tell(f"Warning: {warning}", "yellow")
+    for problem in unread.values():
+        tell(f"Not read: {problem}", "red")
+    if unread:
+        raise SystemExit(1)

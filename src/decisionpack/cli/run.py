@@ -7,7 +7,15 @@ import click
 
 from decisionpack.cli import views
 from decisionpack.cli.keyboard import is_terminal
-from decisionpack.cli.options import WAITING, db_option, json_option, module_names, open_project, read_argument
+from decisionpack.cli.options import (
+    WAITING,
+    db_option,
+    json_option,
+    module_names,
+    open_project,
+    plan_argument,
+    read_argument,
+)
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.cli.sitting import Sitting
 from decisionpack.errors import DecisionPackError, InputError
@@ -18,11 +26,12 @@ from decisionpack.ledger import Ledger, changes
 from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.model import Answer
 from decisionpack.pack.run import PackRun
+from decisionpack.plans import locate_plan
 from decisionpack.project import Project
 
 
 @click.command("run")
-@click.argument("plan", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
+@plan_argument
 @click.option("--no-input", is_flag=True, help="Ask nothing: list what is open, and exit 3.")
 @click.option("--answers", metavar="FILE", type=click.Path(path_type=Path), help="A person's answers, as JSON.")
 @click.option("--modules", metavar="A,B", callback=module_names, help="Ask only about these modules.")
@@ -31,7 +40,7 @@ from decisionpack.project import Project
 @json_option
 @db_option
 def run_command(
-    plan: Path,
+    plan: tuple[Path, ...],
     no_input: bool,
     answers: Path | None,
     modules: tuple[str, ...],
@@ -39,15 +48,18 @@ def run_command(
     wait: float,
     as_json: bool,
 ) -> None:
-    """Turn what the plan in the folder PLAN leaves open into questions, ask them, and write decisions.json.
+    """Turn what a plan leaves open into questions, ask them, and write decisions.json.
 
-    Output goes to PLAN/agent_output/reconciliation/. Each answer is saved at once, so running again resumes.
-    Exits 3 while a question is open.
+    PLAN is a project's folder, or Markdown files and folders. Output goes to agent_output/reconciliation/ there.
+    Each answer is saved at once, so running again resumes.
+    Exits 3 while a question is open, and 1 if a
+    file could not be read.
     """
-    project = open_project(plan)
+    folder, documents = locate_plan(plan)
+    project = open_project(folder)
     written = parse_answers(read_argument(str(answers))) if answers else []
     ledger = project.as_agent("dpack", "run")
-    run = PackRun(project, ledger, plan, out=out, only_modules=modules, say=_log)
+    run = PackRun(project, ledger, folder, documents=documents, out=out, only_modules=modules, say=_log)
     run.prepare()
     if written:
         _apply(project, written, str(answers))
@@ -71,8 +83,11 @@ def run_command(
         result([Line(f"{outcome}. Wrote {run.nodes.path('decisions')}", "bold green")])
     elif not asks:
         _list_open(run)
+    if unread := run.nodes.source.unread:
+        tell(f"decisions.json is not written while a file can't be read: {', '.join(unread)}", "red")
+        raise SystemExit(1)
     if not completed:
-        _say_how_to_go_on(project, run, plan)
+        _say_how_to_go_on(project, run, folder)
         raise SystemExit(WAITING)
 
 
@@ -106,4 +121,4 @@ def _say_how_to_go_on(project: Project, run: PackRun, plan: Path) -> None:
     tell(
         f"Paused: {counted(len(entries), 'question')} open, {critical} critical. decisions.json waits for them.", "bold"
     )
-    tell(f"A person can answer with `{dpack} run` in a terminal, `{dpack} answer ID CHOICE`, or --answers FILE.")
+    tell(f"A person can answer with `{dpack} inbox` in a terminal, `{dpack} answer ID CHOICE`, or --answers FILE.")

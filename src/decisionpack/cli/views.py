@@ -53,7 +53,7 @@ def hint_lines(entry: Entry) -> Iterator[Line]:
 
 
 def reply_lines(entry: Entry) -> Iterator[Line]:
-    yield Line(f"{entry.id} is {entry.status}")
+    yield Line(f"{entry.id} is {entry.status}{entry.remark and ': '}{entry.remark}")
     yield from decision_lines(entry.decision) if entry.decision else hint_lines(entry)
 
 

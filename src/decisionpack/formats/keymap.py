@@ -25,7 +25,7 @@ _DECISION = {
     "al": "affects_layers",
 }
 _LOCATIONS = {"lo": "locations", "lo.pa": "path", "lo.ln": "line", "lo.qu": "quote"}
-_GAP = {"gt": "gap_type", "ds": "description", "sv": "severity", **_LOCATIONS}
+_GAP = {"gt": "gap_type", "ds": "description", "sv": "severity", "rf": "refs", "id": "identity", **_LOCATIONS}
 _CHAIN = {"si": "story_id", "mi": "module_id", "st": "chain_status", "gp": "gaps", **_under("gp", _GAP)}
 _FINDING = {
     "fi": "finding_id",
@@ -36,13 +36,20 @@ _FINDING = {
     "ti": "title",
     "su": "suggestion",
     "am": "affected_modules",
+    "id": "identity",
+    "kd": "kind",
+    "al": "alternatives",
+    "sa": "suggested_at",
+    "rf": "refs",
     **_LOCATIONS,
 }
+_STATEMENT = {"mo": "module", "tx": "text", "tp": "topic", **_LOCATIONS, "lo": "location"}
 
 KEYMAPS: dict[str, dict[str, str]] = {
     "global_flow": {"md": "modules", **_under("md", {"mi": "module_id", "dp": "depends_on", **_LOCATIONS})},
     "traceability": {"ch": "chains", **_under("ch", _CHAIN)},
     "findings": {"fs": "findings", **_under("fs", _FINDING)},
+    "statements": {"ss": "statements", **_under("ss", _STATEMENT)},
     "gaps_questions": _questions({"sg": "source_gap", "sg.si": "story_id", "sg.gt": "gap_type", "sg.sv": "severity"}),
     "conflicts_questions": _questions(
         {"cs": "conflict_source", "cs.fi": "finding_id", "cs.mi": "modules_involved", "cs.ct": "conflict_type"}
@@ -99,3 +106,7 @@ def _translate(value: Any, tree: _Tree, place: str) -> Any:
         allowed = ", ".join(f"{key} ({name})" for key, (name, _) in tree.items())
         raise InputError(f"{place}: unknown key {', '.join(map(repr, unknown))}. The keys here are {allowed}.")
     return {tree[key][0]: _translate(item, tree[key][1], f"{place}.{key}") for key, item in value.items()}
+
+
+def short_names(node: str) -> dict[str, str]:
+    return {name: path.rpartition(".")[2] for path, name in KEYMAPS[node].items()}

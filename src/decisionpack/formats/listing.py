@@ -33,7 +33,8 @@ def entry_json(entry: Entry) -> dict[str, Any]:
 def reply_json(entry: Entry) -> dict[str, Any]:
     """What an agent gets for its own question."""
     similar = [hint.model_dump() | {"question": shortened(hint.question, 300)} for hint in entry.similar]
-    return {"id": entry.id, "status": entry.status, "answer": _standing_answer(entry), "similar": similar}
+    remark = {"remark": entry.remark} if entry.remark else {}
+    return {"id": entry.id, "status": entry.status, "answer": _standing_answer(entry), "similar": similar, **remark}
 
 
 def found_json(entry: Entry) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from pydantic import Field, StrictStr, model_validator
 from decisionpack.formats.sdp import ID_PATTERN, Resolution, Sdp, require_option, resolution, sdp_heading
 from decisionpack.formats.shapes import validated
 from decisionpack.limits import MAX_OPTIONS
-from decisionpack.model import Decision, Entry, Model, Option, Question, Record, Source, digest
+from decisionpack.model import NOT_AN_ISSUE, Decision, Entry, Model, Option, Question, Record, Source, digest
 
 
 class LogRecord(Resolution):
@@ -74,6 +74,7 @@ def _record(logged: LogRecord) -> Record:
         option=labels.index(logged.label) if logged.label in labels else logged.selected_option,
         label=logged.label,
         text=logged.custom_response or "",
+        dismissed=logged.custom_response == NOT_AN_ISSUE,
         by="unknown",
         channel="SDP log",
         at=datetime.fromisoformat(logged.timestamp.upper()).astimezone(UTC) if logged.timestamp else None,

@@ -1,6 +1,6 @@
 """Checking data against a strict model, with errors that a person or a model can act on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -12,7 +12,8 @@ _Shape = TypeVar("_Shape", bound=BaseModel)
 _MOST_PROBLEMS = 10
 
 
-def validated(shape: type[_Shape], data: Any, name: str) -> _Shape:
+def validated(shape: type[_Shape], data: Any, name: str, keys: Mapping[str, str] | None = None) -> _Shape:
+    """`keys` gives the names by which the writer knows the fields."""
     try:
         return shape.model_validate(data)
     except ValidationError as error:
@@ -20,7 +21,7 @@ def validated(shape: type[_Shape], data: Any, name: str) -> _Shape:
         # A list whose items failed is also reported as too short, which would mislead.
         spoiled = {details["loc"][:length] for details in found for length in range(len(details["loc"]))}
         real = [details for details in found if details["type"] != "too_short" or details["loc"] not in spoiled]
-        problems = [f"{name}: {_explain(details)}" for details in real]
+        problems = [f"{name}: {_explain(details, keys or {})}" for details in real]
         more = [f"… and {len(problems) - _MOST_PROBLEMS} more."] if len(problems) > _MOST_PROBLEMS else []
         raise InputError("\n".join(problems[:_MOST_PROBLEMS] + more)) from None
 
@@ -34,8 +35,8 @@ def kind_of(value: Any) -> str:
     return next((word for kind, word in kinds if isinstance(value, kind)), "null" if value is None else "another type")
 
 
-def _explain(details: ErrorDetails) -> str:
-    place = place_of(details["loc"]) or "the top level"
+def _explain(details: ErrorDetails, keys: Mapping[str, str]) -> str:
+    place = place_of(keys.get(str(step), step) for step in details["loc"]) or "the top level"
     if details["type"] == "missing":
         return f"{place}: this key is missing. Add it."
     if details["type"] in ("extra_forbidden", "unexpected_keyword_argument"):

@@ -88,7 +88,7 @@ codecs.register_error("dpack-windows", _as_windows_1252)
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Readers see the old file or the new one, also after a crash."""
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    draft = path.parent / f".{path.name}.{secrets.token_hex(4)}.tmp"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:

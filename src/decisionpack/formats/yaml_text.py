@@ -119,7 +119,8 @@ def _scalar(event: Any) -> Any:
     if event.style or event.tag:
         return text
     if number := _NUMBER.fullmatch(text):
-        return float(text) if number[1] else int(text)
+        # Version 3.10 must not become 3.1.
+        return int(text) if not number[1] else float(text) if str(float(text)) == text else text
     return _CONSTANTS.get(text.lower(), text)
 
 

@@ -52,7 +52,7 @@ _PHRASE_END = re.compile(
     re.IGNORECASE,
 )
 _QUOTES = re.compile(r"`[^`\n]{1,120}`|\"[^\"\n]{1,160}\"|“[^”\n]{1,160}”|\{[^{}\n]{0,80}\}")
-_QUOTES_AND_BRACKETS = re.compile(rf"{_QUOTES.pattern}|\([^()\n]{{0,160}}\)")
+_QUOTES_AND_BRACKETS = re.compile(rf"{_QUOTES.pattern}|\([^()\n]{{0,160}}\)|（[^（）\n]{{0,160}}）")
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
@@ -78,7 +78,7 @@ def span_of(match: re.Match[str], group: int | str = 0) -> Span:
 def trimmed(text: str, start: int, end: int) -> Span:
     part = text[start:end]
     start += len(part) - len(part.lstrip(" ,;:.-–—、。"))
-    part = text[start:end].rstrip(" ,;:.!?-–—、。")
+    part = text[start:end].rstrip(" ,;:.!?-–—、。，？")
     return Span(part, start, start + len(part))
 
 

@@ -2,9 +2,7 @@
 
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.ledger.identity import new_id
-from decisionpack.model import LAYERS, Actor, Answer, Decision, Entry, letter, now, timestamp
-
-NOT_AN_ISSUE = "Not an issue"
+from decisionpack.model import LAYERS, NOT_AN_ISSUE, Actor, Answer, Decision, Entry, letter, now, timestamp
 
 
 def decide(entry: Entry, answer: Answer, person: Actor) -> Decision:

@@ -17,7 +17,8 @@ _COLLECTIONS = select(events.c.data).filter_by(question=bindparam("question"), t
 def ask(queries: Queries, actor: Actor, question: Question) -> Entry:
     agent = question.source.agent or actor.name
     known = queries.matching("fingerprint", [question.fingerprint])
-    known = known or queries.matching("fingerprint", [question.fingerprint_in_a_log])
+    if not known and not (question.modules or question.paths or any(option.rules for option in question.options)):
+        known = queries.matching("fingerprint", [question.fingerprint_in_a_log])
     if not known:
         is_note = question.source.kind == "note"
         status: Status = "noted" if is_note else "pending"
@@ -49,6 +50,13 @@ def collection(queries: Queries, entry: Entry, agent: str) -> list[Change]:
     data = {"agent": agent, "decision_id": entry.decision.id}
     earlier = queries.connection.scalars(_COLLECTIONS, {"question": entry.uid}).all()
     return [] if history.encode(data) in earlier else [Change("collected", entry.uid, data)]
+
+
+def with_remark(queries: Queries, entry: Entry) -> Entry:
+    if entry.status not in ("deferred", "withdrawn"):
+        return entry
+    reasons = [event.data.get("reason", "") for event in queries.events(entry.uid, None) if event.type == entry.status]
+    return entry.but(remark="".join(reasons[-1:]))
 
 
 def withdrawal(entry: Entry, reason: str) -> list[Change]:

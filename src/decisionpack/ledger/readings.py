@@ -17,17 +17,19 @@ class Raisings:
     def __init__(self, queries: Queries, key: PackKey, gone_checkouts: Collection[str]) -> None:
         self.own: dict[str, bool] = {}
         self.by_others: set[str] = set()
-        self.ever_by_this_plan: set[str] = set()
+        # Of the same plan in other checkouts: what has left it there, and what only deleted worktrees raised.
+        self.retired: set[str] = set()
+        self.abandoned: set[str] = set()
         columns = (raisings.c.checkout, raisings.c.plan, raisings.c.question, raisings.c.active)
         for checkout, plan, uid, active in queries.connection.execute(
             select(*columns).filter_by(project=queries.project)
         ):
-            if plan == key.plan:
-                self.ever_by_this_plan.add(uid)
             if (checkout, plan) == (key.checkout, key.plan):
                 self.own[uid] = active
             elif active and checkout not in gone_checkouts:
                 self.by_others.add(uid)
+            elif plan == key.plan:
+                (self.abandoned if active else self.retired).add(uid)
 
 
 def changes_for(queries: Queries, reading: Reading) -> list[Change]:
@@ -48,17 +50,19 @@ def changes_for(queries: Queries, reading: Reading) -> list[Change]:
             present.append(str(changes[-1].question))
 
     before = Raisings(queries, reading.key, reading.gone_checkouts)
-    missing = {uid for uid, active in before.own.items() if active}.difference(present)
     left_out = set(reading.left_out)
-    dropped = [
+    missing = [
         entry
-        for entry in queries.matching("uid", sorted(missing))
-        if entry.question.fingerprint not in left_out and _was_read_again(entry.question, reading)
+        for entry in queries.matching("uid", sorted(before.abandoned.union(before.own) - set(present)))
+        if entry.question.fingerprint not in left_out and _is_spoken_for(entry.question, reading)
     ]
+    dropped = [entry for entry in missing if before.own.get(entry.uid)]
     changes += [
         Change("withdrawn", entry.uid, {"reason": "Its source is gone from the plan."})
-        for entry in dropped
-        if entry.is_open and entry.uid not in before.by_others
+        for entry in missing
+        if entry.is_open
+        and entry.uid not in before.by_others
+        and not _comes_from(entry.question, reading.unvisited_files)
     ]
     raised = [uid for uid in present if not before.own.get(uid)]
     if raised or dropped:
@@ -70,7 +74,7 @@ def changes_for(queries: Queries, reading: Reading) -> list[Change]:
 def pack_entries(queries: Queries, key: PackKey, gone_checkouts: Collection[str]) -> list[Entry]:
     """What a pack's files hold: the questions it raises, and answered ones whose source has since left the plan."""
     raised = Raisings(queries, key, gone_checkouts)
-    retired = raised.ever_by_this_plan - raised.by_others
+    retired = raised.retired - raised.by_others
     return [
         entry
         for entry in queries.matching("uid", retired.union(raised.own))
@@ -88,7 +92,13 @@ def _refreshed(entry: Entry, question: Question) -> list[Change]:
     return changes
 
 
-def _was_read_again(question: Question, reading: Reading) -> bool:
+def _is_spoken_for(question: Question, reading: Reading) -> bool:
     if reading.only_modules and set(reading.only_modules).isdisjoint(question.modules):
         return False
-    return not any(location.path in reading.unread_files for location in question.source.locations)
+    # A finding can rest on two files of a module, so one unread file leaves its whole folder in doubt.
+    folders = tuple(file.rpartition("/")[0].removesuffix("/contracts") for file in reading.unread_files)
+    return not any(location.path.startswith(folders) for location in question.source.locations)
+
+
+def _comes_from(question: Question, files: Collection[str]) -> bool:
+    return any(location.path in files for location in question.source.locations)

@@ -52,7 +52,7 @@ class Ledger:
     def collect(self, names: Sequence[str], agent: str = "") -> list[Entry]:
         """Read questions for an agent, and remember which decisions it has now been given."""
         with self._reading() as queries:
-            entries = [queries.resolve(name) for name in names]
+            entries = [asking.with_remark(queries, queries.resolve(name)) for name in names]
             unnoted = [entry for entry in entries if asking.collection(queries, entry, agent)]
         if unnoted:
             with self._writing() as queries:

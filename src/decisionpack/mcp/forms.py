@@ -5,8 +5,7 @@ from typing import Any
 from mcp_types import ElicitResult
 
 from decisionpack.formats.listing import describe_rule
-from decisionpack.ledger.answering import NOT_AN_ISSUE
-from decisionpack.model import Answer, Entry, Hint
+from decisionpack.model import NOT_AN_ISSUE, Answer, Entry, Hint
 
 
 def form_key(entry: Entry) -> str:

@@ -1,6 +1,7 @@
 """The Decision Pack's tools, with its argument names and compressed keys."""
 
 import asyncio
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -12,13 +13,19 @@ from decisionpack.mcp.question_tools import Offset, Seconds
 from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
 from decisionpack.model import Intervention
 from decisionpack.pack.run import PackRun
+from decisionpack.plans import plan_in
 
-_Plan = Annotated[str, Field(description="The plan's folder, relative to the project's root")]
 _Names = Annotated[list[str], BeforeValidator(unstringified)]
 
 
-class RunArguments(Forgiving):
-    plan: _Plan = "."
+class _InAPlan(Forgiving):
+    plan: str = Field(".", description="The plan's folder or Markdown file, relative to the project's root")
+
+    def locate(self, call: Call) -> tuple[Path, tuple[str, ...]]:
+        return plan_in(call.project.root, self.plan)
+
+
+class RunArguments(_InAPlan):
     modules: _Names = Field(default_factory=list, description="Ask only about these")
     wait_seconds: Seconds = Field(0, description="Show the first open questions to the person, and wait up to 45 s")
 
@@ -30,9 +37,11 @@ async def run_pack(call: Call, arguments: RunArguments) -> Result:
     With "completed", `node_read` the key "decisions".
     """
     said: list[str] = []
-    folder = call.project.folder(arguments.plan)
+    folder, documents = arguments.locate(call)
     out = await asyncio.to_thread(lambda: PackRun.resumed(call.project, call.ledger, folder).nodes.out)
-    run = PackRun(call.project, call.ledger, folder, out=out, only_modules=arguments.modules, say=said.append)
+    run = PackRun(
+        call.project, call.ledger, folder, documents=documents, out=out, only_modules=arguments.modules, say=said.append
+    )
     await asyncio.to_thread(run.prepare)
     if arguments.wait_seconds:
         await call.converse(run.open_entries[:5], arguments.wait_seconds, "")
@@ -42,6 +51,7 @@ async def run_pack(call: Call, arguments: RunArguments) -> Result:
     ]
     return {
         "status": "completed" if completed else "paused",
+        "unread_files": list(run.nodes.source.unread)[:20],
         "total": len(run.entries),
         "open": len(listed),
         "first_open": first_page(listed, 5000),
@@ -49,12 +59,11 @@ async def run_pack(call: Call, arguments: RunArguments) -> Result:
     }
 
 
-class _PackArguments(Forgiving):
+class _PackArguments(_InAPlan):
     agent_id: Literal["decision_pack"]
-    plan: _Plan = "."
 
     def run(self, call: Call) -> PackRun:
-        return PackRun.resumed(call.project, call.ledger, call.project.folder(self.plan))
+        return PackRun.resumed(call.project, call.ledger, self.locate(call)[0])
 
 
 class NodeReadArguments(_PackArguments):
@@ -75,16 +84,14 @@ def node_read(call: Call, arguments: NodeReadArguments) -> Result:
         key: [item for owner, item in page if owner == key] if isinstance(value, list) else value
         for key, value in data.items()
     }
-    keys = " ".join(
-        dict.fromkeys(f"{k.rpartition('.')[2]}={v}" for k, v in keymap.KEYMAPS[arguments.input_key].items())
-    )
+    keys = " ".join(f"{key}={name}" for name, key in keymap.short_names(arguments.input_key).items())
     return {"data": paged, "keys": keys, "total": len(items), "next_offset": end if end < len(items) else None}
 
 
 class NodeWriteArguments(_PackArguments):
     output_key: str = Field(description="gaps_questions, conflicts_questions or decisions")
     data: Annotated[dict[str, Any], Field(description="As `node_read` gives it"), BeforeValidator(unstringified)]
-    partial: bool = Field(False, description="`qs` holds only the questions to change")
+    partial: bool = Field(False, description="`qs` holds only the questions to change, each with all of its keys")
 
 
 def node_write(call: Call, arguments: NodeWriteArguments) -> Result:

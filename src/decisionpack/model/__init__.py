@@ -15,13 +15,26 @@ from decisionpack.model.base import (
     timestamp,
     unique,
 )
-from decisionpack.model.decision import OPEN, Actor, Answer, Decision, Entry, Event, Hint, Record, Status, Summary
+from decisionpack.model.decision import (
+    NOT_AN_ISSUE,
+    OPEN,
+    Actor,
+    Answer,
+    Decision,
+    Entry,
+    Event,
+    Hint,
+    Record,
+    Status,
+    Summary,
+)
 from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading
-from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan
+from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan, Statement
 from decisionpack.model.question import Claim, Option, Question, Recommendation, Rule, Source
 
 __all__ = [
     "LAYERS",
+    "NOT_AN_ISSUE",
     "OPEN",
     "SEVERITIES",
     "Actor",
@@ -52,6 +65,7 @@ __all__ = [
     "Rule",
     "Severity",
     "Source",
+    "Statement",
     "Status",
     "Summary",
     "digest",

@@ -11,6 +11,7 @@ from decisionpack.model.question import Claim, Question, Rule
 # A note is `noted` until a person has seen it, and `filed` if they then left it unbinding.
 Status = Literal["pending", "deferred", "answered", "withdrawn", "revoked", "noted", "filed"]
 OPEN: tuple[Status, ...] = ("pending", "deferred")
+NOT_AN_ISSUE = "Not an issue"
 
 
 class Actor(Model):
@@ -102,6 +103,8 @@ class Entry(Model):
     imported: bool = False
     agents: tuple[str, ...] = ()
     similar: tuple[Hint, ...] = ()
+    # Why it was deferred or withdrawn. Set when an agent collects it.
+    remark: str = ""
 
     @property
     def answer(self) -> str | None:

@@ -29,6 +29,7 @@ class PackState(Model):
     status: PackStatus = "not_started"
     checkpoint: str = ""
     out: str = ""
+    documents: tuple[str, ...] = ()
     only_modules: tuple[str, ...] = ()
     active_modules: tuple[str, ...] = ()
     interventions: tuple[Intervention, ...] = ()
@@ -43,5 +44,7 @@ class Reading(Model):
     left_out: tuple[str, ...] = ()
     only_modules: tuple[str, ...] = ()
     unread_files: tuple[str, ...] = ()
+    # Files that still exist but were not part of this reading, such as a document that only another run named.
+    unvisited_files: tuple[str, ...] = ()
     # Deleted worktrees no longer keep a question open.
     gone_checkouts: tuple[str, ...] = ()

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from pydantic import Field
+
 from decisionpack.model.base import Location, Model, Severity
 
 
@@ -12,10 +14,14 @@ class Module(Model):
 
 
 class Gap(Model):
+    """`refs` name what a gap that we found ourselves is about. `identity` is its fingerprint, where words won't do."""
+
     gap_type: str
     description: str
     severity: Severity
     locations: tuple[Location, ...] = ()
+    refs: tuple[str, ...] = ()
+    identity: str = ""
 
 
 class Chain(Model):
@@ -39,13 +45,39 @@ class Finding(Model):
     suggestion: str = ""
     affected_modules: tuple[str, ...] = ()
     locations: tuple[Location, ...] = ()
+    # The rest is set only by our own checks, which always give an `identity`.
+    identity: str = ""
+    kind: str = ""
+    alternatives: tuple[str, ...] = ()
+    suggested_at: str = ""
+    refs: tuple[str, ...] = ()
+
+
+class Statement(Model):
+    """Something that a module asserts. `topic` is the heading or question that it stands under."""
+
+    module: str
+    text: str
+    topic: str = ""
+    location: Location
 
 
 class Plan(Model):
+    """`unread` maps each file that could not be read to the reason."""
+
     modules: tuple[Module, ...] = ()
     chains: tuple[Chain, ...] = ()
     findings: tuple[Finding, ...] = ()
+    statements: tuple[Statement, ...] = ()
+    files: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    unread: dict[str, str] = Field(default_factory=dict)
+
+    def joined_with(self, other: "Plan") -> "Plan":
+        declared = {module.module_id for module in self.modules}
+        other = other.but(modules=tuple(module for module in other.modules if module.module_id not in declared))
+        lists = {name: getattr(self, name) + getattr(other, name) for name in Plan.model_fields if name != "unread"}
+        return self.but(**lists, unread=self.unread | other.unread)
 
     def gaps(self) -> Iterator[tuple[Chain, Gap]]:
         return ((chain, gap) for chain in self.chains for gap in chain.gaps)

@@ -53,9 +53,12 @@ class Source(Model):
 
     kind: Literal["gap", "finding", "agent", "note", "log", "contest"]
     type: str = ""
+    # The kind that `scan` shows, for a finding of our own.
+    found_as: str = ""
     ref: str = ""
     text: str = ""
     locations: tuple[Location, ...] = ()
+    refs: tuple[str, ...] = ()
     conflict_type: ConflictType | None = None
     phase: str = ""
     agent: str = ""

@@ -38,7 +38,7 @@ def in_scope(modules: tuple[str, ...], only_modules: tuple[str, ...]) -> bool:
 def _every_gap_is_asked(pack: Pack) -> Iterator[str]:
     """A run asks about `info` gaps too, but the criterion demands only critical ones and warnings."""
     gaps = {
-        (chain.story_id, gap.gap_type, fingerprint(chain.module_id, gap.description))
+        (chain.story_id, gap.gap_type, gap.identity or fingerprint(chain.module_id, gap.description))
         for chain, gap in pack.plan.gaps()
         if gap.severity != "info" and in_scope((chain.module_id,), pack.only_modules)
     }
@@ -49,7 +49,10 @@ def _every_gap_is_asked(pack: Pack) -> Iterator[str]:
 
 def _every_finding_is_asked(pack: Pack) -> Iterator[str]:
     findings = {
-        (finding.finding_id, fingerprint(finding.title, finding.description, *sorted(finding.affected_modules)))
+        (
+            finding.finding_id,
+            finding.identity or fingerprint(finding.title, finding.description, *sorted(finding.affected_modules)),
+        )
         for finding in pack.plan.findings
         if in_scope(finding.affected_modules, pack.only_modules)
     }
@@ -95,8 +98,15 @@ def _unmatched(decisions: tuple[PackDecision, ...], questions: Sequence[PackQues
             yield f"{place} matches no question, or is decided twice"
         elif decision.selected_option not in ("custom", *(option.option_id for option in question.options)):
             yield f"{place} selects {decision.selected_option!r}, which is not one of its options"
+        elif (told := _option_told(decision, question)) not in (None, decision.selected_option):
+            yield f"{place} selects {decision.selected_option}, but its impact_summary is that of option {told}"
         if not decision.impact_summary.strip():
             yield f"{place} has an empty impact_summary"
+
+
+def _option_told(decision: PackDecision, question: PackQuestion) -> str | None:
+    summary = decision.impact_summary if decision.selected_option != "custom" else ""
+    return next((one.option_id for one in question.options if summary == f"{one.label}. {one.impact}"), None)
 
 
 def _summary_adds_up(pack: Pack) -> Iterator[str]:

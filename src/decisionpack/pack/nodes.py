@@ -1,6 +1,6 @@
 """The node registry: a pack's inputs and outputs under their compressed keys. All of a run's files pass through it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,11 +11,11 @@ from decisionpack.formats.json_text import dump_json, json_bytes, parse_json
 from decisionpack.formats.pack_files import ConflictsQuestions, Decisions, GapsQuestions, decisions_document
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import read_text, write_atomically
-from decisionpack.model import Entry, Model, Plan
+from decisionpack.model import Entry, Model, Plan, digest
 from decisionpack.plans import read_plan
 
 # Each input node is one field of the plan.
-INPUTS = {"global_flow": "modules", "traceability": "chains", "findings": "findings"}
+INPUTS = {"global_flow": "modules", "traceability": "chains", "findings": "findings", "statements": "statements"}
 OUTPUTS: dict[str, type[Model]] = {
     "gaps_questions": GapsQuestions,
     "conflicts_questions": ConflictsQuestions,
@@ -28,14 +28,17 @@ _Shape = TypeVar("_Shape", bound=Model)
 class Nodes:
     """`entries` gives the pack's questions as the ledger holds them, which is what any write is checked against."""
 
-    def __init__(self, folder: Path, out: Path, entries: Callable[[], list[Entry]]) -> None:
+    def __init__(
+        self, folder: Path, out: Path, entries: Callable[[], list[Entry]], documents: Sequence[str] = ()
+    ) -> None:
         self._folder = folder
         self._entries = entries
         self.out = out
+        self.documents = tuple(documents)
 
     @cached_property
     def source(self) -> Plan:
-        return read_plan(self._folder)
+        return read_plan(self._folder, self.documents)
 
     def path(self, node: str) -> Path:
         return self.out / f"{node}.json"
@@ -56,10 +59,23 @@ class Nodes:
         if node not in OUTPUTS:
             raise InputError(f"The node {node!r} can't be written. The outputs are {', '.join(OUTPUTS)}.")
         document = keymap.expand(node, data)
-        validated(OUTPUTS[node], document, node)
+        validated(OUTPUTS[node], document, node, keymap.short_names(node))
         if node == "decisions":
             self._check_against_answers(document)
         self._save(node, document)
+
+    def keep_unknown_decisions(self) -> Path | None:
+        """A decisions.json from another clone may hold more than this ledger does. Copy it before it is replaced."""
+        try:
+            earlier = self.stored("decisions", Decisions)
+        except InputError:
+            return None
+        if len(earlier.gap_decisions + earlier.conflict_decisions) <= len(self._entries()):
+            return None
+        content = self.path("decisions").read_bytes()
+        copy = self.out / f"decisions.before-{digest(content.hex())[:8]}.json"
+        write_atomically(copy, content)
+        return copy
 
     def _check_against_answers(self, document: dict[str, Any]) -> None:
         entries = self._entries()

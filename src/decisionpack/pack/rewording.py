@@ -67,7 +67,7 @@ def _with_words_of(question: Question, written: GapQuestion | ConflictQuestion) 
         earlier = question.recommendation
         if not reason and earlier and question.options[earlier.option].label == options[index].label:
             reason = earlier.reason
-        recommendation = Recommendation(option=index, reason=reason)
+        recommendation = Recommendation(option=index, reason=reason or "The model that reworded this gave no reason.")
     return question.but(text=written.question_text, context=context, options=options, recommendation=recommendation)
 
 

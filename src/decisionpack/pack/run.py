@@ -42,6 +42,7 @@ class PackRun:
         ledger: Ledger,
         folder: Path,
         *,
+        documents: Sequence[str] = (),
         out: Path | None = None,
         only_modules: Sequence[str] = (),
         say: Callable[[str], None] = lambda _: None,
@@ -55,7 +56,7 @@ class PackRun:
         self._deadline = 0.0
         self.only_modules = tuple(only_modules)
         self.tracker = Tracker(ledger, project.pack_key(folder))
-        self.nodes = Nodes(folder, out or folder / RECONCILIATION, lambda: self.entries)
+        self.nodes = Nodes(folder, out or folder / RECONCILIATION, lambda: self.entries, documents)
         self.plan = Plan()
         self.entries: list[Entry] = []
         self.left_out = 0
@@ -68,7 +69,12 @@ class PackRun:
         """A run with the output folder and the modules of the last one."""
         state = Tracker(ledger, project.pack_key(folder)).state()
         return cls(
-            project, ledger, folder, out=folder / state.out if state.out else None, only_modules=state.only_modules
+            project,
+            ledger,
+            folder,
+            out=folder / state.out if state.out else None,
+            only_modules=state.only_modules,
+            documents=state.documents,
         )
 
     @property
@@ -94,12 +100,14 @@ class PackRun:
         self.entries = self._writer.in_priority_order(entries, lambda entry: entry.question)
 
     def finish(self) -> bool:
-        """Write `decisions.json` and complete the run, unless a question is still open."""
+        """Write `decisions.json` and complete the run, unless a question is open or a file was not read."""
         with self._machine_work():
             self.refresh()
-            if self.open_entries:
+            if self.open_entries or self.nodes.source.unread:
                 return False
             self._reach("CP-006", counted(len(self.entries), "decision"))
+            if kept := self.nodes.keep_unknown_decisions():
+                self._say(f"Warning: decisions.json held decisions that this ledger lacks. It is kept as {kept.name}.")
             self._write(decisions=decisions_document(self.entries, self._project.person_name))
             self._reach("CP-007", str(self.nodes.path("decisions")))
             self.tracker.update("completed")
@@ -114,9 +122,9 @@ class PackRun:
             return []
         document = {"generated_at": timestamp(now())} | keymap.expand(node, data)
         written = (
-            validated(GapsQuestions, document, node).questions
+            validated(GapsQuestions, document, node, keymap.short_names(node)).questions
             if node == "gaps_questions"
-            else validated(ConflictsQuestions, document, node).questions
+            else validated(ConflictsQuestions, document, node, keymap.short_names(node)).questions
         )
         held = [entry for entry in self.entries if entry.question.source.kind == QUESTION_FILES[node]]
         changed = reworded(held, written, partial=partial)
@@ -132,8 +140,12 @@ class PackRun:
         self.plan = Plan.model_validate(fields)
         for warning in self.nodes.source.warnings:
             self._say(f"Warning: {warning}")
+        for problem in self.nodes.source.unread.values():
+            self._say(f"Not read: {problem}")
         self.only_modules = self._known(self.only_modules)
-        self.tracker.start(self._stored_out(), self.only_modules, self.only_modules or self.plan.module_ids())
+        self.tracker.start(
+            self._stored_out(), self.nodes.documents, self.only_modules, self.only_modules or self.plan.module_ids()
+        )
         decided = [entry for entry in self._ledger.entries(["answered"]) if entry.decision and entry.decision.claims]
         self._writer = Writer(self.plan, decided)
         gaps = sum(1 for _ in self.plan.gaps())
@@ -174,6 +186,8 @@ class PackRun:
                 questions=asked,
                 left_out=left_out,
                 only_modules=active,
+                unread_files=tuple(self.nodes.source.unread),
+                unvisited_files=self._unvisited_files(),
                 gone_checkouts=self._gone_checkouts(),
             )
         )
@@ -195,6 +209,12 @@ class PackRun:
         )
         if problems := criteria.problems(pack, skip=() if pack.decisions else ("V-8",)):
             raise DecisionPackError("The output would be invalid, so it was not written:\n" + "\n".join(problems[:10]))
+
+    def _unvisited_files(self) -> tuple[str, ...]:
+        sources = {place.path for entry in self._ledger.entries() for place in entry.question.source.locations}
+        return tuple(
+            file for file in sorted(sources.difference(self.nodes.source.files)) if (self._folder / file).exists()
+        )
 
     def _gone_checkouts(self) -> tuple[str, ...]:
         folders = {pack.key.checkout: self._project.checkout_folder(pack.key.checkout) for pack in self._ledger.packs()}

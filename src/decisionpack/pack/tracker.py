@@ -42,8 +42,10 @@ class Tracker:
             raise InputError(f"Unknown tracker field {', '.join(map(repr, unknown))}. The fields are md.a, ag and iv.")
         return {key: value for field in fields for key, value in known[field].items()}
 
-    def start(self, out: str, only_modules: Sequence[str], active_modules: Sequence[str]) -> None:
-        scope = {"out": out, "only_modules": only_modules, "active_modules": active_modules}
+    def start(
+        self, out: str, documents: Sequence[str], only_modules: Sequence[str], active_modules: Sequence[str]
+    ) -> None:
+        scope = {"out": out, "documents": documents, "only_modules": only_modules, "active_modules": active_modules}
         self._ledger.track(self.key, {"status": "running", "checkpoint": "", **scope}, "Run started")
 
     def reach(self, checkpoint: str, detail: str, status: PackStatus = "running") -> str:

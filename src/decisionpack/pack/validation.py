@@ -21,7 +21,7 @@ class Verdict:
 def validate_pack(project: Project, path: Path, only_modules: tuple[str, ...]) -> Verdict:
     """`path` is the plan's folder or the folder of its output. The last run's `--out` and `--modules` are known."""
     folder, out, state = _locate(project, path.resolve())
-    nodes = Nodes(folder or out, out, list)
+    nodes = Nodes(folder or out, out, list, state.documents if state else ())
     if not nodes.path("gaps_questions").exists() and not nodes.path("conflicts_questions").exists():
         raise InputError.at(str(path), "", "no gaps_questions.json is here", "Run `dpack run` on the plan first.")
     pack = criteria.Pack(
@@ -32,6 +32,7 @@ def validate_pack(project: Project, path: Path, only_modules: tuple[str, ...]) -
         only_modules=only_modules or (state.only_modules if state else ()),
     )
     notes = []
+    unread = list(pack.plan.unread.values())
     if not folder:
         notes.append("The plan was not found from this folder, so V-1 and V-2 were not checked.")
     if pack.only_modules:
@@ -41,7 +42,7 @@ def validate_pack(project: Project, path: Path, only_modules: tuple[str, ...]) -
         notes.append(
             f"{len(pack.questions) - decided} of {len(pack.questions)} questions are not in decisions.json yet."
         )
-    return Verdict(criteria.problems(pack), notes)
+    return Verdict(unread + criteria.problems(pack), notes)
 
 
 def _locate(project: Project, path: Path) -> tuple[Path | None, Path, PackState | None]:

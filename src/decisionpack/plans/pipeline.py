@@ -30,6 +30,13 @@ _CATEGORIES = ("inconsistency", "ambiguity", "missing", "conflict", "risk")
 _SUGGESTION_KEYS = ("recommended_fix", "suggested_fix", "proposed_fix", "recommendation", "suggestion", "fix")
 
 
+def has_pipeline(folder: Path) -> bool:
+    """Any one of its files counts, so that a missing one is an error and never "no gaps"."""
+    return any((folder / file).exists() for file in (GLOBAL_FLOW, TRACEABILITY)) or any(
+        folder.glob(f"{REVIEWS}/*/findings.json")
+    )
+
+
 def read_pipeline(folder: Path) -> Plan:
     return _Reader(folder).read()
 
@@ -38,6 +45,7 @@ class _Reader:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._warnings: list[str] = []
+        self._files: list[str] = []
         self._declared: set[str] = set()
         self._spellings: dict[str, str] = {}
 
@@ -52,12 +60,17 @@ class _Reader:
         names = ModuleNames([*self._spellings.values(), *(chain.module_id for chain in chains)])
         findings = [finding for file in self._review_files() for finding in self._findings(file, names)]
         return Plan(
-            modules=tuple(modules), chains=tuple(chains), findings=tuple(findings), warnings=unique(self._warnings)
+            modules=tuple(modules),
+            chains=tuple(chains),
+            findings=tuple(findings),
+            files=tuple(self._files),
+            warnings=unique(self._warnings),
         )
 
     def _open(self, file: str) -> Fields:
         source = read_text(self._folder / file, file)
         self._warnings += source.warnings
+        self._files.append(file)
         return Fields(parse_json(source), file)
 
     def _review_files(self) -> list[str]:

@@ -21,7 +21,8 @@ _PART_END = re.compile(r";|\s[-–—]+\s|—")
 # Advice to make up one's mind is not an option, unless it says which way.
 _ONLY_ASKS_TO_DECIDE = re.compile(
     r"(?:align|clarif|decid|pick|choos|standardi[sz]|defin|specif|reconcil|resolv|confirm|unif|harmoni[sz]|agree|"
-    r"converg|consolidat|discuss|review|investigat|revisit|settl|address|fix|handl|document|determin)",
+    r"verif(?:y|ying) (?:if|whether|that)|converg|consolidat|discuss|review|investigat|revisit|settl|address|fix|"
+    r"handl|document|determin)",
     re.IGNORECASE,
 )
 _SAYS_WHICH_WAY = any_of(r"(?:on|to|with|as|use) (?!(?:one|a single|a common|the same|a consistent|the team)\b)\w+")
@@ -56,7 +57,7 @@ def split_advice(text: str) -> tuple[str, str]:
 def with_advice(draft: Draft, advice: str, text: str, modules: tuple[str, ...], values: list[str]) -> Draft:
     """Recommend what the reviewer suggests. `values[i]` is the value that option `i` stands for, where it has one."""
     advice = _as_an_order(advice[lead.end() :] if (lead := _LEAD_IN.match(advice)) else advice)
-    side = _side_meant(advice, values)
+    side = side_meant(advice, values)
     if not advice or (side is None and not _is_an_order(advice)):
         return draft
     options = list(draft.options)
@@ -89,11 +90,11 @@ def _is_an_order(advice: str) -> bool:
     if not _ONLY_ASKS_TO_DECIDE.match(advice):
         return not advice.casefold().startswith("either")
     amounts = [amount for amount in quantities(advice) if not amount.span.text.startswith("one ")]
-    concrete = amounts or identifiers(advice) or quoted(advice) or _SAYS_WHICH_WAY.search(advice)
-    return bool(concrete) and not _OFFERS_A_CHOICE.search(advice)
+    concrete = amounts or ": " in advice or identifiers(advice) or quoted(advice) or _SAYS_WHICH_WAY.search(advice)
+    return bool(concrete) and not _OFFERS_A_CHOICE.search(advice.partition(": ")[0])
 
 
-def _side_meant(advice: str, values: list[str]) -> int | None:
+def side_meant(advice: str, values: list[str]) -> int | None:
     lowered = advice.casefold()
     if len(values) == 2 and (which := re.search(r"\bthe (?:(former)|latter)\b", lowered)):
         return 0 if which[1] else 1
@@ -104,6 +105,7 @@ def _side_meant(advice: str, values: list[str]) -> int | None:
             before = advice[: found.start()]
             toward = max((match.end() for match in _TARGET.finditer(before)), default=0)
             away = max((match.end() for match in _TURNS_AWAY.finditer(before)), default=0)
-            if toward > away or (not away and not before.strip()):
+            is_denied = re.search(r"\b(?:not|never|avoid|stop)\b|n't\b", before.rpartition(",")[2], re.IGNORECASE)
+            if not is_denied and (toward > away or (not away and not before.strip())):
                 wanted.append(index)
     return wanted[0] if len(wanted) == 1 and not _OFFERS_A_CHOICE.search(advice) else None

@@ -10,6 +10,7 @@ from decisionpack.language.words import (
     FUNCTION_WORDS,
     PREPOSITIONS,
     Span,
+    any_of,
     masked,
     phrase_after,
     trimmed,
@@ -18,7 +19,7 @@ from decisionpack.questions.values import rival_values
 
 _OR = re.compile(
     r",?\s(?:or|vs\.?|versus|oder|ou|o(?= (?:por|en|con|de|a|el|la) ))\s(?!(?:not|more|less|fewer|later|so|"
-    r"otherwise)\b)|、?(?:または|それとも|还是|或者)"
+    r"otherwise)\b)|、?(?:または|それとも|还是|還是|或者?)"
 )
 _COMMA = re.compile(r",\s|、")
 _PART_END = re.compile(r";|\s[-–—]+\s|—")
@@ -33,6 +34,7 @@ _VERDICT = re.compile(
 )
 _HEDGE = re.compile(r"\b(?:may|might|could)\b")
 _MIGHT = re.compile(r"\b(?:might|could)(?: (?:just|also|equally|instead))?(?: mean)? ")
+_OPENS_A_CLAUSE = any_of("|".join(sorted(AUXILIARIES)) + r"|wh\w+|how|could")
 _DENIAL = re.compile(r"\b(?:no|not|never|without|neither|nothing|lacks?)\b|n't\b", re.IGNORECASE)
 _YES_OR_NO = re.compile(r"\s+or not\b", re.IGNORECASE)
 
@@ -70,7 +72,7 @@ def _enumerated(part: Span) -> Alternatives | None:
 
 
 def _in_brackets(text: str, part: Span) -> Alternatives | None:
-    for match in re.finditer(r"\((?:e\.g\.,? )?([^()]{3,160})\)", part.text):
+    for match in re.finditer(r"[(（](?:e\.g\.,? )?([^()（）]{3,160})[)）]", part.text):
         inner = match[1].rstrip("?")
         if _OR.search(inner) or " / " in inner or "? " in inner:
             items = re.split(rf"{_OR.pattern}|,\s| / |\? ", inner)
@@ -87,6 +89,8 @@ def _listed(text: str, part: Span, *, asked: bool) -> Alternatives | None:
     proposition = _PROPOSITION_OPENS.search(hidden, part.start, joints[0].start())
     start = proposition.end() if proposition else part.start
     openers = list(_LIST_OPENS.finditer(hidden, start, joints[0].start() + 1))
+    if openers and _OPENS_A_CLAUSE.match(text, openers[-1].end()):
+        start, openers = openers[-1].end(), []
     # "No limit or quota is given" lists what is absent, not what could be chosen.
     if not last or (not proposition and not openers and _DENIAL.search(hidden, start, joints[0].start())):
         return None
@@ -100,8 +104,13 @@ def _listed(text: str, part: Span, *, asked: bool) -> Alternatives | None:
         return Alternatives((*(item.text for item in items), last))
     while len(items) > 1 and not _OR.search(hidden, items[0].end, items[1].start) and _is_lead_in(items, last):
         items.pop(0)
+    if len(items) > 1 and "," not in joints[-1][0] and len(items[-1].text.split()) > len(last.split()):
+        items = [
+            trimmed(text, items[0].start, items[-1].end)
+        ]  # "Should a, b stay or move" lists two things, not three.
     choices = [*(item.text for item in items[1:]), last]
-    cut = _start_of_first(text, items[0], choices[0], joints[-1].end())
+    is_bare_list = part.start > 0 and len(items) > 1 and not _OPENS_A_CLAUSE.search(items[0].text)
+    cut = items[0].start if is_bare_list else _start_of_first(text, items[0], choices[0], joints[-1].end())
     stem, first = text[items[0].start : cut].strip(), text[cut : items[0].end]
     if not first:
         return None
@@ -118,6 +127,8 @@ def _is_lead_in(items: list[Span], last: str) -> bool:
 
 def _start_of_first(text: str, head: Span, second: str, last_start: int) -> int:
     """Where the first alternative begins: at the word that mirrors the start of the second."""
+    if asks := re.match(r".*(?:是否[需要]*|是|使用|采用|採用)(?=.)", head.text):
+        return head.start + asks.end()
     words = list(re.finditer(r"\S+", masked(text)[head.start : head.end]))
     plain = [word[0].casefold() for word in words]
     following = [word.casefold() for word in second.split()]
@@ -140,6 +151,8 @@ def _start_of_first(text: str, head: Span, second: str, last_start: int) -> int:
         index = last_of(DETERMINERS | {"all"})
     if index is None and (ending := re.search(r"(?:ed|ing|ly)$", opener)):
         index = last_of(frozenset(word for word in plain if word.endswith(ending[0])))
+    if index is None and plain[0] in AUXILIARIES and plain[1:2] in (["we"], ["it"], ["they"], ["system"]):
+        index = 2
     if index is None:
         boundary = last_of(FUNCTION_WORDS - DETERMINERS - {"of", "all", "only"})
         index = max(0 if boundary is None else boundary + 1, len(words) - max(len(following), 2) - 1)
@@ -156,5 +169,5 @@ def _as_readings(text: str) -> Alternatives | None:
 def _as_questions(text: str) -> Alternatives | None:
     """Guesses in a row: "How soon? An hour? A day?"."""
     asked = [part.text.removeprefix("Or ") for part in sentences(text) if is_question(text, part)]
-    guesses = [question for question in asked if len(question.split()) <= 5 and not re.match(r"Wh|How", question)]
+    guesses = [one for one in asked if len(one.split()) <= 5 and one.isascii() and not _OPENS_A_CLAUSE.match(one)]
     return Alternatives(tuple(guesses)) if len(guesses) > 1 else None

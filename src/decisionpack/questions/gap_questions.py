@@ -8,6 +8,7 @@ from decisionpack.model import Chain, Gap, Layer, Option, Question, Recommendati
 from decisionpack.questions.advice import split_advice, with_advice
 from decisionpack.questions.classify import layers_named
 from decisionpack.questions.gap_things import Kind, Things, find_things
+from decisionpack.questions.plan_questions import excerpts, own_gap_draft
 from decisionpack.questions.setting import Draft, Setting, quote, readable
 
 _LEFT_OVER = any_of(
@@ -66,10 +67,12 @@ def gap_question(chain: Chain, gap: Gap, setting: Setting) -> Question:
     text, advice = split_advice(readable(gap.description))
     case = _Case(gap, text, chain.story_id or "the story", chain.module_id or "the plan")
     modules = (chain.module_id,) if chain.module_id else ()
-    draft = with_advice(_DRAFTERS.get(gap.gap_type, _other_gap)(case), advice, text, modules, [])
-    context = [f"{_stakes(chain, gap)} {setting.who_depends_on(modules)}".strip()]
-    if gap.description:
-        context.append(f"Reported as {gap.gap_type}: {gap.description}")
+    if gap.refs:
+        draft, context = own_gap_draft(chain, gap), [f"Found in {chain.module_id}.", *excerpts(gap.locations)]
+    else:
+        draft = with_advice(_DRAFTERS.get(gap.gap_type, _other_gap)(case), advice, text, modules, [])
+        context = [f"{_stakes(chain, gap)} {setting.who_depends_on(modules)}".strip()]
+        context += [f"Reported as {gap.gap_type}: {gap.description}"] * bool(gap.description)
     return Question(
         fingerprint=gap_fingerprint(chain, gap),
         text=draft.text,
@@ -78,12 +81,19 @@ def gap_question(chain: Chain, gap: Gap, setting: Setting) -> Question:
         recommendation=draft.recommendation,
         severity=gap.severity,
         modules=modules,
-        source=Source(kind="gap", type=gap.gap_type, ref=chain.story_id, text=gap.description, locations=gap.locations),
+        source=Source(
+            kind="gap",
+            type=gap.gap_type,
+            ref=chain.story_id,
+            text=gap.description,
+            locations=gap.locations,
+            refs=gap.refs,
+        ),
     )
 
 
 def gap_fingerprint(chain: Chain, gap: Gap) -> str:
-    return fingerprint("gap", chain.module_id, chain.story_id, gap.gap_type, gap.description)
+    return gap.identity or fingerprint("gap", chain.module_id, chain.story_id, gap.gap_type, gap.description)
 
 
 def _stakes(chain: Chain, gap: Gap) -> str:

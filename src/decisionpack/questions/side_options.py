@@ -32,7 +32,13 @@ def side_options(text: str, found: Disagreement, sides: list[Side], modules: tup
     role = found.rivals.role if found.rivals else None
     return [
         Option(
-            label=_label(side, topic, modules, is_name=bool(found.rivals and found.rivals.conflict_type == "naming")),
+            label=_label(
+                side,
+                sides[0].clause,
+                topic,
+                modules,
+                is_name=bool(found.rivals and found.rivals.conflict_type == "naming"),
+            ),
             impact=_impact(side, [other for other in found.sides if other is not side], modules),
             layers=role.layers if role else (),
             claims=(Claim(subject=role.name, value=side.key, scope=modules),) if role else (),
@@ -61,12 +67,14 @@ def recommend_side(sides: list[Side], options: list[Option], setting: Setting) -
     return None
 
 
-def _label(side: Side, topic: str, modules: tuple[str, ...], *, is_name: bool) -> str:
+def _label(side: Side, opposite: str, topic: str, modules: tuple[str, ...], *, is_name: bool) -> str:
     if side.value:
         value = re.sub(r"^(\d+)-([a-z]+)$", lambda unit: counted(int(unit[1]), unit[2]), side.value)
         value = f"the name “{value}”" if is_name and not re.search(r"[_.]|[a-z][A-Z]", value) else value
         return f"Use {value}{f' for {topic}' if topic else ''} in {where(modules)}"
     others = [module for module in modules if module not in side.holders]
+    if side.holders and others and re.search(r"(?:not|n't)$", side.clause):
+        return f"Make {joined(others)} stop, as {joined(side.holders)} does not: {quote(opposite)}"
     if side.holders and others:
         return f"Make {joined(others)} follow {joined(side.holders)}: {quote(side.clause)}"
     return f"Go with {quote(side.clause)} in {where(modules)}"

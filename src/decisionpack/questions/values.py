@@ -83,7 +83,16 @@ def _amounts(text: str) -> Iterator[Rivals]:
     counts = [amount for amount in found if amount.dimension.startswith("count:") and amount.span.text[0].isdigit()]
     for group in [*groups.values(), counts]:
         keys = (next(other for other in group if _same(other, amount)).span.text for amount in group)
-        yield Rivals(tuple(Value(amount.span, key) for amount, key in zip(group, keys, strict=True)), are_amounts=True)
+        yield Rivals(
+            tuple(Value(_with_its_unit(text, amount.span), key) for amount, key in zip(group, keys, strict=True)),
+            are_amounts=True,
+        )
+
+
+def _with_its_unit(text: str, amount: Span) -> Span:
+    """ "$2 per day" and "$2 max" are not just "$2"."""
+    more = re.match(r" (?:per \w+|each|max(?:imum)?|min(?:imum)?|in total)\b", text[amount.end :])
+    return Span(amount.text + more[0], amount.start, amount.end + more.end()) if more else amount
 
 
 def _same(one: Quantity, other: Quantity) -> bool:

@@ -8,6 +8,7 @@ from decisionpack.model import SEVERITIES, Entry, Finding, Plan, Question, finge
 from decisionpack.questions.finding_questions import finding_question
 from decisionpack.questions.gap_questions import gap_question
 from decisionpack.questions.graph_questions import graph_questions
+from decisionpack.questions.plan_questions import own_finding_question
 from decisionpack.questions.setting import Setting
 
 _Item = TypeVar("_Item")
@@ -31,7 +32,10 @@ class Writer:
 
     def finding_questions(self) -> list[Question]:
         identified = _identified(self._plan.findings)
-        return _once_each(finding_question(finding, identity, self._setting) for finding, identity in identified)
+        return _once_each(
+            own_finding_question(finding) if finding.identity else finding_question(finding, identity, self._setting)
+            for finding, identity in identified
+        )
 
     def all_questions(self) -> list[Question]:
         found = [*self.gap_questions(), *self.finding_questions(), *self.detected_conflicts()]

@@ -1,0 +1,153 @@
+"""Architecture decision records, recognised by their content."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from decisionpack.model import Finding, Location, fingerprint
+from decisionpack.plans.markdown import Document, plain
+
+_STATUS_WORD = r"(?:status|statut|estado|stato|статус|状态|狀態|ステータス|状態|상태)"
+_DECISION_WORD = r"(?:decision|entscheidung|décision|decisi[oó]n|decisão|decisione|решение|[决決][定策]|결정)"
+_HAS_STATUS = re.compile(rf"^[\s#>*_|-]{{0,8}}{_STATUS_WORD}[*_ ]*(?:[:：|]|$)", re.IGNORECASE | re.MULTILINE)
+_HAS_DECISION = re.compile(
+    rf"^(?:#+ [\d. ]*|\*\*)?(?:{_DECISION_WORD}|proposal|considered options)\b[^\n]{{0,20}}$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_HAS_CONTEXT = re.compile(
+    r"^(?:#+ [\d. ]*|\*\*)?(?:conte[xs]t|kontext|consequences|контекст|背景|上下文|コンテキスト|맥락|배경)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_STATES = {
+    "undecided": r"propos\w+|pending|draft|open|(?:under|in) (?:review|progress|discussion)|undecided|tb[dc]|"
+    r"wip|rfc|vorgeschlagen|entwurf|propuest[ao]|borrador|brouillon|предложен\w*|提案|提议|草案|検討中|제안",
+    "accepted": r"accept\w+|approved|adopted|agreed|decided|implemented|active|final|akzeptiert|angenommen|"
+    r"aceptad[ao]|aceit[ao]|принят\w*|承認|採用|已?接受|已?采纳|승인|채택",
+    "rejected": r"rejected|declined|withdrawn|abandoned|abgelehnt|rechazad[ao]|rejeté\w*|отклон\w+|却下|拒绝",
+    "superseded": r"super[sc]eded|deprecated|obsolete|replaced|retired|ersetzt|veraltet|reemplazad[ao]|"
+    r"remplacé\w*|废弃|廃止",
+}
+_STATE_PATTERNS = {
+    state: re.compile(rf"(?<![a-z])(?:{cues})(?![a-z])", re.IGNORECASE) for state, cues in _STATES.items()
+}
+_LINK = re.compile(r"\[[^\]]*\]\([^)]*\)")
+_PARTLY = re.compile(r"\bpart(?:ly|ially|s?)\b|amend", re.IGNORECASE)
+
+
+def is_adr(path: str, text: str) -> bool:
+    if re.search(r"template|^readme|^index", path.rpartition("/")[2], re.IGNORECASE) or not _HAS_STATUS.search(
+        text, 0, 3000
+    ):
+        return False
+    looks_the_part = re.search(r"(?:^|/)(?:adr[-_ ]?)?\d+[-_ .][^/]*$|\badrs?\b|decision", path, re.IGNORECASE)
+    signs = bool(_HAS_DECISION.search(text)) + bool(_HAS_CONTEXT.search(text))
+    return signs == 2 or bool(signs and looks_the_part)
+
+
+@dataclass(frozen=True)
+class Record:
+    document: Document
+    status: str
+    line: int
+
+    @property
+    def number(self) -> str:
+        digits = re.search(r"\d+", self.document.name)
+        return (digits[0].lstrip("0") or "0") if digits else ""
+
+    @property
+    def name(self) -> str:
+        return f"ADR {self.number or self.document.name.removesuffix('.md')}"
+
+    @property
+    def title(self) -> str:
+        title = next(
+            (plain(block.text) for block in self.document.blocks if block.kind == "heading"), self.document.name
+        )
+        return re.sub(r"^(?:ADR)?[ -]?\d+[.:]?\s*(?:[-–—] )?", "", title)
+
+    @property
+    def states(self) -> list[str]:
+        """In the order written. Struck-out words and the titles of linked records don't count."""
+        text = re.sub(
+            r"~~.*?~~|\b(?:supersedes|amends|replaces)\b.*", "", _LINK.sub("", self.status), flags=re.IGNORECASE
+        )
+        if _PARTLY.search(text):
+            text = _STATE_PATTERNS["superseded"].sub("accepted", text)
+        found = {state: match.start() for state, pattern in _STATE_PATTERNS.items() if (match := pattern.search(text))}
+        return sorted(found, key=lambda state: found[state])
+
+    @property
+    def stands(self) -> bool:
+        return (
+            self.states[-1:] == ["accepted"]
+            and not _PARTLY.search(self.status.split("\n")[0])
+            and "superseded" not in self.states
+        )
+
+    @property
+    def place(self) -> Location:
+        return self.document.at(self.line, f"Status: {plain(self.status)}"[:300])
+
+
+def read_record(document: Document) -> Record:
+    lines = document.source.split("\n")
+    found = _HAS_STATUS.search(document.source)
+    index = document.source.count("\n", 0, found.end() - 1) if found else 0
+    if value := "".join(re.split(r"[:：]|(?<=\w)\W*\|", lines[index], maxsplit=1)[1:]).strip("*_\"'| "):
+        return Record(document, value, index + 1)
+    heading = next((block for block in document.blocks if block.kind == "heading" and block.line == index + 1), None)
+    body = document.section(heading) if heading else [block for block in document.blocks if block.line > index + 1][:1]
+    return Record(
+        document,
+        "\n".join(block.text for block in body if block.checked is not False),
+        body[0].line if body else index + 1,
+    )
+
+
+def record_findings(records: Sequence[Record]) -> Iterator[Finding]:
+    replaced_by = {
+        (record.document.module, number.lstrip("0")): record
+        for record in records
+        if "accepted" in record.states
+        for line in record.status.split("\n")
+        if not _PARTLY.search(line)
+        for number in re.findall(r"\b(?:supersedes|replaces)\b\D{0,20}(\d+)", line, re.IGNORECASE)
+    }
+    for record in records:
+        states = record.states
+        successor = replaced_by.get((record.document.module, record.number))
+        if {"accepted", "rejected"} <= set(states) and "undecided" not in states:
+            yield _finding(record, "contradictory_status", "is marked both accepted and rejected")
+        elif successor and states == ["accepted"] and not _PARTLY.search(record.status):
+            yield _finding(
+                record, "contradictory_status", f"is still accepted, though {successor.name} supersedes it", successor
+            )
+        elif states == ["undecided"] and not successor:
+            yield _finding(record, "undecided", f"is still {plain(record.status).split('.')[0][:40].lower()}")
+
+
+def _finding(record: Record, category: str, problem: str, *others: Record) -> Finding:
+    document = record.document
+    decision = next(
+        (
+            document.at(block.line, plain(block.text)[:600])
+            for block in document.blocks
+            if block.kind in ("paragraph", "item")
+            and block.headings
+            and _HAS_DECISION.match(plain(block.headings[-1].text))
+        ),
+        None,
+    )
+    return Finding(
+        kind="undecided",
+        identity=fingerprint("adr", category, document.name, record.title),
+        finding_id=record.name.replace(" ", "-"),
+        category=category,
+        description=f"{record.name}, “{record.title}”, {problem}",
+        title=record.title,
+        severity="warning",
+        affected_modules=(document.module,),
+        locations=(record.place, *(other.place for other in others), *filter(None, [decision])),
+        refs=(record.name,),
+    )
