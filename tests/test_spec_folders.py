@@ -164,7 +164,7 @@ def test_statements_leave_out_what_the_plan_does_not_assert(specs):
     said = " ".join(statement.text for statement in read_plan(Path()).statements)
     assert all(
         words in said
-        for words in ("5 MB", "Testing: Vitest", "Only the household", "Valkey", "Recipe.title is a string")
+        for words in ("5 MB", "Testing: Vitest", "Only the household", "Valkey", "Recipe.title has the type string")
     )
     assert not any(words in said for words in ("MongoDB", "Memcached", "Soup", "offline", "the bin for"))
 

@@ -15,6 +15,7 @@ from pydantic import Field
 from decisionpack.errors import InputError
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import read_text
+from decisionpack.language.catalogue import Catalogue, catalogue_with
 from decisionpack.ledger import Database, Ledger, PersonLedger
 from decisionpack.model import Actor, Model, PackKey
 
@@ -26,6 +27,8 @@ _LEDGER_FILE = "ledger.db"
 class Settings(Model):
     project: str = Field("default", pattern=r"^[\w.@/ -]{1,100}$")
     db: str | None = None
+    semantic: bool = False
+    catalogue: dict[str, tuple[str, ...]] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,10 @@ class Project:
     @cached_property
     def database(self) -> Database:
         return Database(self.ledger_location)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return catalogue_with(self.settings.catalogue)
 
     def close(self) -> None:
         if "database" in vars(self):

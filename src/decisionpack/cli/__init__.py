@@ -15,6 +15,7 @@ from decisionpack.errors import DecisionPackError
 COMMANDS = {
     "Find and decide": {
         "scan": ("scan", "Show what a plan leaves open; write nothing."),
+        "conflicts": ("conflicts", "Find statements that contradict each other."),
         "run": ("run", "Turn a plan's open points into questions, and ask them."),
         "inbox": ("inbox", "Answer everything that is open, from all agents."),
         "answer": ("answer", "Answer one question."),

@@ -2,10 +2,11 @@
 
 import click
 
+from decisionpack.binding.precedents import contradictions
 from decisionpack.cli import views
 from decisionpack.cli.options import WORDS, db_option, json_option, open_project
 from decisionpack.cli.screen import print_json, result, tell
-from decisionpack.formats.listing import entry_json
+from decisionpack.formats.listing import describe_hint, entry_json
 from decisionpack.model import Answer
 from decisionpack.pack.completion import complete_packs
 
@@ -39,7 +40,8 @@ def answer_command(
         raise click.UsageError("Give exactly one of CHOICE, --custom and --not-an-issue; --value goes with CHOICE.")
     project = open_project()
     ledger = project.as_person("cli")
-    uid = ledger.get(question).uid
+    entry = ledger.get(question)
+    uid, against = entry.uid, contradictions(project, ledger, entry)
     text = value if custom is None else custom
     saved = ledger.answer(
         [Answer(question=uid, choice=choice, text=text, dismiss=not_an_issue, reason=reason, wording=wording)]
@@ -48,6 +50,10 @@ def answer_command(
         print_json(entry_json(saved[0]))
     else:
         result([views.saved_line(saved[0])])
+    chosen = saved[0].decision.option if saved[0].decision else None
+    for hint in against:
+        if chosen is not None and hint.contradicted_by_option == chosen + 1:
+            tell(f"Warning: {describe_hint(hint)}. `dpack supersede {hint.id}` changes that one.", "yellow")
     for message in complete_packs(project, saved):
         tell(message)
 

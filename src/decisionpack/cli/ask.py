@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import click
 
+from decisionpack.binding.precedents import with_precedents
 from decisionpack.cli import views
 from decisionpack.cli.options import WAITING, WORDS, db_option, json_option, open_project, read_argument
 from decisionpack.cli.screen import Line, print_json, result, tell
@@ -34,7 +35,7 @@ def ask_command(file: str, seconds: float, as_json: bool) -> None:
     reader = project.as_agent("dpack", "cli")
     questions = parse_prompts(data, source.name, lambda name: reader.get(name).question.fingerprint)
     ledger = project.as_agent(questions[0].source.agent, "cli")
-    entries = ledger.ask(questions)
+    entries = [with_precedents(project, ledger, entry) for entry in ledger.ask(questions)]
     if seconds and any(entry.is_open for entry in entries):
         tell(f"Asked {', '.join(entry.id for entry in entries)}. Waiting up to {seconds:g} s.")
         current = wait(ledger, [entry.uid for entry in entries], seconds, ledger.actor.name)

@@ -2,6 +2,7 @@
 
 import click
 
+from decisionpack.binding.precedents import with_precedents
 from decisionpack.cli import views
 from decisionpack.cli.options import WORDS, db_option, json_option, open_project
 from decisionpack.cli.screen import print_json, result, tell
@@ -35,7 +36,8 @@ def list_command(everything: bool, as_json: bool) -> None:
 @db_option
 def show_command(question: str, form: str, as_json: bool) -> None:
     """Show the question ID with its context, options and answer."""
-    ledger = open_project().as_agent("dpack", "cli")
+    project = open_project()
+    ledger = project.as_agent("dpack", "cli")
     entry = ledger.get(question)
     if form == "sdp":
         document, left_out = sdp_document(entry)
@@ -47,7 +49,7 @@ def show_command(question: str, form: str, as_json: bool) -> None:
     elif entry.status in ("noted", "filed"):
         result(views.note_lines(entry))
     else:
-        result(views.question_lines(entry.but(similar=ledger.similar(entry.question) if entry.is_open else ())))
+        result(views.question_lines(with_precedents(project, ledger, entry)))
 
 
 @click.command("search")

@@ -56,7 +56,7 @@ def _work_through(project: Project, ledger: PersonLedger, *, watch: bool, note_s
     seen: set[str] = set()
     while True:
         while fresh := _unseen(ledger, seen):
-            sitting = Sitting(ledger, fresh)
+            sitting = Sitting(project, fresh)
             finished = sitting.hold()
             for message in complete_packs(project, sitting.answered):
                 tell(message)

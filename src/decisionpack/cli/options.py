@@ -28,6 +28,8 @@ db_option = click.option(
     help="The ledger to use, instead of the project's.",
 )
 plan_argument = click.argument("plan", nargs=-1, type=click.Path(exists=True, path_type=Path))
+semantic_option = click.option("--semantic", is_flag=True, help="Shortlist conflicts with MiniLM (the semantic extra).")
+model_option = click.option("--model", metavar="NAME", help="Let this language model help, such as local:NAME.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

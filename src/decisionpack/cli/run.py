@@ -11,10 +11,12 @@ from decisionpack.cli.options import (
     WAITING,
     db_option,
     json_option,
+    model_option,
     module_names,
     open_project,
     plan_argument,
     read_argument,
+    semantic_option,
 )
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.cli.sitting import Sitting
@@ -24,7 +26,9 @@ from decisionpack.formats.listing import entry_json
 from decisionpack.language.words import counted
 from decisionpack.ledger import Ledger, changes
 from decisionpack.limits import QUESTIONS_PER_SITTING
+from decisionpack.llm.adviser import Adviser
 from decisionpack.model import Answer
+from decisionpack.pack.advising import advise
 from decisionpack.pack.run import PackRun
 from decisionpack.plans import locate_plan
 from decisionpack.project import Project
@@ -37,6 +41,8 @@ from decisionpack.project import Project
 @click.option("--modules", metavar="A,B", callback=module_names, help="Ask only about these modules.")
 @click.option("--out", metavar="DIR", type=click.Path(path_type=Path), help="Where the three output files go.")
 @click.option("--wait", metavar="SECONDS", type=click.FloatRange(0), default=0, help="Wait for answers from elsewhere.")
+@model_option
+@semantic_option
 @json_option
 @db_option
 def run_command(
@@ -46,6 +52,8 @@ def run_command(
     modules: tuple[str, ...],
     out: Path | None,
     wait: float,
+    model: str | None,
+    semantic: bool,
     as_json: bool,
 ) -> None:
     """Turn what a plan leaves open into questions, ask them, and write decisions.json.
@@ -56,17 +64,22 @@ def run_command(
     file could not be read.
     """
     folder, documents = locate_plan(plan)
+    if model and answers:
+        raise click.UsageError("A model may change the options that --answers refers to. Use one of the two.")
     project = open_project(folder)
     written = parse_answers(read_argument(str(answers))) if answers else []
     ledger = project.as_agent("dpack", "run")
     run = PackRun(project, ledger, folder, documents=documents, out=out, only_modules=modules, say=_log)
     run.prepare()
+    if model:
+        for warning in advise(project, run, Adviser(model, _log), semantic=semantic or project.settings.semantic):
+            _log(warning)
     if written:
         _apply(project, written, str(answers))
         run.refresh()
     asks = is_terminal() and not no_input
     if asks and run.open_entries:
-        Sitting(project.as_person("terminal"), run.open_entries).hold()
+        Sitting(project, run.open_entries).hold()
     completed = _finish_within(run, ledger, wait)
 
     if as_json:

@@ -3,22 +3,24 @@
 import sys
 from collections.abc import Sequence
 
+from decisionpack.binding.precedents import with_precedents
 from decisionpack.cli import views
 from decisionpack.cli.keyboard import MovedOnError, discard_typed_keys, read_line, read_text
 from decisionpack.cli.screen import Line, tell, write
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.formats.listing import describe_rule
 from decisionpack.language.words import counted, joined
-from decisionpack.ledger import PersonLedger
 from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.model import Answer, Entry, letter
+from decisionpack.project import Project
 
 
 class Sitting:
     """Choosing and saving are separate steps, and each answer is committed before the next question appears."""
 
-    def __init__(self, ledger: PersonLedger, entries: Sequence[Entry]) -> None:
-        self._ledger = ledger
+    def __init__(self, project: Project, entries: Sequence[Entry]) -> None:
+        self._project = project
+        self._ledger = project.as_person("terminal")
         self._queue = list(entries)
         self.answered: list[Entry] = []
 
@@ -71,7 +73,7 @@ class Sitting:
         _say(
             Line(),
             Line(progress + (" (reworded just now)" if reworded else ""), "bold blue", "── ", "blue"),
-            *views.question_lines(entry.but(similar=self._ledger.similar(entry.question)), prompting=True),
+            *views.question_lines(with_precedents(self._project, self._ledger, entry), prompting=True),
             Line(),
             # No-break spaces keep each key beside its meaning when the line wraps.
             Line(" · ".join(key.replace(" ", "\u00a0", 1) for key in keys), "dim", "  "),

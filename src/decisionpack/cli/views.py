@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from decisionpack.cli.screen import Line
-from decisionpack.formats.listing import describe_rule
-from decisionpack.language.words import joined, shortened
+from decisionpack.formats.listing import describe_hint, describe_rule
+from decisionpack.language.words import joined
 from decisionpack.model import Decision, Entry, Event, Option, letter, timestamp
 
 SEVERITY_STYLES = {"critical": "bold red", "warning": "yellow", "info": "cyan"}
@@ -47,9 +47,9 @@ def _option_lines(name: str, option: Option) -> Iterator[Line]:
 
 
 def hint_lines(entry: Entry) -> Iterator[Line]:
-    for hint in entry.similar:
-        kind = "decision" if hint.binding else "answer, not binding"
-        yield Line(f"Similar {kind}, {hint.id}: {shortened(hint.question, 120)} → {hint.answer}", "cyan", "  ")
+    return (
+        Line(describe_hint(hint), "bold red" if hint.contradicted_by_option else "cyan", "  ") for hint in entry.similar
+    )
 
 
 def reply_lines(entry: Entry) -> Iterator[Line]:

@@ -43,7 +43,7 @@ _FINDING = {
     "rf": "refs",
     **_LOCATIONS,
 }
-_STATEMENT = {"mo": "module", "tx": "text", "tp": "topic", **_LOCATIONS, "lo": "location"}
+_STATEMENT = {"mo": "module", "tx": "text", "tp": "topic", "ia": "is_an_answer", **_LOCATIONS, "lo": "location"}
 
 KEYMAPS: dict[str, dict[str, str]] = {
     "global_flow": {"md": "modules", **_under("md", {"mi": "module_id", "dp": "depends_on", **_LOCATIONS})},

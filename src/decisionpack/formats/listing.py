@@ -3,7 +3,7 @@
 from typing import Any
 
 from decisionpack.language.words import shortened
-from decisionpack.model import Decision, Entry, Rule, letter, timestamp
+from decisionpack.model import Decision, Entry, Hint, Rule, letter, timestamp
 
 
 def entry_json(entry: Entry) -> dict[str, Any]:
@@ -32,7 +32,9 @@ def entry_json(entry: Entry) -> dict[str, Any]:
 
 def reply_json(entry: Entry) -> dict[str, Any]:
     """What an agent gets for its own question."""
-    similar = [hint.model_dump() | {"question": shortened(hint.question, 300)} for hint in entry.similar]
+    similar = [
+        hint.model_dump(exclude_none=True) | {"question": shortened(hint.question, 300)} for hint in entry.similar
+    ]
     remark = {"remark": entry.remark} if entry.remark else {}
     return {"id": entry.id, "status": entry.status, "answer": _standing_answer(entry), "similar": similar, **remark}
 
@@ -49,6 +51,13 @@ def found_json(entry: Entry) -> dict[str, Any]:
         "modules": list(entry.question.modules),
         "binding": bool(decision and decision.binds),
     }
+
+
+def describe_hint(hint: Hint) -> str:
+    if hint.contradicted_by_option:
+        return f"Option {hint.contradicted_by_option} contradicts the standing decision {hint.id}: {hint.answer}"
+    kind = "decision" if hint.binding else "answer, not binding"
+    return f"Similar {kind}, {hint.id}: {shortened(hint.question, 120)} → {hint.answer}"
 
 
 def describe_rule(rule: Rule) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -14,12 +14,18 @@ _TOKEN = re.compile(r"[A-Za-z0-9]+[#+]*")
 
 
 class Role(Model):
-    """Each choice is its name, then other spellings, joined by `|`. A spelling after `=` must match in case."""
+    """Each choice is its name, then other spellings, joined by `|`. A spelling after `=` must match in case.
+
+    With `many`, a project may well use several of the choices for different things, so only two choices for the same
+    thing conflict. `packages` names each choice's package, for rules on dependency manifests.
+    """
 
     name: str
     choices: tuple[str, ...]
     conflict_type: ConflictType = "architectural"
     layers: tuple[Layer, ...] = ()
+    many: bool = False
+    packages: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -78,3 +84,14 @@ def built_in_roles() -> tuple[Role, ...]:
 @cache
 def built_in_catalogue() -> Catalogue:
     return Catalogue(built_in_roles())
+
+
+def catalogue_with(extra: Mapping[str, Sequence[str]]) -> Catalogue:
+    """`extra` adds choices to a role of ours, or adds a role."""
+    if not extra:
+        return built_in_catalogue()
+    roles = {role.name.casefold(): role for role in built_in_roles()}
+    for name, choices in extra.items():
+        role = roles.get(name.casefold(), Role(name=name, choices=()))
+        roles[name.casefold()] = role.but(choices=(*role.choices, *choices))
+    return Catalogue(roles.values())

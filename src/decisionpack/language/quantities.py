@@ -42,7 +42,7 @@ _UNITS: dict[str, dict[float, str]] = {
         0.3048: "ft feet",
     },
     "mass": {1: "g gram grams", 1000: "kg kilogram kilograms", 453.592: "lb lbs", 1e6: "tonne tonnes"},
-    "percent": {1: "% percent pct"},
+    "percent": {1: "% percent pct", 0.01: "bps basis"},
     "pixels": {1: "px pixel pixels"},
     "characters": {1: "char chars character characters"},
     "temperature": {1: "°c"},
@@ -63,6 +63,7 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBER_WORDS = {word: value for value, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())} | {
     word: 20 + 10 * index for index, word in enumerate(_TENS.split())
 }
+_NUMBER_WORDS |= {"third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "tenth": 10}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "k": 1000, "million": 10**6, "billion": 10**9}
 _FREQUENCIES = {"hourly": 3600, "daily": _DAY, "nightly": _DAY, "weekly": 7 * _DAY, "fortnightly": 14 * _DAY}
 _FREQUENCIES |= {"monthly": 30 * _DAY, "quarterly": 90 * _DAY, "yearly": 365 * _DAY, "annually": 365 * _DAY}
@@ -124,6 +125,8 @@ def quantities(text: str) -> list[Quantity]:
         before = text[max(0, match.start() - 40) : match.start()]
         if (found and match.start() < found[-1].span.end) or _NUMBERED_THING.search(before):
             continue
+        if match["words"] and text[match.end() :].casefold().startswith(("-party", " party", " of ")):
+            continue
         amount, dimension, end = _measure(text, match)
         if dimension == "count:" and (match["words"] or "").casefold() == "one":
             continue
@@ -147,6 +150,8 @@ def _measure(text: str, match: re.Match[str]) -> tuple[float, str, int]:
         if dimension == "count:time" and amount:
             return period / amount, "time", per.end()
         return amount * factor / period, "rate", per.end()
+    if text.startswith(" and a half", end):
+        return (amount + 0.5) * factor, dimension, end + len(" and a half")
     return amount * factor, dimension, end
 
 

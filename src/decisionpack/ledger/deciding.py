@@ -31,6 +31,9 @@ def record(queries: Queries, person: Actor, event: str, entry: Entry, decision: 
 
 
 def decided(event: str, uid: str, made: Record, standing: Decision) -> Change:
-    words = searching.words_of(made.question, f"{made.decision.order} {made.decision.reason}")
+    words = searching.words_of(
+        made.question,
+        " ".join([made.decision.order, made.decision.reason, *(claim.subject for claim in made.decision.claims)]),
+    )
     outcome = {"standing": standing.id, "status": "revoked" if standing.revokes else "answered"}
     return Change(event, uid, {**made.plain(), **outcome, "terms": words})

@@ -70,16 +70,13 @@ def similar(queries: Queries, question: Question) -> tuple[Hint, ...]:
     for entry in queries.matching("uid", likely):
         others = set(_gist(entry.question))
         score = len(others.intersection(words)) / sqrt(max(len(others) * len(words), 1))
-        if score >= _SIMILAR_ENOUGH and entry.question.fingerprint != question.fingerprint and (hint := hint_of(entry)):
+        if (
+            score >= _SIMILAR_ENOUGH
+            and entry.question.fingerprint != question.fingerprint
+            and (hint := entry.as_hint())
+        ):
             scored.append((score, hint))
     return tuple(hint for _, hint in sorted(scored, key=lambda pair: -pair[0]))
-
-
-def hint_of(entry: Entry) -> Hint | None:
-    hint = Hint(id=entry.id, question=entry.question.headline, answer=entry.question.source.text, binding=False)
-    if entry.decision and entry.status == "answered":
-        return hint.but(answer=entry.decision.order, reason=entry.decision.reason, binding=entry.decision.binds)
-    return hint if entry.status in ("noted", "filed") else None
 
 
 def _gist(question: Question) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from mcp_types import CallToolRequestParams, ElicitRequest, ElicitRequestFormPar
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
+from decisionpack.binding.precedents import with_precedents
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.ledger import Ledger, wait_async
 from decisionpack.mcp import forms
@@ -99,7 +100,7 @@ class Conversation:
             raise FormsNeededError(InputRequiredResult(input_requests=dict(requests), request_state="shown"))
 
     async def _form(self, entry: Entry) -> ElicitRequestFormParams:
-        similar = await asyncio.to_thread(self._ledger.similar, entry.question)
+        similar = (await asyncio.to_thread(with_precedents, self._project, self._ledger, entry)).similar
         return ElicitRequestFormParams(message=forms.message(entry, similar), requested_schema=forms.schema(entry))
 
     def _keep_open(self, open_forms: OpenForms, entry: Entry) -> asyncio.Task[None]:

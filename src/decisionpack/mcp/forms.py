@@ -4,7 +4,7 @@ from typing import Any
 
 from mcp_types import ElicitResult
 
-from decisionpack.formats.listing import describe_rule
+from decisionpack.formats.listing import describe_hint, describe_rule
 from decisionpack.model import NOT_AN_ISSUE, Answer, Entry, Hint
 
 
@@ -22,7 +22,7 @@ def message(entry: Entry, similar: tuple[Hint, ...]) -> str:
         if question.recommendation and question.recommendation.option == index:
             lines.append(f"   Recommended: {question.recommendation.reason}")
     lines.append(_choices(entry)[-1])
-    return "\n".join(lines + [f"Similar, {hint.id}: {hint.answer}" for hint in similar])
+    return "\n".join(lines + list(map(describe_hint, similar)))
 
 
 def schema(entry: Entry) -> dict[str, Any]:

@@ -18,14 +18,14 @@ from decisionpack.plans import plan_in
 _Names = Annotated[list[str], BeforeValidator(unstringified)]
 
 
-class _InAPlan(Forgiving):
+class InAPlan(Forgiving):
     plan: str = Field(".", description="The plan's folder or Markdown file, relative to the project's root")
 
     def locate(self, call: Call) -> tuple[Path, tuple[str, ...]]:
         return plan_in(call.project.root, self.plan)
 
 
-class RunArguments(_InAPlan):
+class RunArguments(InAPlan):
     modules: _Names = Field(default_factory=list, description="Ask only about these")
     wait_seconds: Seconds = Field(0, description="Show the first open questions to the person, and wait up to 45 s")
 
@@ -59,11 +59,11 @@ async def run_pack(call: Call, arguments: RunArguments) -> Result:
     }
 
 
-class _PackArguments(_InAPlan):
+class _PackArguments(InAPlan):
     agent_id: Literal["decision_pack"]
 
     def run(self, call: Call) -> PackRun:
-        return PackRun.resumed(call.project, call.ledger, self.locate(call)[0])
+        return PackRun.resumed(call.project, call.ledger, *self.locate(call))
 
 
 class NodeReadArguments(_PackArguments):

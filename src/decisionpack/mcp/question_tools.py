@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
+from decisionpack.binding.precedents import with_precedents
 from decisionpack.errors import InputError
 from decisionpack.formats.listing import found_json, reply_json
 from decisionpack.formats.prompt import Forgiving, Prompt, parse_prompts, unstringified
@@ -63,7 +64,7 @@ async def ask(call: Call, arguments: AskArguments) -> Result:
         given = one if arguments.questions is None else arguments.questions
         questions = parse_prompts(given, "ask", lambda name: call.ledger.get(name).question.fingerprint, **defaults)
         defaults["agent"] = questions[0].source.agent
-        return call.ledger.ask(questions)
+        return [with_precedents(call.project, call.ledger, entry) for entry in call.ledger.ask(questions)]
 
     entries = await call.converse(await asyncio.to_thread(commit), arguments.wait_seconds, defaults["agent"])
     return replies(entries, several=arguments.questions is not None)

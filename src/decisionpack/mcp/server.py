@@ -16,7 +16,7 @@ from mcp.server.stdio import stdio_server
 from decisionpack.errors import DecisionPackError, InputError
 from decisionpack.formats.json_text import dump_json
 from decisionpack.limits import MAX_TOOL_WAIT_SECONDS
-from decisionpack.mcp import pack_tools, question_tools
+from decisionpack.mcp import conflict_tools, pack_tools, question_tools
 from decisionpack.mcp.conversation import Conversation, FormsNeededError, OpenForms
 from decisionpack.mcp.toolkit import Call, Result
 from decisionpack.project import Project
@@ -35,7 +35,8 @@ shell. Follow a decision even if you disagree; to propose a change, `ask` with `
 WORKFLOW = """\
 Settle what the plan in "{plan}" leaves open, before any of it is built.
 
-1. Call `run_pack`. If it is "completed", go to step 5.
+1. Call `run_pack`. Then page through `conflict_candidates`, and `report_conflicts` for the pairs that really \
+contradict each other. If nothing is open, go to step 5.
 2. Call `node_read` (agent_id "decision_pack") for "gaps_questions" and "conflicts_questions".
 3. Where a question can't be answered without opening a file, or an option is not an order that an agent could carry \
 out, read the source and improve it with `node_write` and partial true. Recommend only on evidence, and give the reason.
@@ -44,7 +45,7 @@ run `dpack inbox`, and stop.
 5. Call `node_read` for "decisions", and follow every one of them.
 """
 
-_TOOLS = {tool.name: tool for tool in (*question_tools.TOOLS, *pack_tools.TOOLS)}
+_TOOLS = {tool.name: tool for tool in (*question_tools.TOOLS, *pack_tools.TOOLS, *conflict_tools.TOOLS)}
 _Context = ServerRequestContext[Any]
 
 

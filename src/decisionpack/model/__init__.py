@@ -28,7 +28,7 @@ from decisionpack.model.decision import (
     Status,
     Summary,
 )
-from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading
+from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading, Verdict
 from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan, Statement
 from decisionpack.model.question import Claim, Option, Question, Recommendation, Rule, Source
 
@@ -68,6 +68,7 @@ __all__ = [
     "Statement",
     "Status",
     "Summary",
+    "Verdict",
     "digest",
     "fingerprint",
     "letter",

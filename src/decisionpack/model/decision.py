@@ -89,6 +89,8 @@ class Hint(Model):
     answer: str
     reason: str = ""
     binding: bool = True
+    # The number, from 1, of an option that would go against this decision.
+    contradicted_by_option: int | None = None
 
 
 class Entry(Model):
@@ -110,6 +112,12 @@ class Entry(Model):
     def answer(self) -> str | None:
         """The standing answer in words, or None while there is none."""
         return self.decision.order if self.decision and self.status == "answered" else None
+
+    def as_hint(self) -> Hint | None:
+        hint = Hint(id=self.id, question=self.question.headline, answer=self.question.source.text, binding=False)
+        if self.decision and self.status == "answered":
+            return hint.but(answer=self.decision.order, reason=self.decision.reason, binding=self.decision.binds)
+        return hint if self.status in ("noted", "filed") else None
 
     @property
     def is_open(self) -> bool:

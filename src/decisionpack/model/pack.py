@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from decisionpack.model.base import Model
+from decisionpack.model.base import ConflictType, Model
 from decisionpack.model.question import Question
 
 PackStatus = Literal["not_started", "running", "paused", "completed", "failed"]
@@ -22,6 +22,16 @@ class Intervention(Model):
     message: str
 
 
+class Verdict(Model):
+    """A model's claim that the statements with the keys `a` and `b` conflict. It only raises a question."""
+
+    a: str
+    b: str
+    why: str
+    conflict_type: ConflictType
+    by: str
+
+
 class PackState(Model):
     """The tracker. `only_modules` is what retrofit mode asked for, and `active_modules` what the run covers."""
 
@@ -33,6 +43,7 @@ class PackState(Model):
     only_modules: tuple[str, ...] = ()
     active_modules: tuple[str, ...] = ()
     interventions: tuple[Intervention, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
 
 
 class Reading(Model):

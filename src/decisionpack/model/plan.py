@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from decisionpack.model.base import Location, Model, Severity
+from decisionpack.model.base import Location, Model, Severity, fingerprint
 
 
 class Module(Model):
@@ -60,6 +60,21 @@ class Statement(Model):
     text: str
     topic: str = ""
     location: Location
+    # An answer leans on its question, which is then part of what it says.
+    is_an_answer: bool = False
+    id: str = ""
+    # For a decision in the role of a statement: its question's permanent id, and the modules that it reaches.
+    decision: str = ""
+    scope: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """The same wherever in its module the statement stands."""
+        return fingerprint(self.module, self.text)
+
+    @property
+    def name(self) -> str:
+        return self.id or (self.location.path if self.decision else str(self.location))
 
 
 class Plan(Model):

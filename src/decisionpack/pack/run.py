@@ -65,7 +65,7 @@ class PackRun:
         self._read_at = -1
 
     @classmethod
-    def resumed(cls, project: Project, ledger: Ledger, folder: Path) -> Self:
+    def resumed(cls, project: Project, ledger: Ledger, folder: Path, documents: Sequence[str] = ()) -> Self:
         """A run with the output folder and the modules of the last one."""
         state = Tracker(ledger, project.pack_key(folder)).state()
         return cls(
@@ -74,7 +74,7 @@ class PackRun:
             folder,
             out=folder / state.out if state.out else None,
             only_modules=state.only_modules,
-            documents=state.documents,
+            documents=documents or state.documents,
         )
 
     @property
@@ -146,8 +146,9 @@ class PackRun:
         self.tracker.start(
             self._stored_out(), self.nodes.documents, self.only_modules, self.only_modules or self.plan.module_ids()
         )
-        decided = [entry for entry in self._ledger.entries(["answered"]) if entry.decision and entry.decision.claims]
-        self._writer = Writer(self.plan, decided)
+        self._writer = Writer(
+            self.plan, self._ledger.entries(["answered"]), self._project.catalogue, self.tracker.state().verdicts
+        )
         gaps = sum(1 for _ in self.plan.gaps())
         self._reach("CP-001", f"{counted(gaps, 'gap')}, {counted(len(self.plan.findings), 'unresolved finding')}")
 

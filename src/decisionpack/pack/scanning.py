@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from decisionpack.model import Entry, Plan, Question
+from decisionpack.pack.tracker import Tracker
 from decisionpack.plans import read_plan
 from decisionpack.project import Project
 from decisionpack.questions import Writer
@@ -32,7 +33,7 @@ class Scan:
             "text": source.text,
             "question": question.text,
             "locations": list(dict.fromkeys(map(str, source.locations))),
-            "refs": list(source.refs),
+            "refs": [] if source.found_as == "conflict" else list(source.refs),
             "fingerprint": question.fingerprint,
             "decided": bool(entry),
             "id": entry.id if entry else None,
@@ -41,5 +42,7 @@ class Scan:
 
 def scan(project: Project, folder: Path, documents: Sequence[str] = ()) -> Scan:
     plan = read_plan(folder, documents)
-    decided = project.as_agent("dpack", "scan").entries(["answered"])
-    return Scan(plan, Writer(plan, decided).all_questions(), {entry.question.fingerprint: entry for entry in decided})
+    ledger = project.as_agent("dpack", "scan")
+    decided = ledger.entries(["answered"])
+    writer = Writer(plan, decided, project.catalogue, Tracker(ledger, project.pack_key(folder)).state().verdicts)
+    return Scan(plan, writer.all_questions(), {entry.question.fingerprint: entry for entry in decided})

@@ -5,7 +5,7 @@ from typing import Any
 
 from decisionpack.errors import InputError
 from decisionpack.ledger import Ledger
-from decisionpack.model import Intervention, PackKey, PackState, PackStatus
+from decisionpack.model import Intervention, PackKey, PackState, PackStatus, Verdict
 
 AGENT_ID = "decision_pack"
 
@@ -52,6 +52,12 @@ class Tracker:
         note = f"{checkpoint} {CHECKPOINTS[checkpoint]}{detail and ': '}{detail}"
         self._ledger.track(self.key, {"status": status, "checkpoint": checkpoint}, note)
         return note
+
+    def add_verdicts(self, verdicts: Sequence[Verdict]) -> None:
+        kept = {(one.a, one.b): one for one in (*self.state().verdicts, *verdicts)}
+        self._ledger.track(
+            self.key, {"verdicts": tuple(kept.values())}, f"Conflicts reported by a model: {len(verdicts)}"
+        )
 
     def update(self, status: PackStatus, add_intervention: Intervention | None = None) -> None:
         changes: dict[str, Any] = {"status": status}

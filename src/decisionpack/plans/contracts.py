@@ -8,7 +8,7 @@ from typing import Any
 
 from decisionpack.language import mentions
 from decisionpack.language.words import terms
-from decisionpack.model import Chain, Finding, Gap, Location, fingerprint
+from decisionpack.model import Chain, Finding, Gap, Location, Statement, fingerprint
 from decisionpack.plans.markdown import Document, plain
 
 IS_OPENAPI = re.compile(r"""^(?:\{\s*|\s{0,4})["']?(?:openapi|swagger)["']?\s*:\s*["']?\d""", re.MULTILINE)
@@ -179,3 +179,23 @@ def _orphans(tasks: Document, own: list[Operation], named: set[_Key]) -> Iterato
                 refs=(str(operation),),
             )
             yield Chain(story_id=tasks.module, module_id=tasks.module, gaps=(gap,))
+
+
+def contract_statements(contract: Any, path: str, module: str, found: Sequence[Operation]) -> Iterator[Statement]:
+    """Each named operation's address and each schema field's type, so that two contracts can be compared."""
+    for operation in found:
+        if re.fullmatch(r"\w+", operation.name):
+            yield Statement(
+                module=module,
+                text=f"The operation {operation.name} is {operation}",
+                location=operation.place.but(quote=""),
+            )
+    components = contract.get("components") if isinstance(contract, dict) else None
+    schemas = components.get("schemas") if isinstance(components, dict) else None
+    for entity, schema in schemas.items() if isinstance(schemas, dict) else ():
+        properties = schema.get("properties") if isinstance(schema, dict) else None
+        for name, field in properties.items() if isinstance(properties, dict) else ():
+            if isinstance(field, dict) and isinstance(kind := field.get("type"), str):
+                kind = str(field["format"]) if field.get("format") in ("uuid", "date-time") else kind
+                place = Location(path=path, line=getattr(field, "line", 1))
+                yield Statement(module=module, text=f"{entity}.{name} has the type {kind}", location=place)

@@ -28,6 +28,7 @@ class SpecReader:
         self._named = named
         self._modules: dict[Member, list[Document]] = defaultdict(list)
         self._operations: list[contracts.Operation] = []
+        self._in_contracts: list[Statement] = []
         self._files: list[str] = []
         self._warnings: list[str] = []
         self._unread: dict[str, str] = {}
@@ -52,7 +53,7 @@ class SpecReader:
             modules=tuple(Module(module_id=name) for name in dict.fromkeys(member.module for member in self._modules)),
             chains=tuple(item for item in items if isinstance(item, Chain)),
             findings=tuple(item for item in items if isinstance(item, Finding)),
-            statements=tuple(self._statements()),
+            statements=(*self._statements(), *self._in_contracts),
             files=tuple(self._files),
             warnings=tuple(self._warnings),
             unread=self._unread,
@@ -105,7 +106,10 @@ class SpecReader:
         try:
             source = self._text(file, limit=8 * MAX_DOCUMENT_BYTES)
             if contracts.IS_OPENAPI.search(source.text) or re.search(r"^paths:", source.text, re.MULTILINE):
-                self._operations += contracts.operations(parse_data(source), file, member.module if member else "")
+                contract, module = parse_data(source), member.module if member else PurePosixPath(file).parent.name
+                found = list(contracts.operations(contract, file, module))
+                self._operations += found
+                self._in_contracts += contracts.contract_statements(contract, file, module or "contract", found)
                 self._keep(source)
         except InputError:
             if member:

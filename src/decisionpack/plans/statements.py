@@ -35,7 +35,11 @@ def statements_in(document: Document, layout: str) -> Iterator[Statement]:
             aside = False
         if known := answered.get(block.line):
             yield Statement(
-                module=document.module, text=known.answer[:_LONGEST], topic=known.topic, location=known.place
+                module=document.module,
+                text=known.answer[:_LONGEST],
+                topic=known.topic,
+                is_an_answer=True,
+                location=known.place,
             )
         elif block.kind in ("paragraph", "item", "row") and _is_asserted(block, layout):
             for line, text in _sentences(block):
@@ -87,11 +91,12 @@ def _statement(document: Document, block: Block, text: str, layout: str) -> str:
         or _MARKER.search(said)
         or said.endswith(("?", "？", ":"))
         or "[e.g." in said
+        or text.startswith("![")
     ):
         return ""
     if document.name == "data-model.md" and block.headings and (field := _FIELD.match(said.replace(" | ", ": ", 1))):
         entity = re.sub(r"^[\d. ]+|\s*\(.*|^Entity: ", "", plain(_entity_heading(block).text))
-        return f"{entity.replace(' ', '')}.{field[1]} is a {field[2]}" if _FIELD_TYPES.match(field[2]) else ""
+        return f"{entity.replace(' ', '')}.{field[1]} has the type {field[2]}" if _FIELD_TYPES.match(field[2]) else ""
     if block.kind == "row" or (_SCENARIO.match(said) and "SHALL" not in said):
         return ""
     is_a_choice = words.ANSWER_LABEL.match(text) or (

@@ -110,7 +110,7 @@ def _by_sides(case: _Case, *, sure_only: bool = False) -> Draft | None:
     if not found or (sure_only and not all(side.value or side.holders for side in found.sides)):
         return None
     sides, rest = best_supported(found)
-    options = side_options(case.text, found, sides, modules)
+    options = side_options(case.text, found, sides, modules, case.setting)
     if len({side.value or side.clause for side in sides}) < len(sides):
         return None
     case.values = [side.value for side in sides]

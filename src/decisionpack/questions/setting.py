@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from decisionpack.conflicts.dependencies import Dependencies
 from decisionpack.language.words import joined, shortened
-from decisionpack.model import Claim, Entry, Option, Recommendation
+from decisionpack.model import Claim, Entry, Option, Plan, Recommendation
 
 # Findings and gaps are read this far. The person is still shown all of the text.
 _CHARACTERS_READ = 1500
@@ -21,14 +21,20 @@ class Draft:
 
 
 class Setting:
-    def __init__(self, dependencies: Dependencies, decided: Iterable[Entry]) -> None:
-        self.dependencies = dependencies
+    def __init__(self, plan: Plan, decided: Iterable[Entry]) -> None:
+        self.dependencies = Dependencies(plan.modules)
+        self.decided = {entry.uid: entry for entry in decided}
+        # Declared modules are folders of code. A spec folder's are features, which all share the code.
+        self._code_modules = {module.module_id for module in plan.modules if module.locations}
         self._precedents: dict[tuple[str, str], Entry] = {
             (claim.subject, claim.value): entry
-            for entry in decided
+            for entry in self.decided.values()
             if entry.decision
             for claim in entry.decision.claims
         }
+
+    def is_the_whole_code_base(self, modules: Iterable[str]) -> bool:
+        return self._code_modules.isdisjoint(modules) or self._code_modules.issubset(modules)
 
     def precedent(self, claim: Claim) -> Entry | None:
         """An earlier decision that made the same choice."""

@@ -5,6 +5,7 @@ import re
 from decisionpack.language.words import any_of, counted, joined, name_before, phrase_after
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Claim, Option, Recommendation
+from decisionpack.questions.manifest_rules import rules_against
 from decisionpack.questions.setting import Setting, quote, where
 from decisionpack.questions.sides import Disagreement, Side
 
@@ -19,7 +20,9 @@ def best_supported(found: Disagreement) -> tuple[list[Side], list[Side]]:
     return [side for side in found.sides if side in kept], [side for side in found.sides if side not in kept]
 
 
-def side_options(text: str, found: Disagreement, sides: list[Side], modules: tuple[str, ...]) -> list[Option]:
+def side_options(
+    text: str, found: Disagreement, sides: list[Side], modules: tuple[str, ...], setting: Setting
+) -> list[Option]:
     if found.owned:
         return [
             Option(
@@ -42,6 +45,9 @@ def side_options(text: str, found: Disagreement, sides: list[Side], modules: tup
             impact=_impact(side, [other for other in found.sides if other is not side], modules),
             layers=role.layers if role else (),
             claims=(Claim(subject=role.name, value=side.key, scope=modules),) if role else (),
+            rules=rules_against(role, [other.key for other in found.sides if other is not side], modules, setting)
+            if role
+            else (),
         )
         for side in sides
     ]

@@ -1,10 +1,12 @@
 """Every item of a plan as a question, in the order in which a person should meet them."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import TypeVar
 
-from decisionpack.conflicts.dependencies import Dependencies
-from decisionpack.model import SEVERITIES, Entry, Finding, Plan, Question, fingerprint, unique
+from decisionpack.language.catalogue import Catalogue, built_in_catalogue
+from decisionpack.model import SEVERITIES, Entry, Finding, Plan, Question, Verdict, fingerprint, unique
+from decisionpack.questions.dispute_questions import dispute_questions
 from decisionpack.questions.finding_questions import finding_question
 from decisionpack.questions.gap_questions import gap_question
 from decisionpack.questions.graph_questions import graph_questions
@@ -17,9 +19,17 @@ _Item = TypeVar("_Item")
 class Writer:
     """`decided` are earlier decisions, which inform recommendations."""
 
-    def __init__(self, plan: Plan, decided: Iterable[Entry] = ()) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        decided: Iterable[Entry] = (),
+        catalogue: Catalogue | None = None,
+        verdicts: Iterable[Verdict] = (),
+    ) -> None:
         self._plan = plan
-        self._setting = Setting(Dependencies(plan.modules), decided)
+        self._setting = Setting(plan, decided)
+        self._catalogue = catalogue
+        self._verdicts = verdicts
         modules = unique([*self._setting.dependencies.order(), *plan.module_ids()])
         self._rank = {module: rank for rank, module in enumerate(modules)}
 
@@ -28,9 +38,15 @@ class Writer:
 
     def detected_conflicts(self) -> list[Question]:
         """What no reviewer wrote down."""
-        return _once_each(graph_questions(self._setting.dependencies))
+        catalogue = self._catalogue or built_in_catalogue()
+        disputed = dispute_questions(self._plan, self._setting, catalogue, self._verdicts, self._of_findings)
+        return _once_each([*graph_questions(self._setting.dependencies), *disputed])
 
     def finding_questions(self) -> list[Question]:
+        return self._of_findings
+
+    @cached_property
+    def _of_findings(self) -> list[Question]:
         identified = _identified(self._plan.findings)
         return _once_each(
             own_finding_question(finding) if finding.identity else finding_question(finding, identity, self._setting)

@@ -1,0 +1,50 @@
+"""What earlier decisions have to say about an open question."""
+
+from decisionpack.conflicts.standing import contradicted_by
+from decisionpack.ledger import Ledger
+from decisionpack.llm.embeddings import embed
+from decisionpack.model import Entry, Hint, unique
+from decisionpack.project import Project
+
+_LOOKED_AT = 30
+_RECENT = 2000
+_CLOSE = 0.5
+_HINTS = 3
+
+
+def with_precedents(project: Project, ledger: Ledger, entry: Entry) -> Entry:
+    """The entry with hints of similar decisions, and of those that one of its options would contradict."""
+    if not entry.is_open:
+        return entry
+    against = contradictions(project, ledger, entry)
+    similar = entry.similar or ledger.similar(entry.question)
+    if project.settings.semantic:
+        similar = unique([*_close_in_meaning(ledger, entry), *similar])[:_HINTS]
+    named = {hint.id for hint in against}
+    return entry.but(similar=(*against, *(hint for hint in similar if hint.id not in named)))
+
+
+def contradictions(project: Project, ledger: Ledger, entry: Entry) -> list[Hint]:
+    question = entry.question
+    labels = " ".join(
+        f"{option.label} {' '.join(claim.subject for claim in option.claims)}" for option in question.options
+    )
+    rivals = unique(name.split("|")[0] for choice in project.catalogue.find(labels) for name in choice.role.choices)
+    found = ledger.search(f"{labels[:400]} {question.headline[:200]}", _LOOKED_AT)
+    found += ledger.search(" ".join(rivals), _LOOKED_AT) if rivals else []
+    decided = list({one.uid: one for one in found if one.status == "answered"}.values())
+    return [
+        hint.but(contradicted_by_option=index + 1)
+        for index, option in enumerate(question.options if decided else ())
+        for other in contradicted_by(option, question, decided, project.catalogue)
+        if (hint := other.as_hint())
+    ]
+
+
+def _close_in_meaning(ledger: Ledger, entry: Entry) -> list[Hint]:
+    recent = [other for other in ledger.search("", _RECENT) if other.uid != entry.uid]
+    if not recent:
+        return []
+    vectors = embed([one.question.source.text or one.question.told_in_full for one in (entry, *recent)])
+    ranked = sorted(zip(map(float, vectors[1:] @ vectors[0]), recent, strict=True), key=lambda scored: -scored[0])
+    return [hint for cosine, other in ranked[:_HINTS] if cosine >= _CLOSE and (hint := other.as_hint())]

@@ -1,0 +1,83 @@
+"""Standing decisions as statements, so that the detector can hold a plan or an option against them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from decisionpack.conflicts.detector import Pair, detect
+from decisionpack.language.catalogue import Catalogue
+from decisionpack.model import Claim, Entry, Location, Option, Question, Statement
+
+
+def as_statements(decided: Iterable[Entry]) -> Iterator[Statement]:
+    for entry in decided:
+        if entry.decision and entry.decision.binds and entry.status == "answered":
+            made = entry.decision
+            # An option's label may quote the side that it rules out, so its claims speak for it where it has any.
+            for text in _wordings(made.claims, made.text or made.label, entry.question):
+                yield Statement(
+                    module="",
+                    text=text,
+                    topic=_topic(entry.question),
+                    is_an_answer=True,
+                    location=Location(path=entry.id),
+                    decision=entry.uid,
+                    scope=made.modules,
+                )
+
+
+def _wordings(claims: Sequence[Claim], order: str, question: Question) -> list[str]:
+    if claims:
+        return [f"{claim.subject}: {claim.value}" if claim.subject else claim.value for claim in claims]
+    is_only_bookkeeping = question.source.kind in ("gap", "contest") or question.source.found_as == "undecided"
+    return [] if is_only_bookkeeping or order.startswith(("Drop ", "Leave ", "Accept the risk")) else [order]
+
+
+def _topic(question: Question) -> str:
+    return question.headline[:200] if question.source.found_as != "conflict" else ""
+
+
+def in_scope(pair: Pair, statements: Sequence[Statement], modules: frozenset[str]) -> bool:
+    """A decision reaches the modules that it names. Names that the plan doesn't know can't narrow it."""
+    one, other = statements[pair.a], statements[pair.b]
+    if one.decision and other.decision:
+        return False
+    scope = modules.intersection(one.scope or other.scope)
+    return not scope or (one.module or other.module) in scope
+
+
+def contradicted_by(option: Option, question: Question, decided: Sequence[Entry], catalogue: Catalogue) -> list[Entry]:
+    """The standing decisions that choosing `option` would go against."""
+    modules = option.modules or question.modules
+    others = {
+        entry.uid: entry
+        for entry in decided
+        if entry.decision
+        and entry.question.fingerprint not in (question.fingerprint, question.replaces)
+        and (not modules or not entry.decision.modules or not set(modules).isdisjoint(entry.decision.modules))
+    }
+    place = Location(path="")
+    offered = [
+        Statement(module="", text=text, topic=_topic(question), is_an_answer=True, location=place)
+        for text in _wordings(option.claims, option.label, question)
+    ]
+    statements = [*offered, *as_statements(others.values())]
+    found = {
+        statements[pair.b].decision
+        for pair in detect(statements, catalogue).conflicts
+        if pair.a < len(offered) <= pair.b
+    }
+    return [
+        entry
+        for entry in others.values()
+        if entry.uid in found or (entry.decision and _claims_differ(option.claims, entry.decision.claims))
+    ]
+
+
+def _claims_differ(ours: Sequence[Claim], theirs: Sequence[Claim]) -> bool:
+    return any(
+        one.subject
+        and one.subject.casefold() == other.subject.casefold()
+        and one.value.casefold() != other.value.casefold()
+        and (not one.scope or not other.scope or not set(one.scope).isdisjoint(other.scope))
+        for one in ours
+        for other in theirs
+    )

@@ -1,0 +1,1 @@
+"""Optional models. They only ever propose, and nothing leaves the machine unless one was named."""

@@ -1,0 +1,122 @@
+"""Optional models: MiniLM for real, and the language-model client against local servers."""
+
+import json
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from decisionpack.errors import InputError
+from decisionpack.llm.embeddings import embed
+from tests.support import ask, dpack, finding, needs, prompt, questions, write, write_plan
+from tests.test_conflicts import detect, feature
+
+APART = "An order ships from one warehouse.", "Each warehouse packs its own part of an order."
+
+
+@pytest.fixture
+def minilm():
+    try:
+        embed(["ready"])
+    except InputError:
+        needs(False, "MiniLM")
+
+
+def test_minilm_shortlists_what_shares_no_word_and_caches_its_vectors(minilm, monkeypatch):
+    texts = "Physicians prescribe medication.", "Only a surgeon hands out drugs.", "The logo is blue."
+    assert detect(*texts)["possible"] == []
+    best = detect(*texts, options=["--semantic"])["possible"][0]
+    assert (best["a"], best["b"]) == ("s0", "s1")
+    monkeypatch.delattr("decisionpack.llm.embeddings._computed")
+    assert detect(*texts, options=["--semantic"])["possible"][0] == best
+
+
+def test_minilm_finds_a_similar_decision_in_other_words(minilm):
+    def about(context, *labels):
+        return ask(prompt(context=context, options=[{"label": label, "description": "."} for label in labels]))
+
+    about("Which typeface suits the headings?", "Serif", "Sans")
+    dpack("answer", "D-design-001", "A", code=0)
+    assert about("What font should titles have?", "Georgia", "Arial").json["similar"] == []
+    write("decisionpack.toml", "semantic = true")
+    assert about("What font should titles have?", "Georgia", "Arial").json["similar"][0]["id"] == "D-design-001"
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """An OpenAI-compatible server on loopback that says what the test tells it to."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            listening.requests += 1
+            self.rfile.read(int(self.headers["Content-Length"]))
+            choice = {
+                "index": 0,
+                "finish_reason": "stop",
+                "message": {"role": "assistant", "content": json.dumps(listening.says)},
+            }
+            usage = {"prompt_tokens": listening.tokens, "completion_tokens": 1, "total_tokens": listening.tokens + 1}
+            body = {
+                "id": "1",
+                "object": "chat.completion",
+                "created": 1,
+                "model": "m",
+                "choices": [choice],
+                "usage": usage,
+            }
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as listening:
+        listening.requests, listening.tokens = 0, 10
+        threading.Thread(target=listening.serve_forever, daemon=True).start()
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{listening.server_port}/v1")
+        yield listening
+        listening.shutdown()
+
+
+def test_a_named_model_judges_once_and_is_credited(server):
+    server.says = {"why": "One or several.", "conflict": True, "conflict_type": "flow"}
+    assert (detect(*APART)["conflicts"], server.requests) == ([], 0)
+    for _ in range(2):
+        assert (
+            detect(*APART, options=["--model", "local:m"])["conflicts"][0]["why"]
+            == "One or several. (Judged by local:m, a model.)"
+        )
+    assert server.requests == 1
+
+
+@pytest.mark.parametrize(
+    ("says", "tokens", "requests"),
+    [({"conflict": "maybe"}, 10, 4), ({"why": "Long.", "conflict": True, "conflict_type": "flow"}, 20_000, 1)],
+)
+def test_a_failing_model_leaves_the_built_in_result(server, says, tokens, requests):
+    server.says, server.tokens = says, tokens
+    for number, text in enumerate(APART):
+        feature(f"00{number}-x", text)
+    assert "the built-in result stands" in dpack("conflicts", "--model", "local:m", code=0).err
+    assert server.requests == requests
+
+
+@pytest.mark.parametrize(("labels", "by"), [(["Cap it", "Page it"], "local:m"), (["Cap it", "Cap it"], None)])
+def test_a_models_options_are_validated_and_marked(server, labels, by):
+    server.says = {"options": [{"label": label, "impact": "Backend work."} for label in labels]}
+    write_plan(findings=[finding("Exports are slow", category="risk")])
+    dpack("run", "--model", "local:m", code=3)
+    assert questions()["CQ-001"]["reworded_by"] == by
+    assert (questions()["CQ-001"]["options"][0]["label"] == "Cap it") == bool(by)
+
+
+@pytest.mark.skipif("DPACK_TEST_MODEL_URL" not in os.environ, reason="DPACK_TEST_MODEL_URL names no local model server")
+def test_a_real_local_model_gives_replies_that_validate(monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENAI_BASE_URL", os.environ["DPACK_TEST_MODEL_URL"])
+    statements = [{"id": number, "module": number, "text": text} for number, text in enumerate(APART)]
+    done = dpack("conflicts", write("s.json", {"statements": statements}), "--model", "local:small")
+    assert "failed" not in done.err
+    assert len(list(tmp_path.glob("cache/decisionpack/replies/*"))) == 1
