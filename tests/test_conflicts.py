@@ -26,7 +26,7 @@ def feature(name, *lines):
         (
             "Avatar uploads over 2 MB are rejected.",
             "Users must be able to upload an avatar of up to 5 MB.",
-            "data_model",
+            "flow",
         ),
         (
             "The export API allows 60 requests per minute.",
@@ -34,6 +34,7 @@ def feature(name, *lines):
             "integration",
         ),
         ("A phone number is optional at checkout.", "Checkout requires a phone number.", "data_model"),
+        ("A parcel's state is one of NEW or SENT.", "Parcels are listed with state = 'LOST'.", "data_model"),
         ("order_id is a UUID.", "order_id: bigint.", "data_model"),
         (
             "Refunds are started with POST /refunds.",

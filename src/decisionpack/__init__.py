@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from decisionpack.api import Agent, Person
+    from decisionpack.binding.check import Report
     from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotFoundError, RefusedError
     from decisionpack.model import Claim, Decision, Entry, Hint, Option, Question, Rule, Summary
 
@@ -25,6 +26,7 @@ __all__ = [
     "Person",
     "Question",
     "RefusedError",
+    "Report",
     "Rule",
     "Summary",
 ]
@@ -33,7 +35,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "errors" if name.endswith("Error") else "api" if name in ("Agent", "Person") else "model"
+    home = "errors" if name.endswith("Error") else "api" if name in ("Agent", "Person", "Report") else "model"
     return getattr(import_module(f"{__name__}.{home}"), name)
 
 

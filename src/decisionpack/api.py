@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from decisionpack.binding.brief import Focus, brief
+from decisionpack.binding.check import Check, Report
 from decisionpack.errors import InputError
 from decisionpack.formats.prompt import parse_prompts
 from decisionpack.ledger import Ledger, wait, wait_async
@@ -39,6 +41,17 @@ class _Connection:
     def search(self, text: str, *, limit: int = 20) -> list[Entry]:
         """Decided questions and notes that share words with `text`, the best match first."""
         return self._ledger.search(text, limit)
+
+    def brief(
+        self, *, modules: Sequence[str] = (), paths: Sequence[str] = (), search: str = "", budget: int | None = None
+    ) -> str:
+        """The standing decisions as text for a model's prompt, within `budget` characters."""
+        focus = Focus(modules=tuple(modules), paths=tuple(paths), search=search)
+        return brief(self._project, self._ledger, focus, budget).text
+
+    def check(self, paths: Sequence[str] = (), *, staged: bool = False, since: str | None = None) -> Report:
+        """Hold the work against the standing decisions, as `dpack check` does."""
+        return Check(self._project, self._ledger, paths, staged=staged, since=since).run()
 
 
 class Agent(_Connection):

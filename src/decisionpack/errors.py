@@ -19,6 +19,10 @@ class NotFoundError(InputError):
     """No question or decision has that id."""
 
 
+class NoPlanError(InputError):
+    """A folder holds nothing that we read as a plan."""
+
+
 class RefusedError(DecisionPackError):
     """The request is well formed, but the question has moved on: answered, withdrawn or reworded."""
 

@@ -8,7 +8,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -17,7 +17,7 @@ from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import read_text
 from decisionpack.language.catalogue import Catalogue, catalogue_with
 from decisionpack.ledger import Database, Ledger, PersonLedger
-from decisionpack.model import Actor, Model, PackKey
+from decisionpack.model import Actor, Model, PackKey, Severity
 
 SETTINGS_FILE = "decisionpack.toml"
 _OWN_FOLDER = ".decisionpack"
@@ -28,6 +28,7 @@ class Settings(Model):
     project: str = Field("default", pattern=r"^[\w.@/ -]{1,100}$")
     db: str | None = None
     semantic: bool = False
+    fail_on: Severity | Literal["never"] = "critical"
     catalogue: dict[str, tuple[str, ...]] = Field(default_factory=dict)
 
 

@@ -20,6 +20,8 @@ def with_precedents(project: Project, ledger: Ledger, entry: Entry) -> Entry:
     similar = entry.similar or ledger.similar(entry.question)
     if project.settings.semantic:
         similar = unique([*_close_in_meaning(ledger, entry), *similar])[:_HINTS]
+    replaced = ledger.by_fingerprint([entry.question.replaces]) if entry.question.replaces else []
+    against += [hint for other in replaced if (hint := other.as_hint())]
     named = {hint.id for hint in against}
     return entry.but(similar=(*against, *(hint for hint in similar if hint.id not in named)))
 

@@ -21,6 +21,14 @@ COMMANDS = {
         "answer": ("answer", "Answer one question."),
         "defer": ("answer", "Put a question off."),
     },
+    "Bind": {
+        "brief": ("brief", "Print the standing decisions."),
+        "check": ("check", "Hold the work against them."),
+        "apply": ("check", "Write answers into the spec."),
+        "rule": ("answer", "Attach a check to a decision."),
+        "supersede": ("answer", "Change a decision."),
+        "revoke": ("answer", "End a decision."),
+    },
     "For agents": {
         "ask": ("ask", "Ask a person."),
         "wait": ("ask", "Wait for an answer, or collect it."),
@@ -32,6 +40,7 @@ COMMANDS = {
         "list": ("browse", "List the open questions."),
         "show": ("browse", "Show one question in full."),
         "search": ("browse", "Search decisions and notes."),
+        "stats": ("stats", "Show how advice is followed and how long questions wait."),
         "log": ("browse", "Show the history."),
     },
     "Exchange": {
@@ -66,7 +75,7 @@ class _LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, EOFError):
             click.echo("\nInterrupted. Everything answered so far is saved.", err=True)
             ctx.exit(130)
         except (DecisionPackError, OSError) as error:

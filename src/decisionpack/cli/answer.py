@@ -1,66 +1,90 @@
-"""`dpack answer` and `defer`: a person's commands."""
+"""`dpack answer`, `defer`, `supersede`, `revoke` and `rule`: a person's commands."""
+
+from collections.abc import Callable
+from typing import Any
 
 import click
 
 from decisionpack.binding.precedents import contradictions
 from decisionpack.cli import views
 from decisionpack.cli.options import WORDS, db_option, json_option, open_project
-from decisionpack.cli.screen import print_json, result, tell
-from decisionpack.formats.listing import describe_hint, entry_json
-from decisionpack.model import Answer
+from decisionpack.cli.screen import Line, print_json, result, tell
+from decisionpack.formats.listing import describe_hint, describe_rule, entry_json
+from decisionpack.formats.rules import WrittenRule
+from decisionpack.formats.shapes import validated
+from decisionpack.model import Answer, Entry, Hint, Stale
 from decisionpack.pack.completion import complete_packs
+from decisionpack.project import Project
+
+_ID = click.argument("question", metavar="ID")
+_REASON = click.option("--reason", type=WORDS, default="", help="Why; agents read it.")
+
+
+def _takes_an_answer(command: Callable[..., None]) -> Callable[..., None]:
+    options = (
+        _ID,
+        click.argument("choice", required=False),
+        click.option("--custom", type=WORDS, help="Your own answer, instead of a CHOICE."),
+        click.option("--value", type=WORDS, help="The text for an option that asks for one."),
+        click.option(
+            "--not-an-issue", "dismiss", is_flag=True, help="Dismiss the question for good. This binds nothing."
+        ),
+        _REASON,
+        click.option("--wording", metavar="DIGEST", help="Refuse if the question no longer has this wording."),
+        json_option,
+        db_option,
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _answer(custom: str | None, value: str | None, **given: Any) -> Answer:
+    has_choice = given["choice"] is not None
+    if has_choice + (custom is not None) + given["dismiss"] != 1 or (value is not None and not has_choice):
+        raise click.UsageError("Give exactly one of CHOICE, --custom and --not-an-issue; --value goes with CHOICE.")
+    return Answer(text=value if custom is None else custom, **given)
 
 
 @click.command("answer")
-@click.argument("question", metavar="ID")
-@click.argument("choice", required=False)
-@click.option("--custom", type=WORDS, help="Your own answer, instead of a CHOICE.")
-@click.option("--value", type=WORDS, help="The text for an option that asks for one.")
-@click.option("--not-an-issue", is_flag=True, help="Dismiss the question for good. This binds nothing.")
-@click.option("--reason", type=WORDS, default="", help="Why; later agents read it.")
-@click.option("--wording", metavar="DIGEST", help="Refuse if the question no longer has this wording.")
-@json_option
-@db_option
-def answer_command(
-    question: str,
-    choice: str | None,
-    custom: str | None,
-    value: str | None,
-    not_an_issue: bool,
-    reason: str,
-    wording: str | None,
-    as_json: bool,
-) -> None:
+@_takes_an_answer
+def answer_command(as_json: bool, **given: Any) -> None:
     """Answer the question ID. CHOICE is an option's letter or number.
 
     This command is for people. The first answer stands; a different second one exits 1. The last answer of a paused
     run completes it.
     """
-    if (choice is not None) + (custom is not None) + not_an_issue != 1 or (value is not None and choice is None):
-        raise click.UsageError("Give exactly one of CHOICE, --custom and --not-an-issue; --value goes with CHOICE.")
+    answer, project = _answer(**given), open_project()
+    ledger = project.as_person("cli")
+    against = contradictions(project, ledger, ledger.get(answer.question))
+    _report(project, ledger.answer([answer])[0], as_json, against)
+
+
+@click.command("supersede")
+@_takes_an_answer
+def supersede_command(as_json: bool, **given: Any) -> None:
+    """Change the decision on ID, and show what that makes stale. The old decision stays in the history."""
+    answer, project = _answer(**given), open_project()
+    ledger = project.as_person("cli")
+    against = contradictions(project, ledger, ledger.get(answer.question))
+    _report(project, ledger.supersede(answer), as_json, against, ledger.stale(answer.question))
+
+
+@click.command("revoke")
+@_ID
+@_REASON
+@json_option
+@db_option
+def revoke_command(question: str, reason: str, as_json: bool) -> None:
+    """End the decision on ID with no other in its place, and show what that makes stale. It can be asked again."""
     project = open_project()
     ledger = project.as_person("cli")
-    entry = ledger.get(question)
-    uid, against = entry.uid, contradictions(project, ledger, entry)
-    text = value if custom is None else custom
-    saved = ledger.answer(
-        [Answer(question=uid, choice=choice, text=text, dismiss=not_an_issue, reason=reason, wording=wording)]
-    )
-    if as_json:
-        print_json(entry_json(saved[0]))
-    else:
-        result([views.saved_line(saved[0])])
-    chosen = saved[0].decision.option if saved[0].decision else None
-    for hint in against:
-        if chosen is not None and hint.contradicted_by_option == chosen + 1:
-            tell(f"Warning: {describe_hint(hint)}. `dpack supersede {hint.id}` changes that one.", "yellow")
-    for message in complete_packs(project, saved):
-        tell(message)
+    _report(project, ledger.revoke(ledger.get(question).uid, reason), as_json, [], ledger.stale(question))
 
 
 @click.command("defer")
-@click.argument("question", metavar="ID")
-@click.option("--reason", type=WORDS, default="", help="Why, or until when.")
+@_ID
+@_REASON
 @json_option
 @db_option
 def defer_command(question: str, reason: str, as_json: bool) -> None:
@@ -68,3 +92,33 @@ def defer_command(question: str, reason: str, as_json: bool) -> None:
     ledger = open_project().as_person("cli")
     entry = ledger.defer(ledger.get(question).uid, reason)
     print_json(entry_json(entry)) if as_json else result([views.saved_line(entry)])
+
+
+@click.command("rule")
+@_ID
+@click.option("--forbid", type=WORDS, metavar="REGEX", help="No file may match this.")
+@click.option("--require", type=WORDS, metavar="REGEX", help="Some file must match this.")
+@click.option("--in", "globs", multiple=True, type=WORDS, metavar="GLOB", help="The files; repeatable.")
+@click.option("--clear", is_flag=True, help="Remove the decision's earlier rules.")
+@db_option
+def rule_command(question: str, forbid: str | None, require: str | None, globs: tuple[str, ...], clear: bool) -> None:
+    """Attach a rule to the decision on ID, for `dpack check` to enforce."""
+    written = {"forbid": forbid, "require": require, "in": globs}
+    rules = [] if clear and not any(written.values()) else [validated(WrittenRule, written, "dpack rule").rule()]
+    ledger = open_project().as_person("cli")
+    entry = ledger.add_rules(ledger.get(question).uid, rules, clear)
+    standing = entry.decision.rules if entry.decision else ()
+    result([Line(f"{entry.id} {describe_rule(rule)}") for rule in standing] or [Line(f"{entry.id} has no rule.")])
+
+
+def _report(project: Project, entry: Entry, as_json: bool, against: list[Hint], stale: Stale | None = None) -> None:
+    if as_json:
+        print_json(entry_json(entry) | ({"stale": stale.model_dump()} if stale else {}))
+    else:
+        result([views.saved_line(entry), *(views.stale_lines(stale) if stale else ())])
+    chosen = entry.decision.option if entry.decision else None
+    for hint in against:
+        if chosen is not None and hint.contradicted_by_option == chosen + 1:
+            tell(f"Warning: {describe_hint(hint)}. `dpack supersede {hint.id}` changes that one.", "yellow")
+    for message in complete_packs(project, [entry]):
+        tell(message)

@@ -4,7 +4,7 @@ import click
 
 from decisionpack.binding.precedents import with_precedents
 from decisionpack.cli import views
-from decisionpack.cli.options import WORDS, db_option, json_option, open_project
+from decisionpack.cli.options import WORDS, db_option, json_option, mention_records, open_project
 from decisionpack.cli.screen import print_json, result, tell
 from decisionpack.formats.listing import entry_json, found_json
 from decisionpack.formats.sdp import sdp_document
@@ -19,6 +19,7 @@ def list_command(everything: bool, as_json: bool) -> None:
     """List the project's open questions, the most severe first."""
     project = open_project()
     entries = project.as_agent("dpack", "cli").entries(None if everything else OPEN)
+    mention_records(project)
     if as_json:
         print_json({"questions": [entry_json(entry) for entry in entries]})
     elif entries:

@@ -7,7 +7,7 @@ import click
 
 from decisionpack.cli import views
 from decisionpack.cli.keyboard import MovedOnError, discard_typed_keys, is_terminal, read_line
-from decisionpack.cli.options import WAITING, db_option, open_project
+from decisionpack.cli.options import WAITING, db_option, mention_records, open_project
 from decisionpack.cli.screen import Line, result, tell, write
 from decisionpack.cli.sitting import Sitting
 from decisionpack.language.words import counted
@@ -28,6 +28,7 @@ def inbox_command(watch: bool, notes: bool) -> None:
     """
     project = open_project()
     ledger = project.as_person("terminal")
+    mention_records(project)
     if is_terminal():
         with suppress(EOFError, KeyboardInterrupt):
             _work_through(project, ledger, watch=watch, note_statuses=["noted", "filed"] if notes else ["noted"])

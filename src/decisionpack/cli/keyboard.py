@@ -43,6 +43,11 @@ def read_line(prompt: str, moved_on: Callable[[], bool] | None = None) -> str:
         return input().strip()
 
 
+def confirms(prompt: str) -> bool:
+    discard_typed_keys()
+    return read_line(prompt).casefold() in ("y", "yes")
+
+
 def read_text(prompt: str) -> str:
     """A line, and any further lines that were pasted with it."""
     lines = [read_line(prompt)]

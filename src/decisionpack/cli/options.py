@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from decisionpack.binding.records import out_of_step
 from decisionpack.cli.screen import tell
 from decisionpack.formats.text import Text, decode, read_text, within_limit
 from decisionpack.limits import MAX_FILE_BYTES
@@ -76,3 +77,8 @@ def report_reading(warnings: Sequence[str], unread: Mapping[str, str]) -> None:
         tell(f"Not read: {problem}", "red")
     if unread:
         raise SystemExit(1)
+
+
+def mention_records(project: Project) -> None:
+    for note in out_of_step(project.root, project.as_agent("dpack", "cli"))[1]:
+        tell(note, "dim")

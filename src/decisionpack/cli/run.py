@@ -11,6 +11,7 @@ from decisionpack.cli.options import (
     WAITING,
     db_option,
     json_option,
+    mention_records,
     model_option,
     module_names,
     open_project,
@@ -77,6 +78,7 @@ def run_command(
     if written:
         _apply(project, written, str(answers))
         run.refresh()
+    mention_records(project)
     asks = is_terminal() and not no_input
     if asks and run.open_entries:
         Sitting(project, run.open_entries).hold()

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from decisionpack.binding.records import standing_here
 from decisionpack.cli.options import db_option, json_option, open_project, plan_argument, report_reading
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.cli.views import SEVERITY_STYLES
@@ -25,7 +26,8 @@ def scan_command(plan: tuple[Path, ...], as_json: bool) -> None:
     plan.
     """
     folder, documents = locate_plan(plan)
-    found = scan(open_project(folder), folder, documents)
+    project = open_project(folder)
+    found = scan(project, folder, documents, standing_here(project.root, project.as_agent("dpack", "scan")))
     items = found.as_json()
     if as_json:
         print_json({"items": items, "files": len(found.plan.files), "unread": list(found.plan.unread)})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from decisionpack.binding.precedents import with_precedents
 from decisionpack.cli import views
-from decisionpack.cli.keyboard import MovedOnError, discard_typed_keys, read_line, read_text
+from decisionpack.cli.keyboard import MovedOnError, confirms, discard_typed_keys, read_line, read_text
 from decisionpack.cli.screen import Line, tell, write
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.formats.listing import describe_rule
@@ -38,7 +38,7 @@ class Sitting:
 
     def _wants_another_sitting(self, done: int) -> bool:
         tell(f"\nThat ends a sitting of {QUESTIONS_PER_SITTING}; {counted(len(self._queue) - done, 'question')} to go.")
-        return _confirms("Go on? (y/n) ")
+        return confirms("Go on? (y/n) ")
 
     def _ask(self, index: int) -> None:
         shown: Entry | None = None
@@ -148,7 +148,7 @@ class Sitting:
                     *(Line(f"Check: {describe_rule(rule)}", "magenta", "    ") for rule in option.rules),
                 )
                 answers.append(Answer(question=entry.uid, choice=letter(advice.option), wording=entry.question.wording))
-        if answers and _confirms(f"Accept all {len(answers)}? (y/n) "):
+        if answers and confirms(f"Accept all {len(answers)}? (y/n) "):
             self._save(answers)
 
     def _save(self, answers: list[Answer]) -> None:
@@ -159,11 +159,6 @@ class Sitting:
 
 def _group_names(entry: Entry) -> set[str]:
     return set(entry.question.modules or entry.agents)
-
-
-def _confirms(prompt: str) -> bool:
-    discard_typed_keys()
-    return read_line(prompt).casefold() in ("y", "yes")
 
 
 def _say(*lines: Line) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from decisionpack.cli.screen import Line
 from decisionpack.formats.listing import describe_hint, describe_rule
 from decisionpack.language.words import joined
-from decisionpack.model import Decision, Entry, Event, Option, letter, timestamp
+from decisionpack.model import Decision, Entry, Event, Option, Stale, letter, timestamp
 
 SEVERITY_STYLES = {"critical": "bold red", "warning": "yellow", "info": "cyan"}
 
@@ -23,6 +23,8 @@ def question_lines(entry: Entry, *, prompting: bool = False) -> Iterator[Line]:
         yield Line(question.context, lead="  ")
     if places := [*dict.fromkeys(map(str, source.locations)), *question.paths]:
         yield Line(joined(places), "dim", "  Source: " if source.locations else "  Files: ", "dim")
+    if question.replaces and entry.is_open:
+        yield Line('This proposes to replace a standing decision. "Not an issue" keeps that one.', "yellow", "  ")
     if question.reworded_by:
         yield Line(f"Worded by {question.reworded_by}, a model (wording {question.wording}).", "dim", "  ")
     yield from hint_lines(entry)
@@ -67,6 +69,8 @@ def decision_lines(decision: Decision) -> Iterator[Line]:
     yield Line(choice(decision), "bold", "  Decided: ", "green")
     if decision.reason:
         yield Line(decision.reason, lead="  Reason: ")
+    for rule in decision.rules:
+        yield Line(describe_rule(rule), "magenta", "  Check: ")
     yield Line(f"by {decision.by}, {timestamp(decision.at)}, through {decision.channel}", "dim", "  ")
 
 
@@ -76,6 +80,13 @@ def choice(decision: Decision) -> str:
 
 def saved_line(entry: Entry) -> Line:
     return Line(choice(entry.decision) if entry.decision else entry.status, "", f"Saved {entry.id}: ", "green")
+
+
+def stale_lines(stale: Stale) -> Iterator[Line]:
+    titles = {"agents": "agents that collected it", "decisions": "decisions that build on it"}
+    listed = [(titles.get(kind, kind), names) for kind, names in stale.model_dump().items() if names]
+    yield Line("Now stale:" if listed else "Nothing known rests on it.", "bold")
+    yield from (Line(", ".join(names), "", f"  {title}: ", "dim") for title, names in listed)
 
 
 def list_lines(entries: Sequence[Entry]) -> Iterator[Line]:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import dropwhile, pairwise, takewhile
 from typing import Literal
 
 from decisionpack.language import mentions
@@ -12,9 +12,10 @@ from decisionpack.language.concepts import concepts
 from decisionpack.language.quantities import Quantity, quantities
 from decisionpack.language.words import Span, any_of, parts_of, span_of
 
-Stance = Literal["requires", "waives", "forbids", "permits", "states"]
+Stance = Literal["requires", "waives", "forbids", "permits", "states", "recalls"]
 
 _DISCARDED = any_of(
+    r"looked at|chose not|decided not|passed (?:on|over)|turned down|discarded|trialled|vetoed|scrapped|retired|"
     r"rejected|ruled out|abandoned|dropped|considered|evaluated|shortlist\w*|used to|formerly|previously|no longer|"
     r"deprecated|decided against|lost on|legacy|alternatives?|in future|might|e\.g\.|for example|such as"
 )
@@ -30,7 +31,10 @@ _ENVIRONMENTS = {
     "development": any_of(r"development|dev|developers?'?|locally|laptops?|lab|debug builds?|demo"),
     "test": any_of(r"(?:in|during|for|under) (?:\w+ )?(?:tests|testing|CI)|test (?:environment|suite|builds?)|CI"),
 }
-EXCLUSIVE = any_of(r"only|sole\w*|exclusively|entirely|all|every|always|no other|system of record|authoritative|single")
+EXCLUSIVE = any_of(
+    r"only|sole\w*|exclusively|entirely|all|every|always|no other|system of record|authoritative|single|nowhere else|"
+    r"master copy|source of truth|alone"
+)
 _NEGATION = r"never|(?:must|shall|may|will|should|can|do|does|is|are) ?(?:not|n't)|cannot|^no|under no|nobody|no one"
 _REFUSAL = (
     r"refuse[sd]?|reject(?:s|ed)?|prohibited|forbidden|blocked|denied|disallowed|banned|barred|immutable|read-only"
@@ -40,7 +44,7 @@ _FORBIDS = any_of(
 )
 _WAIVES = any_of(
     r"optional\w*|(?:do|does|is|are) ?(?:not|n't) (?:need|have to|require)\w*|needs? no|need not|no need|without|blank|"
-    r"skip\w*|(?:with|requires?|needs?) no|opt out|(?:may|can|allowed to) (?:\w+ ){0,3}(?:identical|duplicate|"
+    r"(?:with|requires?|needs?) no|opt out|(?:may|can|allowed to) (?:\w+ ){0,3}(?:identical|duplicate|"
     r"the same|share)|no \w+(?: \w+)? (?:is |are )?(?:required|needed)|voluntary"
 )
 _REQUIRES = any_of(
@@ -51,22 +55,22 @@ _CONDITION = any_of(
     r"without|until|unless|who (?:is|are|has|have) not|lacking|missing|with no|un(?:signed|verified|approved)"
 )
 _ABOVE = re.compile(
-    r"\b(?:(?:larger|longer|more|greater|bigger|older|higher) than|over|above|exceed\w*|beyond)(?: the)? $", re.I
+    r"\b(?:(?:larger|longer|more|greater|bigger|older|higher) than|over|above|past|exceed\w*|beyond)(?: the)? $", re.I
 )
-_CAPABILITY = any_of(r"able to|supports?|lets?|allows?|relies on|needs?|can (?:upload|attach|send|add|have)|accepts?")
+_CAPABILITY = any_of(r"able to|supports?|lets?|relies on|needs?|can (?:upload|attach|send|add|have)|accepts?")
 _TYPES = {
     "a UUID": r"uuid\w*|guid",
     "a ULID": r"ulid",
     "a Unix time": r"(?:unix )?epoch(?: \w*seconds)?|unix time\w*",
-    "an ISO date": r"iso[ -]?8601|rfc ?3339|yyyy-mm-dd|date-?time|timestamp(?:tz)?(?! field| column)",
+    "an ISO date": r"iso[ -]?8601|\d{4}-\d\d-\d\d|rfc ?3339|yyyy-mm-dd|date-?time|timestamp(?:tz)?(?! field| column)",
     "a day-first date": r"dd[/.]mm[/.]yyyy",
     "a month-first date": r"mm/dd/yyyy",
     "a decimal": r"decimal|float\w*|double|numeric\(",
-    "an integer": r"(?:big|small|tiny|u)?int(?:eger|\d+)?|whole number|auto-increment\w*|serial(?![_ ]n)",
+    "an integer": r"(?:big|small|tiny|u)?int(?:eger|\d+)?|whole \w+s|whole number|auto-increment\w*|serial(?![_ ]n)",
     "a boolean": r"bool(?:ean)?|true/false|true or false",
     "a list": r"array|list of",
     "an enum": r"enum\w*|one of",
-    "a text": r"string|text|varchar|letters?|alphanumeric",
+    "a text": r"string|text|(?:var)?char|letters?|alphanumeric",
 }
 _TYPE_PATTERNS = {name: any_of(cues) for name, cues in _TYPES.items()}
 _PLAIN_FIELD = re.compile(
@@ -77,7 +81,9 @@ _TOPIC_ADDRESS = re.compile(
     r"\b(?:topic|queue|channel|subject|event|header)(?:,? named| called| name is)? `?([\w-]+(?:[/.][\w{}<>:+-]+)+)"
 )
 _METHOD = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE)\b")
-_NAME = re.compile(r"(?<=[a-z,] )(?:[A-Z][a-z]+[A-Za-z]*|[A-Z][a-z]*[A-Z][a-z]+\w*)\b(?!['’])")
+_NAME = re.compile(
+    r"(?<=[a-z,] )(?:[A-Z][a-z]+[A-Za-z]*|[A-Z][a-z]*[A-Z][a-z]+\w*)\b(?!['’]| (?:event|message|field|table|button))"
+)
 _PURPOSE = re.compile(r"\b(?:for|of) (?:the |an? |all )?((?:[\w-]+ ?){1,3})", re.IGNORECASE)
 
 
@@ -95,6 +101,7 @@ class Claims:
 
     text: str
     topic: frozenset[str]
+    subject: tuple[str, ...]
     pairs: frozenset[tuple[str, str]]
     # Each noun's qualifiers, and whether the noun is part of the sentence's subject.
     kinds: dict[str, tuple[set[str], bool]]
@@ -105,6 +112,7 @@ class Claims:
     names: tuple[str, ...]
     amounts: tuple[Quantity, ...]
     fields: tuple[Field, ...]
+    type: str
     addresses: tuple[str, ...]
     stance: Stance
 
@@ -154,6 +162,7 @@ def claims_in(text: str, heading: str, catalogue: Catalogue) -> Claims:
     return Claims(
         text=text,
         topic=frozenset(filter(None, about + concepts(heading[:200]))),
+        subject=tuple(takewhile(bool, dropwhile(lambda word: not word, about)))[:2],
         pairs=frozenset(pair for pair in pairwise(about) if all(pair)),
         kinds=_kinds(about, blanked),
         purposes=frozenset(
@@ -171,8 +180,9 @@ def claims_in(text: str, heading: str, catalogue: Catalogue) -> Claims:
             if not any(map(one.span.overlaps, discarded)) and not text[: one.span.start].endswith(("e.g. ", '"'))
         ),
         fields=tuple(_fields(text)),
+        type=_type_in(text),
         addresses=tuple(_addresses(text, routes)),
-        stance="states" if discarded else _stance(text),
+        stance="recalls" if discarded else _stance(text),
     )
 
 
@@ -206,7 +216,11 @@ def _bounded(text: str, amount: Quantity) -> Quantity:
     before, after = text[: amount.span.start], text[amount.span.end :]
     denied = _FORBIDS.search(text) or re.search(r"\bno\b", before)
     if _ABOVE.search(before) and amount.bound != "min":
-        return replace(amount, bound="max" if denied or amount.bound == "max" else "min")
+        return replace(
+            amount, bound="max" if denied or amount.bound == "max" else "min" if _REQUIRES.search(text) else "exact"
+        )
+    if re.match(r" or (?:less|fewer|under|below|faster)| at most| max", after):
+        return replace(amount, bound="max")
     # A threshold that triggers something is one value, however it is worded.
     if amount.bound == "min" and re.search(r"\b(?:until|once|as soon as)\b", before):
         return replace(amount, bound="exact")
@@ -228,6 +242,10 @@ def _bounded(text: str, amount: Quantity) -> Quantity:
     )
 
 
+def _type_in(text: str) -> str:
+    return next((name for name, pattern in _TYPE_PATTERNS.items() if pattern.search(text)), "")
+
+
 def _fields(text: str) -> list[Field]:
     if _TOPIC_ADDRESS.search(text):
         return []
@@ -245,7 +263,7 @@ def _fields(text: str) -> list[Field]:
     bare = text
     for name in written:
         bare = bare.replace(name, " ") if not name.isalpha() else bare
-    kind = next((name for name, pattern in _TYPE_PATTERNS.items() if pattern.search(bare)), "")
+    kind = _type_in(bare)
     found = []
     for name in dict.fromkeys(written):
         entity, _, own = name.rpartition(".")

@@ -14,11 +14,16 @@ from decisionpack.model import Statement
 # Each statement meets a bounded number of others, so time grows with the plan and not with its square.
 _KEYS_PER_STATEMENT = 12
 _NEIGHBOURS_PER_KEY = 12
-_CANDIDATES = 10
+_CANDIDATES = 12
 SHORTLIST_PER_STATEMENT = 2
 # In a long plan, many more pairs look alike by chance.
 _SHORT_PLAN = 100
 _PLAIN_SENTENCE = 200
+# Kinds of clash that rest on wording alone, and how much a clash that is not sure lifts a pair in the shortlist.
+_LOOSE = ("amount", "stance", "product")
+_PROMISE = {"amount": 0.12, "stance": 0.05, "product": 0.08}
+_NEARLY_CLOSEST = 0.8
+_CROWDING = 0.012
 
 
 @dataclass(frozen=True)
@@ -44,35 +49,46 @@ def detect(
     claims = [claims_in(one.text, one.topic if one.is_an_answer else "", catalogue) for one in statements]
     topics = _Topics(claims)
     caution = min(max(log(max(len(claims), 1) / _SHORT_PLAN, 2), 0), 1) * 0.25
+    candidates = sorted({*topics.candidates(), *_rivals(claims), *(nearness or ())})
+    alike = {
+        (a, b): topics.likeness(a, b)
+        for a, b in candidates
+        if not _is_one_passage(statements[a], statements[b]) and claims[a].text != claims[b].text
+    }
+    closest: dict[int, float] = defaultdict(float)
+    for pair, likeness in alike.items():
+        for position in pair:
+            closest[position] = max(closest[position], likeness)
+
     firm: list[Pair] = []
     weak: list[Pair] = []
-    for a, b in sorted({*topics.candidates(), *_rivals(claims), *(nearness or ())}):
-        if _is_one_passage(statements[a], statements[b]) or claims[a].text == claims[b].text:
-            continue
-        alike = topics.likeness(a, b)
+    for (a, b), likeness in alike.items():
+        # 1 when each is the other's closest. One that is far closer to a third statement is about something else.
+        mutual = likeness / max(closest[a], closest[b], 0.01)
         found = list(clashes(claims[a], claims[b]))
-        sure = next(
-            (
-                clash
-                for clash in found
-                if alike >= _needed(clash, statements[a], statements[b], caution)
-                and not scopes_differ(claims[a], claims[b], clash)
-            ),
-            None,
-        )
-        if sure:
-            firm.append(Pair(a, b, alike - sure.needs, sure))
-            continue
-        score = (
-            alike
-            + max((0.3 if one.kind != "stance" else 0.08 for one in found), default=0) * (0.5 + min(alike * 5, 1)) / 2
-        )
-        score += 0.04 * (statements[a].module != statements[b].module)
-        if nearness is not None:
-            score = 0.6 * score + nearness.get((a, b), 0)
-        weak.append(Pair(a, b, score, found[0] if found else None))
+        same_scope = [clash for clash in found if not scopes_differ(claims[a], claims[b], clash)]
+        for clash in same_scope:
+            is_close = mutual >= _NEARLY_CLOSEST or clash.kind not in _LOOSE
+            if is_close and likeness >= _needed(clash, statements[a], statements[b], caution):
+                firm.append(Pair(a, b, likeness - clash.needs, clash))
+                break
+        else:
+            score = 0.5 * likeness + 0.15 * mutual + max((_PROMISE.get(one.kind, 0.25) for one in found), default=0)
+            score += 0.12 * (statements[a].module != statements[b].module)
+            score = score if nearness is None else 0.7 * score + nearness.get((a, b), 0.15)
+            weak.append(Pair(a, b, score, found[0] if found else None))
     firm.sort(key=lambda pair: -pair.score)
-    return Detection(firm, nlargest(SHORTLIST_PER_STATEMENT * len(claims), weak, key=lambda pair: pair.score))
+    return Detection(firm, _shortlist(weak, firm, SHORTLIST_PER_STATEMENT * len(claims)))
+
+
+def _shortlist(weak: list[Pair], firm: list[Pair], size: int) -> list[Pair]:
+    """Spread over the statements: each further pair of one statement counts for less."""
+    uses = Counter(position for pair in firm for position in (pair.a, pair.b) * 3)
+    scored = []
+    for pair in sorted(weak, key=lambda pair: -pair.score):
+        scored.append((pair.score - _CROWDING * (uses[pair.a] + uses[pair.b]), pair))
+        uses.update((pair.a, pair.b))
+    return [pair for _, pair in nlargest(size, scored, key=lambda item: item[0])]
 
 
 def _needed(clash: Clash, one: Statement, other: Statement, caution: float) -> float:
@@ -142,11 +158,13 @@ class _Topics:
 
 
 def _rivals(claims: Sequence[Claims]) -> Iterator[tuple[int, int]]:
-    """Statements that fill one role differently may share no other word. Each meets a few of each other choice."""
+    """Statements with rival choices or amounts may share no word. Each meets a few of each other choice."""
     roles: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for position, one in enumerate(claims):
         for choice in one.choices:
             roles[choice.role.name][choice.name].append(position)
+        for amount in one.amounts[:1]:
+            roles[amount.dimension][amount.span.text].append(position)
     for holders in roles.values():
         for name, positions in holders.items():
             others = [other for rival, some in holders.items() if rival != name for other in some[:3]][:12]

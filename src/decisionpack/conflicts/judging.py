@@ -20,15 +20,16 @@ _COMPATIBLE |= {frozenset(("an integer", "a Unix time"))}
 # Opposed stances, and how alike their topics must be.
 _OPPOSED = {
     ("requires", "waives"): 0.22,
-    ("forbids", "requires"): 0.3,
+    ("forbids", "requires"): 0.25,
     ("forbids", "permits"): 0.3,
     ("forbids", "waives"): 0.3,
-    ("forbids", "states"): 0.35,
+    ("forbids", "states"): 0.32,
 }
 _OPERATION = re.compile(r"The operation (\w+) is ")
 _STATUS_CODE = re.compile(
     r"\b(?:returns?|responds?|expects?|with|HTTP|status|code)(?: an?)? (20[0-4]|4[0-2]\d)\b(?! ?(?:ms|[KMG]B|%))"
 )
+_CONSTANT = re.compile(r"\b[A-Z][A-Z_]{2,}\b")
 _ACTORS = frozenset(
     concepts(
         "admin customer seller staff guest owner manager viewer editor patient doctor student teacher driver member "
@@ -55,6 +56,8 @@ def clashes(one: Claims, other: Claims) -> Iterator[Clash]:
     """The surest kinds first."""
     yield from _choices(one, other)
     yield from _fields(one, other)
+    yield from _described_fields(one, other)
+    yield from _unlisted_values(one, other)
     yield from _addresses(one, other)
     yield from _status_codes(one, other)
     yield from _amounts(one, other)
@@ -76,7 +79,9 @@ def scopes_differ(one: Claims, other: Claims, clash: Clash) -> bool:
     ):
         return True
     is_project_wide = clash.role and not clash.role.many
-    for head in one.kinds.keys() & other.kinds.keys() if not is_project_wide and clash.kind != "address" else ():
+    for head in (
+        one.kinds.keys() & other.kinds.keys() if not is_project_wide and clash.kind not in ("address", "name") else ()
+    ):
         (ours, is_our_subject), (theirs, is_their_subject) = one.kinds[head], other.kinds[head]
         if (is_our_subject or is_their_subject) and ours.isdisjoint(other.topic) and theirs.isdisjoint(one.topic):
             return True
@@ -111,7 +116,29 @@ def _fields(one: Claims, other: Claims) -> Iterator[Clash]:
                 )
             elif len(one.fields) == len(other.fields) == 1 and _are_rival_names(ours, theirs, one, other):
                 why = f"One field is called both {ours.written} and {theirs.written}."
-                yield Clash("name", "the field", (ours.written, theirs.written), why, 0.3, "naming")
+                yield Clash("name", "the field", (ours.written, theirs.written), why, 0.2, "naming")
+
+
+def _described_fields(one: Claims, other: Claims) -> Iterator[Clash]:
+    """One statement names the field, and the other describes it: "Room.number" and "each room's number"."""
+    for named, described in ((one, other), (other, one)):
+        types = {named.type, described.type}
+        for field in named.fields if not described.fields and len(types) == 2 and all(types) else ():
+            words = set(filter(None, concepts(f"{field.entity} {field.name}")))
+            if field.type and words and words <= described.topic and frozenset(types) not in _COMPATIBLE:
+                why = f"{field.written} can't be both {one.type} and {other.type}."
+                yield Clash("field", field.written, (one.type, other.type), why, 0.15, "data_model")
+
+
+def _unlisted_values(one: Claims, other: Claims) -> Iterator[Clash]:
+    """One lists all of a field's values, and the other uses a value that is not among them."""
+    for listing, using in ((one, other), (other, one)):
+        listed = _CONSTANT.findall(listing.text.partition("one of")[2])
+        used = re.search(r"(\w+) (?:=|is|to|of) ['\"`]?([A-Z][A-Z_]{2,})\b", using.text)
+        if len(listed) > 1 and used and used[2] not in listed and re.search(rf"\b{used[1]}\b", listing.text):
+            yield Clash(
+                "value", used[1], ("", ""), f"{used[2]} is not among the values of {used[1]}.", 0.15, "data_model"
+            )
 
 
 def _are_rival_names(ours: Field, theirs: Field, one: Claims, other: Claims) -> bool:
@@ -119,7 +146,9 @@ def _are_rival_names(ours: Field, theirs: Field, one: Claims, other: Claims) -> 
     is_code = (
         not ours.written.islower() or not theirs.written.islower() or ("_" in ours.written and "_" in theirs.written)
     )
-    is_sole = re.search(r"\b(?:no other|only|just)\b", f"{one.text} {other.text}") and not (ours.type or theirs.type)
+    is_sole = re.search(r"\b(?:no other|only|just|alone)\b", f"{one.text} {other.text}") and not (
+        ours.type or theirs.type
+    )
     # A model's column and a contract's key are often spelled by different conventions on purpose.
     is_code = is_code and not (ours.entity and theirs.entity)
     return (
@@ -177,7 +206,7 @@ def _amounts(one: Claims, other: Claims) -> Iterator[Clash]:
         ours, theirs = pairs[0]
         values = _worded(ours), _worded(theirs)
         # One shared word, such as "expire", may be all that two different things have in common.
-        is_thin = len(one.topic & other.topic) < 2
+        is_thin = len(one.topic & other.topic) < 2 and not ours.dimension.startswith("count:")
         needs = 0.45 if len(pairs) > 1 or is_thin else 0.18
         yield Clash("amount", "", values, f"It can't be both {values[0]} and {values[1]}.", needs)
 
@@ -223,7 +252,15 @@ def _stances(one: Claims, other: Claims) -> Iterator[Clash]:
         (claims.purposes - rest.topic for claims, rest in ((one, other), (other, one)) if claims.stance == "waives"),
         None,
     )
-    if all(actors) or other_subject or waived_for:
+    # "Premium members" and "free listeners" are different people.
+    other_kind = (
+        len(one.subject) == len(other.subject) == 2
+        and other.topic.isdisjoint(one.subject)
+        and one.topic.isdisjoint(other.subject)
+    )
+    is_limited = any(claims.stance == "states" and " only " in claims.text for claims in (one, other))
+    for_everyone = re.search(r"\b(?:anyone|nobody|no one|everyone)\b", f"{one.text} {other.text}")
+    if waived_for or is_limited or (not for_everyone and (all(actors) or other_subject or other_kind)):
         return
     verbs = {
         "requires": "requires",

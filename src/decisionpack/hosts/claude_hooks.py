@@ -3,20 +3,39 @@
 from collections.abc import Iterator
 from typing import Any
 
+from decisionpack.binding.brief import Focus, brief
+from decisionpack.ledger import Ledger
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Option, Question, Source, fingerprint
 from decisionpack.project import Project
 
 AGENT = "claude-code"
+# The host cuts added context at 10,000 characters.
+_CONTEXT_BUDGET = 9000
 _NOT_FROM_A_PERSON = ("afkTimeoutMs", "unanswered", "response")
 
 
 def respond(project: Project, payload: dict[str, Any]) -> dict[str, Any] | None:
     """Handle one event, and return what to print for the host."""
-    is_dialog = payload.get("hook_event_name") == "PostToolUse" and payload.get("tool_name") == "AskUserQuestion"
-    if is_dialog and (notes := list(_notes(payload))):
-        project.as_agent(AGENT, "hook").ask(notes)
+    event, ledger = payload.get("hook_event_name"), project.as_agent(AGENT, "hook")
+    if event == "SessionStart":
+        written = brief(project, ledger, Focus(), _CONTEXT_BUDGET)
+        if written.decisions or written.left_out:
+            return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": written.text}}
+    elif event == "Stop" and not payload.get("stop_hook_active"):
+        return _objection(project, ledger)
+    elif event == "PostToolUse" and payload.get("tool_name") == "AskUserQuestion" and (notes := list(_notes(payload))):
+        ledger.ask(notes)
     return None
+
+
+def _objection(project: Project, ledger: Ledger) -> dict[str, Any] | None:
+    from decisionpack.binding.check import Check
+
+    broken = [one for one in Check(project, ledger, only_new=True).run().violations if one.kind != "unread"]
+    advice = "Fix this. If you think that a decision is wrong, propose a change: `ask` with `replaces`."
+    reason = "\n".join(["Your changes go against what a person decided.", *map(str, broken[:10]), advice])
+    return {"decision": "block", "reason": reason} if broken else None
 
 
 def _notes(payload: dict[str, Any]) -> Iterator[Question]:

@@ -23,8 +23,15 @@ CONFIGS = {
 CLAUDE_SETTINGS = ".claude/settings.json"
 # Exit code 2 would block the user's work, and that is what a usage error of an older dpack gives.
 HOOK_COMMAND = "dpack hook claude || true"
-_HOOKS = {"PostToolUse": "AskUserQuestion"}
-_FOR_PEOPLE = ("answer", "defer", "inbox", "import")
+_HOOKS = {"PostToolUse": "AskUserQuestion", "SessionStart": "", "Stop": ""}
+_FOR_PEOPLE = ("answer", "defer", "inbox", "import", "supersede", "revoke", "rule", "serve", "token")
+_BEGIN, _END = "<!-- decisionpack:begin -->", "<!-- decisionpack:end -->"
+_GUIDANCE = """\
+## Decisions
+
+- Before you plan or change code, read the standing decisions with the `brief` tool or `dpack brief`, and follow them.
+- If something costly is unclear, use the `ask` tool instead of guessing. Never run `dpack answer` yourself.
+- Before you finish, run the `check` tool or `dpack check`."""
 DENIED = (
     *(rule for command in _FOR_PEOPLE for rule in (f"Bash(dpack {command}:*)", f"Bash(dpack -* {command}*)")),
     "Bash(dpack *--answers*)",
@@ -40,6 +47,19 @@ def setup_edits(host: str, root: Path) -> Iterator[Edit]:
     yield edited(root, file, merge)
     if host == "claude":
         yield edited(root, CLAUDE_SETTINGS, _claude_settings)
+    else:
+        yield edited(root, "AGENTS.md", _agents_block)
+
+
+def _agents_block(text: str) -> str:
+    newline = "\r\n" if "\r\n" in text else "\n"
+    block = f"{_BEGIN}\n{_GUIDANCE}\n{_END}".replace("\n", newline)
+    before, begun, rest = text.partition(_BEGIN)
+    if not begun:
+        return f"{text}{newline * (2 - text.endswith(newline)) if text else ''}{block}{newline}"
+    if _END not in rest:
+        raise InputError.at("AGENTS.md", "", f"{_BEGIN} has no {_END} after it", "Add it; nothing was changed.")
+    return before + block + rest.partition(_END)[2]
 
 
 def _entry(host: str, existing: Any) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from decisionpack.language.words import FUNCTION_WORDS, REPORTING_VERBS, Span, stem
+from decisionpack.language.words import FUNCTION_WORDS, REPORTING_VERBS, Span, span_of, stem
 
 Bound = Literal["max", "min", "exact"]
 
@@ -89,6 +89,8 @@ _PER = re.compile(
     rf"(?:\s?/\s?| (?:per|an?|each|every) )(?:(\d+)[ -])?({_TIME_WORD}|sec|min|hr|s|h)s?\b",
     re.IGNORECASE,
 )
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+_SHARE = re.compile(rf"\b(?:(?:one|a)[ -]|(?=half))({'|'.join(_PARTS)})(?= (?:of )?(?:the|its|their|each|all)\b)", re.I)
 _DAY_KINDS = ("business", "working", "calendar")
 _NUMBERED_THING = re.compile(
     r"\b(?:section|step|phase|version|criterion|requirement|figure|table|line|page|chapter|tier|level|sprint|"
@@ -121,11 +123,14 @@ class Quantity:
 
 def quantities(text: str) -> list[Quantity]:
     found: list[Quantity] = []
+    shares = [Quantity(span_of(match), 100 / _PARTS[match[1].casefold()], "percent") for match in _SHARE.finditer(text)]
     for match in _AMOUNT.finditer(text):
         before = text[max(0, match.start() - 40) : match.start()]
         if (found and match.start() < found[-1].span.end) or _NUMBERED_THING.search(before):
             continue
         if match["words"] and text[match.end() :].casefold().startswith(("-party", " party", " of ")):
+            continue
+        if any(share.span.start <= match.start() < share.span.end for share in shares):
             continue
         amount, dimension, end = _measure(text, match)
         if dimension == "count:" and (match["words"] or "").casefold() == "one":
@@ -133,7 +138,7 @@ def quantities(text: str) -> list[Quantity]:
         limit = _BOUND.search(before)
         bound: Bound = "exact" if not limit else "min" if limit["min"] else "max"
         found.append(Quantity(Span(text[match.start() : end], match.start(), end), amount, dimension, bound))
-    return found
+    return sorted(found + shares, key=lambda amount: amount.span.start)
 
 
 def _measure(text: str, match: re.Match[str]) -> tuple[float, str, int]:

@@ -55,6 +55,7 @@ _QUOTES = re.compile(r"`[^`\n]{1,120}`|\"[^\"\n]{1,160}\"|“[^”\n]{1,160}”|
 _QUOTES_AND_BRACKETS = re.compile(rf"{_QUOTES.pattern}|\([^()\n]{{0,160}}\)|（[^（）\n]{{0,160}}）")
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_MIXED_CASE = re.compile(r"\b[A-Za-z]{1,20}?(?:(?<=[a-z])[A-Z]|[A-Z][a-z])[A-Za-z]{0,20}\b")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
 
 
@@ -162,6 +163,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def duration(seconds: float) -> str:
+    units = (("day", 86_400), ("hour", 3600), ("minute", 60))
+    name, size = next((unit for unit in units if seconds >= unit[1]), ("second", 1))
+    return counted(int(seconds // size), name)
+
+
 def shortened(text: str, most: int) -> str:
     """One line of at most `most` characters. Only for labels whose full text is shown elsewhere."""
     text = " ".join(text.split())
@@ -185,7 +192,8 @@ def stem(word: str) -> str:
 def terms(text: str) -> tuple[str, ...]:
     """Stems of the words that carry meaning. Scripts without spaces give pairs of characters."""
     pairs = [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(max(len(run) - 1, 1))]
-    words = parts_of(_UNSPACED.sub(" ", text))
+    # "PostgreSQL" must be found by "postgresql" too.
+    words = parts_of(spaced := _UNSPACED.sub(" ", text)) + [word.casefold() for word in _MIXED_CASE.findall(spaced)]
     return *(stem(word[:40]) for word in words if word not in FUNCTION_WORDS and len(word) > 1), *pairs
 
 

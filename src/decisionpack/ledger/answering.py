@@ -50,7 +50,7 @@ def already_answered(entry: Entry, decision: Decision) -> RefusedError:
     choice = "" if decision.option is None else f"{decision.option_id}. "
     return RefusedError(
         f"{entry.id} was already answered by {decision.by} at {timestamp(decision.at)}: {choice}{decision.order}\n"
-        "The first answer stands."
+        f"The first answer stands. To change it, use `dpack supersede {entry.id}`."
     )
 
 

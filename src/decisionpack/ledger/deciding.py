@@ -1,10 +1,13 @@
-"""Recording a person's decisions."""
+"""Recording a person's decisions, and their changes of mind."""
 
-from decisionpack.errors import RefusedError
-from decisionpack.ledger import answering, history, searching
-from decisionpack.ledger.history import Change
+from collections.abc import Sequence
+
+from decisionpack.errors import InputError, RefusedError
+from decisionpack.ledger import answering, history
+from decisionpack.ledger.identity import new_id
+from decisionpack.ledger.merging import decided, update_contest
 from decisionpack.ledger.queries import Queries
-from decisionpack.model import Actor, Answer, Decision, Entry, Record
+from decisionpack.model import Actor, Answer, Decision, Entry, Record, Rule, Stale, now, unique
 
 
 def require_unanswered(entry: Entry) -> None:
@@ -19,21 +22,93 @@ def answer(queries: Queries, person: Actor, entry: Entry, reply: Answer) -> Entr
     if entry.decision and entry.decision.says_the_same_as(decision):
         return entry
     require_unanswered(entry)
-    return record(queries, person, "answered", entry, decision)
+    answered = _record(queries, person, "answered", entry, decision)
+    question = entry.question
+    if question.source.kind == "contest":
+        _settle_contest(queries, person, entry, decision)
+    for replaced in queries.matching("fingerprint", [question.replaces]) if question.replaces else ():
+        if decision.binds and replaced.answer not in (None, decision.order):
+            revoke(queries, person, replaced, f"Replaced by {entry.id}: {decision.order}")
+    return answered
 
 
-def record(queries: Queries, person: Actor, event: str, entry: Entry, decision: Decision) -> Entry:
+def supersede(queries: Queries, person: Actor, entry: Entry, reply: Answer) -> Entry:
+    standing = _standing(entry)
+    decision = answering.decide(entry, reply, person)
+    if standing.says_the_same_as(decision):
+        if decision.reason in ("", standing.reason):
+            return entry
+        decision = decision.but(rules=standing.rules)
+    return _record(queries, person, "superseded", entry, decision)
+
+
+def revoke(queries: Queries, person: Actor, entry: Entry, reason: str) -> Entry:
+    if entry.status == "revoked":
+        return entry
+    _standing(entry)
+    made = Decision(
+        id=new_id("d"), text="Revoked", revokes=True, reason=reason, by=person.name, channel=person.channel, at=now()
+    )
+    return _record(queries, person, "revoked", entry, made)
+
+
+def set_rules(queries: Queries, person: Actor, entry: Entry, rules: Sequence[Rule]) -> Entry:
+    """Decisions never change, so this makes a new one with the same answer."""
+    standing = _standing(entry)
+    if standing.dismissed:
+        raise InputError(f"{entry.id} was dismissed as not an issue, so it binds nothing. Supersede it first.")
+    if standing.rules == unique(rules):
+        return entry
+    return _record(queries, person, "superseded", entry, _again(standing, person).but(rules=unique(rules)))
+
+
+def stale(queries: Queries, entry: Entry) -> Stale:
+    question, made = entry.question, queries.decisions_of(entry.uid)
+    source = question.source
+    globs = [glob for decision in made for rule in decision.rules for glob in rule.paths]
+    return Stale(
+        modules=unique([*question.modules, *(module for decision in made for module in decision.modules)]),
+        stories=unique(
+            filter(
+                None,
+                [source.ref] if source.kind == "gap" else source.refs if source.found_as == "open_question" else [],
+            )
+        ),
+        files=unique([*question.paths, *(place.path for place in source.locations), *globs]),
+        agents=unique(event.data["agent"] for event in queries.events(entry.uid, None) if event.type == "collected"),
+        decisions=tuple(other.id for other in queries.dependents(question.fingerprint)),
+    )
+
+
+def _standing(entry: Entry) -> Decision:
+    if not entry.decision or entry.status != "answered":
+        raise RefusedError(f"{entry.id} is {entry.status}, so it has no decision to change. Use `dpack answer`.")
+    if entry.question.source.kind == "contest":
+        raise RefusedError(f"{entry.id} only chose between two answers. Change the question that it was about.")
+    return entry.decision
+
+
+def _again(decision: Decision, person: Actor) -> Decision:
+    return decision.but(id=new_id("d"), by=person.name, channel=person.channel, at=now())
+
+
+def _settle_contest(queries: Queries, person: Actor, contest: Entry, choice: Decision) -> None:
+    """With "not an issue", the answer that stood so far stays."""
+    (target,) = queries.matching("fingerprint", [contest.question.source.ref])
+    winner = queries.records([contest.question.source.text.split()[choice.option or 0]])[0]
+    if choice.option is None and not choice.dismissed:
+        decision = choice.but(id=new_id("d"))
+    else:
+        decision = _again(winner.decision, person).but(reason=choice.reason or winner.decision.reason)
+    _record(queries, person, "superseded", target, decision)
+
+
+def _record(queries: Queries, person: Actor, event: str, entry: Entry, decision: Decision) -> Entry:
     """Make `decision` the standing one, in place of all that the question had."""
-    decision = decision.but(supersedes=tuple(sorted(earlier.id for earlier in queries.decisions_of(entry.uid))))
+    earlier = queries.decisions_of(entry.uid)
+    decision = decision.but(supersedes=tuple(sorted(one.id for one in earlier)))
     change = decided(event, entry.uid, Record(alias=entry.id, question=entry.question, decision=decision), decision)
     history.append(queries.connection, queries.project, person, [change])
+    if earlier:
+        update_contest(queries, person, entry)
     return entry.but(status=change.data["status"], decision=decision, imported=False)
-
-
-def decided(event: str, uid: str, made: Record, standing: Decision) -> Change:
-    words = searching.words_of(
-        made.question,
-        " ".join([made.decision.order, made.decision.reason, *(claim.subject for claim in made.decision.claims)]),
-    )
-    outcome = {"standing": standing.id, "status": "revoked" if standing.revokes else "answered"}
-    return Change(event, uid, {**made.plain(), **outcome, "terms": words})

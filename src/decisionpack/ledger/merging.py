@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from decisionpack.errors import InputError
-from decisionpack.ledger import history
-from decisionpack.ledger.deciding import decided
+from decisionpack.ledger import history, searching
 from decisionpack.ledger.history import Change
 from decisionpack.ledger.identity import Registrar, asked_as
-from decisionpack.ledger.queries import Queries
+from decisionpack.ledger.queries import CONTEST, Queries
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Actor, Decision, Entry, Model, Option, Question, Record, Source, fingerprint, timestamp
 
 
 class Merged(Model):
-    """`contests` are the new questions about answers that differ."""
+    """`new` and `known` count decisions. `added` are the new ones' questions; `contests` ask about rival answers."""
 
     added: tuple[Entry, ...]
+    new: int
     known: int
     contests: tuple[Entry, ...]
 
@@ -40,7 +40,14 @@ def merge(queries: Queries, actor: Actor, records: Sequence[Record]) -> Merged:
         known[record.decision.id] = record
     added = queries.matching("uid", touched)
     contests = [contest for entry in added if (contest := update_contest(queries, actor, entry))]
-    return Merged(added=tuple(added), known=repeated, contests=tuple(contests))
+    return Merged(added=tuple(added), new=len(records) - repeated, known=repeated, contests=tuple(contests))
+
+
+def decided(event: str, uid: str, made: Record, standing: Decision) -> Change:
+    decision = made.decision
+    said = " ".join([decision.order, decision.reason, *(claim.subject for claim in decision.claims)])
+    outcome = {"standing": standing.id, "status": "revoked" if standing.revokes else "answered"}
+    return Change(event, uid, {**made.plain(), **outcome, "terms": searching.words_of(made.question, said)})
 
 
 def contenders(decisions: Sequence[Decision]) -> list[Decision]:
@@ -118,7 +125,7 @@ def _contest(entry: Entry, rivals: list[Decision]) -> Question:
         for rival in rivals[:MAX_OPTIONS]
     )
     return Question(
-        fingerprint=fingerprint("contest", *(rival.id for rival in rivals)),
+        fingerprint=CONTEST + fingerprint(*(rival.id for rival in rivals)),
         text=f"{entry.id} has {len(rivals)} different answers, from different clones. Which should stand?",
         context=f"The question was: {entry.question.headline}\nUntil you choose, the earliest answer stands.",
         options=options,

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from pydantic import ValidationError
-from sqlalchemy import Connection, Select, and_, bindparam, select
+from sqlalchemy import Connection, Select, and_, bindparam, or_, select
 
 from decisionpack.errors import InputError, NotFoundError
 from decisionpack.ledger.prepared import Prepared
@@ -30,6 +30,8 @@ from decisionpack.model import (
 
 # Well under every database's limit on bound parameters.
 _CHUNK = 500
+# How the fingerprint of a question about rival answers begins.
+CONTEST = "contest-"
 
 _ENTRIES = (
     select(*questions.c["alias", "uid", "status", "asked_at", "agents", "body"], decisions.c.body, decisions.c.imported)
@@ -75,8 +77,26 @@ class Queries:
         return [Summary(alias, status, SEVERITIES[urgency], headline) for alias, status, urgency, headline in rows]
 
     def open_contests(self, fingerprint: str) -> list[Entry]:
-        critical = _ENTRIES.where(questions.c.status.in_(OPEN), questions.c.urgency == 0, questions.c.series == "CQ")
-        return [entry for entry in self.load(critical) if entry.question.source.ref == fingerprint]
+        contests = _ENTRIES.where(questions.c.status.in_(OPEN), questions.c.fingerprint.startswith(CONTEST))
+        return [entry for entry in self.load(contests) if entry.question.source.ref == fingerprint]
+
+    def standing(self, modules: Sequence[str]) -> list[Entry]:
+        """Answered questions, the newest decision first. `modules` only narrows the list; it may still hold others."""
+        statement = _ENTRIES.where(questions.c.status == "answered").order_by(decisions.c.sequence.desc())
+        if modules and all(map(str.isascii, modules)):
+            named = (decisions.c.body.icontains(json.dumps(module), autoescape=True) for module in modules)
+            statement = statement.where(or_(~decisions.c.body.contains('"modules":['), *named))
+        return [entry for entry in self.load(statement) if entry.question.source.kind != "contest"]
+
+    def dependents(self, fingerprint: str) -> list[Entry]:
+        mentions = _ENTRIES.where(questions.c.body.contains(fingerprint), questions.c.status != "withdrawn")
+        return [entry for entry in self.load(mentions) if fingerprint in entry.question.depends_on]
+
+    def decision_ids(self) -> list[str]:
+        """Of the decisions that travel. A choice between two answers is this ledger's own affair."""
+        asked = and_(questions.c.project == decisions.c.project, questions.c.uid == decisions.c.question)
+        statement = select(decisions.c.uid).join(questions, asked).where(decisions.c.project == self.project)
+        return list(self.connection.scalars(statement.where(~questions.c.fingerprint.startswith(CONTEST))))
 
     def decisions_of(self, question: str) -> list[Decision]:
         rows = _DECISIONS_OF.rows(self.connection, project=self.project, question=question)

@@ -21,6 +21,8 @@ from decisionpack.model import (
     Question,
     Reading,
     Record,
+    Rule,
+    Stale,
     Status,
     Summary,
 )
@@ -75,8 +77,21 @@ class Ledger:
             return searching.similar(queries, question)
 
     def records(self) -> list[Record]:
+        """Every decision that travels, superseded ones too, oldest first."""
         with self._reading() as queries:
-            return queries.records()
+            return [record for record in queries.records() if record.question.source.kind != "contest"]
+
+    def decision_ids(self) -> list[str]:
+        with self._reading() as queries:
+            return queries.decision_ids()
+
+    def standing(self, modules: Sequence[str] = ()) -> list[Entry]:
+        with self._reading() as queries:
+            return queries.standing(modules)
+
+    def stale(self, name: str) -> Stale:
+        with self._reading() as queries:
+            return deciding.stale(queries, queries.resolve(name))
 
     def subscribe(self, uids: Collection[str], wake: Callable[[], None]) -> AbstractContextManager[None]:
         """Call `wake`, from another thread, after any write to these questions; with none named, after any write."""
@@ -85,6 +100,10 @@ class Ledger:
     def get(self, name: str) -> Entry:
         with self._reading() as queries:
             return queries.resolve(name)
+
+    def by_fingerprint(self, fingerprints: Sequence[str]) -> list[Entry]:
+        with self._reading() as queries:
+            return queries.matching("fingerprint", fingerprints)
 
     def entries(self, statuses: Sequence[Status] | None = OPEN) -> list[Entry]:
         """Questions in these states (all, for None): the most severe first, then the oldest."""
@@ -158,6 +177,21 @@ class PersonLedger(Ledger):
                 worst = max(problems, key=lambda problem: problem.exit_code)
                 raise type(worst)("\n".join(map(str, problems)))
         return list(answered.values())
+
+    def supersede(self, answer: Answer) -> Entry:
+        with self._writing() as queries:
+            return deciding.supersede(queries, self.actor, queries.resolve(answer.question), answer)
+
+    def revoke(self, name: str, reason: str = "") -> Entry:
+        with self._writing() as queries:
+            return deciding.revoke(queries, self.actor, queries.resolve(name), reason)
+
+    def add_rules(self, name: str, rules: Sequence[Rule], clear: bool = False) -> Entry:
+        """With `clear`, the decision's earlier rules go."""
+        with self._writing() as queries:
+            entry = queries.resolve(name)
+            kept = entry.decision.rules if entry.decision and not clear else ()
+            return deciding.set_rules(queries, self.actor, entry, [*kept, *rules])
 
     def defer(self, name: str, reason: str = "") -> Entry:
         """Tell waiting agents that no answer comes soon. The question stays open. A note is filed as seen."""

@@ -54,7 +54,7 @@ class ReportArguments(InAPlan):
 
 
 def report_conflicts(call: Call, arguments: ReportArguments) -> Result:
-    """Report pairs from `conflict_candidates` that do conflict. Each becomes a question for a person, marked as yours."""
+    """Report pairs from `conflict_candidates` that do conflict. Each becomes a question, marked as yours."""
     folder, documents = arguments.locate(call)
     run = PackRun.resumed(call.project, call.ledger, folder, documents)
     known = {statement.key for statement in run.nodes.source.statements}

@@ -16,13 +16,14 @@ from mcp.server.stdio import stdio_server
 from decisionpack.errors import DecisionPackError, InputError
 from decisionpack.formats.json_text import dump_json
 from decisionpack.limits import MAX_TOOL_WAIT_SECONDS
-from decisionpack.mcp import conflict_tools, pack_tools, question_tools
+from decisionpack.mcp import binding_tools, conflict_tools, pack_tools, question_tools
 from decisionpack.mcp.conversation import Conversation, FormsNeededError, OpenForms
 from decisionpack.mcp.toolkit import Call, Result
 from decisionpack.project import Project
 
 INSTRUCTIONS = """\
 decisionpack puts questions to a person and remembers the answers, across agents and restarts.
+Call `brief` before you plan or change code, and `check` before you finish.
 
 Ask when the plan leaves something open and a wrong guess is costly to undo: scope, architecture, data, security, \
 money, or two requirements that clash. Call `search_decisions` first, and ask related questions in one call.
@@ -45,7 +46,10 @@ run `dpack inbox`, and stop.
 5. Call `node_read` for "decisions", and follow every one of them.
 """
 
-_TOOLS = {tool.name: tool for tool in (*question_tools.TOOLS, *pack_tools.TOOLS, *conflict_tools.TOOLS)}
+_TOOLS = {
+    tool.name: tool for tool in (*question_tools.TOOLS, *pack_tools.TOOLS, *conflict_tools.TOOLS, *binding_tools.TOOLS)
+}
+_BRIEF = "decisionpack://brief"
 _Context = ServerRequestContext[Any]
 
 
@@ -108,6 +112,25 @@ class _Handlers:
         result = await asyncio.to_thread(tool.function, call, arguments)
         return result if isinstance(result, dict) else await result
 
+    async def list_resources(self, _context: _Context, _params: object) -> types.ListResourcesResult:
+        resource = types.Resource(
+            uri=_BRIEF, name="brief", description="The standing decisions", mime_type="text/plain"
+        )
+        return types.ListResourcesResult(resources=[resource])
+
+    async def read_resource(
+        self, context: _Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        if params.uri != _BRIEF:
+            raise MCPError(types.INVALID_PARAMS, f"There is no resource {params.uri!r}; there is {_BRIEF}.")
+        try:
+            text = (await self._run(context, types.CallToolRequestParams(name="brief")))["brief"]
+        except DecisionPackError as error:
+            raise MCPError(types.INTERNAL_ERROR, str(error)) from error
+        return types.ReadResourceResult(
+            contents=[types.TextResourceContents(uri=_BRIEF, text=text, mime_type="text/plain")]
+        )
+
     async def list_prompts(self, _context: _Context, _params: object) -> types.ListPromptsResult:
         plan = types.PromptArgument(name="plan", description="The plan's folder", required=False)
         description = "Find what the plan leaves open, and have a person decide it."
@@ -134,6 +157,8 @@ def build_server(
         lifespan=handlers.lifespan,
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
+        on_list_resources=handlers.list_resources,
+        on_read_resource=handlers.read_resource,
         on_list_prompts=handlers.list_prompts,
         on_get_prompt=handlers.get_prompt,
     )

@@ -25,6 +25,7 @@ from decisionpack.model.decision import (
     Event,
     Hint,
     Record,
+    Stale,
     Status,
     Summary,
 )
@@ -65,6 +66,7 @@ __all__ = [
     "Rule",
     "Severity",
     "Source",
+    "Stale",
     "Statement",
     "Status",
     "Summary",

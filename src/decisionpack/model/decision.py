@@ -124,6 +124,16 @@ class Entry(Model):
         return self.status in OPEN
 
 
+class Stale(Model):
+    """What rested on a question's decisions, and needs another look when it changes."""
+
+    modules: tuple[str, ...]
+    stories: tuple[str, ...]
+    files: tuple[str, ...]
+    agents: tuple[str, ...]
+    decisions: tuple[str, ...]
+
+
 class Summary(NamedTuple):
     """One line of a list. It is read without parsing the question, so that long lists are quick."""
 

@@ -13,18 +13,42 @@ from decisionpack.project import Project
 
 def complete_packs(project: Project, changed: Sequence[Entry]) -> list[str]:
     """Finish each run on this machine that was waiting only for `changed`, and say what happened."""
-    uids = {entry.uid for entry in changed if entry.question.source.kind in ("gap", "finding")}
     ledger = project.as_agent("dpack", "run")
+    # Answering a proposal or a contest changes another question's decision.
+    others = {
+        one.question.source.ref if one.question.source.kind == "contest" else one.question.replaces for one in changed
+    }
+    changed = [*changed, *(ledger.by_fingerprint(sorted(others - {""})) if others - {""} else ())]
+    uids = {entry.uid for entry in changed if entry.question.source.kind in ("gap", "finding")}
     said = []
     for state in ledger.packs() if uids else ():
         checkout = project.checkout_folder(state.key.checkout)
         if state.status not in ("paused", "completed") or not checkout or not (checkout / state.key.plan).is_dir():
             continue
         entries = ledger.pack_entries(state.key)
+        if any(entry.status == "revoked" for entry in changed):
+            said += _correct(project, ledger, checkout, state)
+            continue
         waiting = any(entry.is_open and in_scope(entry.question.modules, state.only_modules) for entry in entries)
-        if not waiting and (state.status == "paused" or not uids.isdisjoint(entry.uid for entry in entries)):
+        is_touched = not uids.isdisjoint(entry.uid for entry in entries)
+        if waiting and any(entry.decision and entry.decision.supersedes for entry in changed) and is_touched:
+            said += _correct(project, ledger, checkout, state)
+        elif not waiting and (state.status == "paused" or is_touched):
             said.append(_complete(project, ledger, checkout, state))
     return said
+
+
+def _correct(project: Project, ledger: Ledger, checkout: Path, state: PackState) -> list[str]:
+    from decisionpack.pack.run import PackRun
+
+    run = PackRun.resumed(replace(project, root=checkout), ledger, checkout / state.key.plan)
+    try:
+        run.prepare()
+        if not run.finish() and run.nodes.correct_decisions():
+            return [f"Updated {run.nodes.path('decisions')}. The plan still has open questions."]
+    except DecisionPackError as error:
+        return [f"The change is saved, but decisions.json could not be updated: {error}"]
+    return []
 
 
 def _complete(project: Project, ledger: Ledger, checkout: Path, state: PackState) -> str:

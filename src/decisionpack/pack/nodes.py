@@ -64,6 +64,17 @@ class Nodes:
             self._check_against_answers(document)
         self._save(node, document)
 
+    def correct_decisions(self) -> bool:
+        """While questions are open, decisions.json gains nothing, but must not keep what no longer stands."""
+        if not self.path("decisions").exists():
+            return False
+        earlier = self.stored("decisions", Decisions)
+        listed = {decision.question_id for decision in (*earlier.gap_decisions, *earlier.conflict_decisions)}
+        entries = [entry for entry in self._entries() if entry.id in listed]
+        self.keep_unknown_decisions()
+        self._save("decisions", decisions_document([entry for entry in entries if entry.decision], earlier.decided_by))
+        return True
+
     def keep_unknown_decisions(self) -> Path | None:
         """A decisions.json from another clone may hold more than this ledger does. Copy it before it is replaced."""
         try:

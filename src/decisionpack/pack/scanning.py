@@ -40,9 +40,8 @@ class Scan:
         }
 
 
-def scan(project: Project, folder: Path, documents: Sequence[str] = ()) -> Scan:
+def scan(project: Project, folder: Path, documents: Sequence[str], decided: Sequence[Entry]) -> Scan:
     plan = read_plan(folder, documents)
     ledger = project.as_agent("dpack", "scan")
-    decided = ledger.entries(["answered"])
     writer = Writer(plan, decided, project.catalogue, Tracker(ledger, project.pack_key(folder)).state().verdicts)
     return Scan(plan, writer.all_questions(), {entry.question.fingerprint: entry for entry in decided})

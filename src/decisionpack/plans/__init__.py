@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from decisionpack.errors import InputError
+from decisionpack.errors import InputError, NoPlanError
 from decisionpack.model import Plan
 from decisionpack.plans.layouts import LOOKED_FOR
 from decisionpack.plans.pipeline import has_pipeline, read_pipeline
@@ -22,7 +22,7 @@ def read_plan(folder: Path, documents: Sequence[str] = ()) -> Plan:
     specs = reader.read()
     if not (pipeline or reader.found_a_layout or specs.files or specs.unread):
         cure = f"Looked for {LOOKED_FOR}. To read other Markdown, name it: `dpack scan docs/prd.md`."
-        raise InputError.at(str(folder.resolve()), "", "no plan is here", cure)
+        raise NoPlanError.at(str(folder.resolve()), "", "no plan is here", cure)
     return pipeline.joined_with(specs) if pipeline else specs
 
 

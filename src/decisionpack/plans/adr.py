@@ -27,7 +27,7 @@ _STATES = {
     "superseded": r"super[sc]eded|deprecated|obsolete|replaced|retired|ersetzt|veraltet|reemplazad[ao]|"
     r"remplacé\w*|废弃|廃止",
 }
-_STATE_PATTERNS = {
+STATE_PATTERNS = {
     state: re.compile(rf"(?<![a-z])(?:{cues})(?![a-z])", re.IGNORECASE) for state, cues in _STATES.items()
 }
 _LINK = re.compile(r"\[[^\]]*\]\([^)]*\)")
@@ -73,8 +73,8 @@ class Record:
             r"~~.*?~~|\b(?:supersedes|amends|replaces)\b.*", "", _LINK.sub("", self.status), flags=re.IGNORECASE
         )
         if _PARTLY.search(text):
-            text = _STATE_PATTERNS["superseded"].sub("accepted", text)
-        found = {state: match.start() for state, pattern in _STATE_PATTERNS.items() if (match := pattern.search(text))}
+            text = STATE_PATTERNS["superseded"].sub("accepted", text)
+        found = {state: match.start() for state, pattern in STATE_PATTERNS.items() if (match := pattern.search(text))}
         return sorted(found, key=lambda state: found[state])
 
     @property

@@ -46,6 +46,12 @@ def markers_in(block: Block) -> Iterator[Marker]:
         yield Marker(block.line + text.count("\n", 0, phrase.start()), plain(question), around, text[done:])
 
 
+def marker_spans(text: str, line_start: int, line_end: int) -> list[tuple[int, int]]:
+    """Where the markers that begin on one line start and end."""
+    extents = (_extent(text, phrase, line_start) for phrase in _PHRASE.finditer(text, line_start, line_end))
+    return [(start, end - (text[end - 1] == "\r")) for start, end, _, _ in extents]
+
+
 def _extent(text: str, phrase: re.Match[str], line_start: int) -> tuple[int, int, str, bool]:
     """Where the marker starts and ends, its question, and whether it is in brackets."""
     opening = _OPENS.search(text, max(line_start, phrase.start() - 8), phrase.start())

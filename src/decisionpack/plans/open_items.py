@@ -122,8 +122,10 @@ def _row_is_answered(row: Block) -> bool:
     answers = (
         cell for column, cell in cells.items() if words.ANSWER_COLUMN.match(column) and cell != _question_cell(row)
     )
-    return any(cell and not words.STILL_OPEN.match(cell) for cell in answers) or any(
-        map(_reports_settled, cells.values())
+    return (
+        "**Resolved**" in row.text
+        or any(cell and not words.STILL_OPEN.match(cell) for cell in answers)
+        or any(map(_reports_settled, cells.values()))
     )
 
 

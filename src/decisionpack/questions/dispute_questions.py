@@ -71,7 +71,8 @@ def _judged(verdicts: Iterable[Verdict], statements: Sequence[Statement], found:
 
 def _is_reported(dispute: Dispute, question: Question) -> bool:
     modules = {module for side in dispute.sides for module in side.modules}
-    said = f"{question.source.text} {' '.join(claim.value for option in question.options for claim in option.claims)}".casefold()
+    claimed = [claim.value for option in question.options for claim in option.claims]
+    said = " ".join([question.source.text, *claimed]).casefold()
     values = (side.value.removeprefix("at most ").removeprefix("at least ").casefold() for side in dispute.sides)
     return all(value and value in said for value in values) and not modules.isdisjoint(question.modules or modules)
 
@@ -102,6 +103,7 @@ def _question(dispute: Dispute, setting: Setting) -> Question:
         recommendation=_recommendation(sides, clash, setting),
         severity="critical" if decided or kind == "security" else "warning",
         modules=modules,
+        depends_on=unique(setting.decided[one.decision].question.fingerprint for one in statements if one.decision),
         source=Source(
             kind="finding",
             type="conflict",

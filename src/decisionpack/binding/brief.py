@@ -1,0 +1,152 @@
+"""The standing decisions, word for word, for an agent to read before it works."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any
+
+from decisionpack.binding import records
+from decisionpack.errors import DecisionPackError
+from decisionpack.formats.listing import describe_rule
+from decisionpack.language.words import counted, folded, shortened, terms
+from decisionpack.ledger import Ledger
+from decisionpack.model import SEVERITIES, Decision, Entry, Layer, Model
+from decisionpack.project import Project
+
+_HEADING = "Standing decisions. A person made each of them: follow them, and don't ask again."
+_ROOM_FOR_THE_END = 200
+# Holding a plan against decisions takes time for each one.
+_MOST_HELD_AGAINST_THE_PLAN = 300
+
+
+class Focus(Model):
+    """A decision that names no module, layer or path applies everywhere, and follows those that match by name."""
+
+    modules: tuple[str, ...] = ()
+    layers: tuple[Layer, ...] = ()
+    phase: str = ""
+    paths: tuple[str, ...] = ()
+    search: str = ""
+
+
+@dataclass(frozen=True)
+class Brief:
+    text: str
+    decisions: list[Entry]
+    left_out: int
+    owed: list[str]
+    notes: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        listed = [_as_json(entry, entry.decision) for entry in self.decisions if entry.decision]
+        return {"decisions": listed, "left_out": self.left_out, "edits_owed": self.owed, "notes": self.notes}
+
+
+def brief(project: Project, ledger: Ledger, focus: Focus, budget: int | None = None, offset: int = 0) -> Brief:
+    """`budget` is in characters. A decision is given whole or not at all."""
+    unimported, notes = records.out_of_step(project.root, ledger)
+    readable = []
+    for file in unimported:
+        try:
+            readable.append(records.read_record(file, project.root))
+        except DecisionPackError as error:
+            notes.append(f"A decision is missing here, since its record can't be read. {error}")
+    known = ledger.search(focus.search, 10_000) if focus.search else ledger.standing(focus.modules)
+    standing, _ = records.with_records(ledger, [entry for entry in known if entry.status == "answered"], readable)
+    scored = [(score, entry) for entry in standing if (score := _relevance(entry, focus)) is not None]
+    scored.sort(key=lambda pair: (-pair[0], SEVERITIES.index(pair[1].question.severity)))
+    relevant = [entry for _, entry in scored][offset:]
+
+    room = float("inf") if budget is None else budget - len(_HEADING) - _ROOM_FOR_THE_END
+    shown, blocks = [], []
+    for entry in relevant:
+        block = _block(entry)
+        if (room := room - len(block) - 2) < 0:
+            room += len(block) + 2
+            break
+        shown.append(entry)
+        blocks.append(block)
+    left_out = len(relevant) - len(shown)
+    owed = _owed(project, ledger, shown, [entry for entry in standing if entry.decision and entry.decision.dismissed])
+    listed = "\n".join(["Edits that the plan still owes (`dpack apply` writes the answers):", *owed])
+    if owed:
+        blocks.append(
+            listed if len(listed) < room else f"{counted(len(owed), 'edit')} owed to the plan: see `dpack brief`."
+        )
+    if left_out:
+        blocks.append(
+            f"{counted(left_out, 'more decision')} left out for space. Get them with `dpack brief --offset "
+            f"{offset + len(shown)}`."
+        )
+    text = "\n\n".join([_HEADING, *blocks]) if relevant else "No standing decision applies."
+    return Brief(text, shown, left_out, owed, notes)
+
+
+def _relevance(entry: Entry, focus: Focus) -> int | None:
+    """None for a decision that doesn't apply."""
+    decision, question = entry.decision, entry.question
+    if not decision or not decision.binds or question.source.kind == "contest":
+        return None
+    if focus.phase and folded(focus.phase) != folded(question.source.phase):
+        return None
+    score = 0
+    for wanted, own in ((focus.modules, decision.modules), (focus.layers, decision.layers)):
+        matches = len(set(map(folded, wanted)) & set(map(folded, own)))
+        if wanted and own and not matches:
+            return None
+        score += matches
+    if focus.paths:
+        touches = [_touches(entry, decision, path) for path in focus.paths]
+        if all(touch is False for touch in touches):
+            return None
+        score += touches.count(True)
+    if focus.search:
+        said = set(terms(f"{decision.order} {decision.reason} {question.told_in_full[:2000]}"))
+        return score + matches if (matches := len(said.intersection(terms(focus.search)))) else None
+    return score
+
+
+def _touches(entry: Entry, decision: Decision, path: str) -> bool | None:
+    """None when the decision says nothing about places."""
+    from decisionpack.binding.globs import matcher
+
+    globs = (*entry.question.paths, *(glob for rule in decision.rules for glob in rule.paths))
+    path = PurePosixPath(path).as_posix()
+    named = [*globs, *(place.path for place in entry.question.source.locations)]
+    if matcher(globs).match_file(path) or any(f"{name}/".startswith(f"{path}/") for name in named):
+        return True
+    return True if not set(decision.modules).isdisjoint(path.split("/")) else False if entry.question.paths else None
+
+
+def _block(entry: Entry) -> str:
+    decision = entry.decision
+    assert decision
+    scope = f" [{', '.join(decision.modules)}]" if decision.modules else ""
+    details = [
+        f"Question: {shortened(entry.question.headline, 300)}",
+        decision.impact and f"Impact: {decision.impact}",
+        decision.reason and f"Reason: {decision.reason}",
+        *(f"Check: {describe_rule(rule)}" for rule in decision.rules),
+    ]
+    # Indented, so that a text with line breaks can't pose as another decision.
+    lines = [f"- {entry.id}{scope}: {decision.order}", *filter(None, details)]
+    return "\n".join(lines).replace("\n", "\n  ")
+
+
+def _owed(project: Project, ledger: Ledger, shown: Sequence[Entry], dismissed: Sequence[Entry]) -> list[str]:
+    if not shown:
+        return []
+    from decisionpack.binding.owed import edits_owed, plans_of
+
+    # The decisions matter more than this list, so a plan that can't be read doesn't hold them back.
+    with suppress(DecisionPackError):
+        owed = edits_owed(project, plans_of(project, ledger), [*shown[:_MOST_HELD_AGAINST_THE_PLAN], *dismissed])
+        return [f"- {one.place}: {one.entry.id} {one.kind} “{shortened(one.place.quote, 120)}”" for one in owed]
+    return ["- The plan can't be read; `dpack scan` says why."]
+
+
+def _as_json(entry: Entry, decision: Decision) -> dict[str, Any]:
+    details = decision.model_dump(mode="json", include={"impact", "reason", "modules", "layers", "by", "at"})
+    rules = [rule.plain() for rule in decision.rules]
+    return {"id": entry.id, "question": entry.question.headline, "answer": decision.order, **details, "rules": rules}

@@ -1,0 +1,92 @@
+"""One decision as a Markdown file: the record in front matter, and a MADR-shaped body for people."""
+
+import re
+import unicodedata
+
+from decisionpack.errors import InputError
+from decisionpack.formats.listing import describe_rule
+from decisionpack.formats.rules import WrittenRule
+from decisionpack.formats.shapes import validated
+from decisionpack.formats.text import Text
+from decisionpack.formats.yaml_text import dump_yaml, parse_yaml
+from decisionpack.language.words import shortened
+from decisionpack.model import Record, digest, timestamp
+
+VERSION = 1
+FILE_NAME = re.compile(r"(d_[0-9a-f]{20})\.md$")
+_PARTS = re.compile(r"\A---[ \t]*\n(.*?\n)---[ \t]*\n(.*)", re.DOTALL)
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~]|^[#+=-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+_RESTORE = "Records never change: restore it from git, and use `dpack supersede` to decide anew."
+
+
+class EditedRecordError(InputError):
+    """A record that can be read, but is not as it was written."""
+
+
+def file_name(record: Record) -> str:
+    words = re.findall(r"[a-z0-9]+", unicodedata.normalize("NFKD", record.decision.order).casefold())
+    date = timestamp(record.decision.at)[:10] if record.decision.at else "undated"
+    return "-".join(filter(None, [date, "-".join(words[:6])[:50], record.decision.id])) + ".md"
+
+
+def render(record: Record) -> str:
+    data, body = record.plain(), _body(record)
+    return f"---\n{dump_yaml({'decisionpack': VERSION, **data, 'digest': _digest(data, body)})}---\n{body}"
+
+
+def parse(source: Text) -> Record:
+    parts = _PARTS.match(source.text)
+    data = parse_yaml(Text(source.name, "\n" + parts[1])) if parts else None
+    if not parts or not isinstance(data, dict) or "decisionpack" not in data:
+        raise InputError.at(source.name, "line 1", "this is not a decision record: its front matter is gone", _RESTORE)
+    if (version := data.pop("decisionpack")) != VERSION:
+        problem = f"the record has format {version}, and this release reads format {VERSION}"
+        raise InputError.at(source.name, "decisionpack", problem, "Upgrade decisionpack.")
+    stated = data.pop("digest", None)
+    record = validated(Record, data, source.name)
+    for rule in record.decision.rules:
+        validated(WrittenRule, rule.plain(), f"{source.name}: decision.rules")
+    if stated != _digest(data, parts[2]):
+        raise EditedRecordError.at(source.name, "", "the record was edited after it was written", _RESTORE)
+    return record
+
+
+def _digest(data: object, body: str) -> str:
+    """A formatter may rewrap the body and change its marks, but not its words."""
+    return "sha256:" + digest(data, re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", body)))[:32]
+
+
+def _text(text: str) -> str:
+    """One line in which nothing is markup."""
+    line = " ".join("".join(one if one.isprintable() else " " for one in text).split())
+    return _MARKUP.sub(lambda mark: "\\" + mark[0], line)
+
+
+def _body(record: Record) -> str:
+    question, decision = record.question, record.decision
+    outcome = f"Chosen option: {_text(decision.order)}"
+    if not decision.binds:
+        outcome = (
+            "Revoked: the earlier decision no longer binds."
+            if decision.revokes
+            else "Not an issue. This binds nothing."
+        )
+    options = "\n".join(f"* {_text(': '.join(filter(None, (one.label, one.impact))))}" for one in question.options)
+    sections = [
+        f"# {record.alias}: {_text(shortened(question.headline, 200))}",
+        f"Decided by {_text(decision.by)} at {timestamp(decision.at)}, through {_text(decision.channel)}.",
+        "## Context and Problem Statement",
+        *map(_text, question.context.splitlines()),
+        *(("## Considered Options", options) if options else ()),
+        "## Decision Outcome",
+        outcome,
+        decision.reason and f"Because: {_text(decision.reason)}",
+        decision.supersedes and f"Supersedes {_text(', '.join(decision.supersedes))}.",
+        *(("### Consequences", _text(decision.impact)) if decision.impact else ()),
+        *(
+            ("### Confirmation", "\n".join(f"* {_text(describe_rule(rule))}" for rule in decision.rules))
+            if decision.rules
+            else ()
+        ),
+    ]
+    return "\n" + "\n\n".join(section for section in sections if section) + "\n"

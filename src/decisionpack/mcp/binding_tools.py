@@ -1,0 +1,50 @@
+"""Tools that hold an agent to what was decided."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from decisionpack.binding import brief as briefing
+from decisionpack.binding.check import Check
+from decisionpack.formats.prompt import Forgiving, unstringified
+from decisionpack.formats.rules import as_list
+from decisionpack.mcp.question_tools import Offset
+from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
+from decisionpack.model import Layer
+
+_LIST = BeforeValidator(lambda value: as_list(unstringified(value)))
+BRIEF_BUDGET = 6000
+
+
+class BriefArguments(Forgiving):
+    modules: Annotated[tuple[str, ...], _LIST] = ()
+    layers: Annotated[tuple[Layer, ...], _LIST] = ()
+    phase: str = ""
+    paths: Annotated[tuple[str, ...], _LIST] = Field((), description="Files that you are about to change")
+    search: str = ""
+    budget: int = Field(BRIEF_BUDGET, ge=300, le=100_000, description="In characters")
+    offset: Offset = 0
+
+
+def brief(call: Call, arguments: BriefArguments) -> Result:
+    """Read the standing decisions, the most relevant first. Do this before you plan or change code."""
+    focus = briefing.Focus(**arguments.model_dump(exclude={"budget", "offset"}))
+    written = briefing.brief(call.project, call.ledger, focus, arguments.budget, arguments.offset)
+    next_offset = arguments.offset + len(written.decisions) if written.left_out else None
+    return {"brief": written.text, "left_out": written.left_out, "next_offset": next_offset, "notes": written.notes}
+
+
+class CheckArguments(Forgiving):
+    paths: Annotated[tuple[str, ...], _LIST] = Field((), description="Only these files and folders")
+    staged: bool = False
+    since: str | None = Field(None, description="Only files changed since this git ref")
+
+
+def check(call: Call, arguments: CheckArguments) -> Result:
+    """Check the work against the standing decisions. Do this before you finish, and fix what it finds."""
+    report = Check(call.project, call.ledger, arguments.paths, staged=arguments.staged, since=arguments.since).run()
+    violations = first_page([violation.plain() for violation in report.violations], 6000)
+    return {"ok": report.ok, "summary": report.summary, "violations": violations, "notes": report.notes[:5]}
+
+
+TOOLS: list[Tool[Any]] = [Tool(BriefArguments, brief, read_only=True), Tool(CheckArguments, check, read_only=True)]
