@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from decisionpack.ledger import Database, Ledger, PersonLedger
 from decisionpack.model import Actor
+from tests.serving import Server
 from tests.support import ROOT
 from tests.terminal import Terminal
 
@@ -82,3 +83,16 @@ def terminal():
 def specs(here):
     """The spec-kit example, in the current folder."""
     return shutil.copytree(ROOT / "examples/recipe-box", here, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def serve():
+    started = []
+
+    def start(*options):
+        started.append(Server(*options))
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.stop()

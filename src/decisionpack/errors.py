@@ -31,3 +31,7 @@ class RefusedError(DecisionPackError):
 
 class LedgerError(DecisionPackError):
     """The ledger can't be opened, read or written."""
+
+
+def missing_extra(extra: str) -> InputError:
+    return InputError(f"This needs the {extra} extra. In decisionpack's clone, run: pip install '.[{extra}]'")

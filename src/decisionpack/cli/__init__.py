@@ -18,6 +18,7 @@ COMMANDS = {
         "conflicts": ("conflicts", "Find statements that contradict each other."),
         "run": ("run", "Turn a plan's open points into questions, and ask them."),
         "inbox": ("inbox", "Answer everything that is open, from all agents."),
+        "serve": ("serve", "Do the same in a browser."),
         "answer": ("answer", "Answer one question."),
         "defer": ("answer", "Put a question off."),
     },

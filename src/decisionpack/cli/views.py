@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from decisionpack.cli.screen import Line
-from decisionpack.formats.listing import describe_hint, describe_rule
+from decisionpack.formats.listing import describe_event, describe_hint, describe_rule
 from decisionpack.language.words import joined
 from decisionpack.model import Decision, Entry, Event, Option, Stale, letter, timestamp
 
@@ -101,15 +101,4 @@ def list_lines(entries: Sequence[Entry]) -> Iterator[Line]:
 
 
 def event_line(event: Event) -> Line:
-    data = event.data
-    if "decision" in data:
-        decision = Decision.model_validate(data["decision"])
-        detail = choice(decision) + (f" Reason: {decision.reason}" if decision.reason else "")
-    elif event.type == "plan_read":
-        detail = f"{len(data['raised'])} new, {len(data['dropped'])} gone"
-    else:
-        question = data.get("question", {})
-        detail = data.get("note") or data.get("reason") or data.get("agent") or question.get("text")
-        detail = detail or question.get("context", "")
-    what = " ".join(filter(None, (event.alias, event.type.replace("_", " "))))
-    return Line(f"{what} by {event.actor.name}{detail and ': '}{detail}", "", f"{timestamp(event.at)}  ", "dim")
+    return Line(describe_event(event), "", f"{timestamp(event.at)}  ", "dim")

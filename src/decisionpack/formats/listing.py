@@ -3,7 +3,7 @@
 from typing import Any
 
 from decisionpack.language.words import shortened
-from decisionpack.model import Decision, Entry, Hint, Rule, letter, timestamp
+from decisionpack.model import Decision, Entry, Event, Hint, Rule, letter, timestamp
 
 
 def entry_json(entry: Entry) -> dict[str, Any]:
@@ -51,6 +51,19 @@ def found_json(entry: Entry) -> dict[str, Any]:
         "modules": list(entry.question.modules),
         "binding": bool(decision and decision.binds),
     }
+
+
+def describe_event(event: Event) -> str:
+    data, question = event.data, event.data.get("question", {})
+    if "decision" in data:
+        decision = Decision.model_validate(data["decision"])
+        detail = decision.order + (f" Reason: {decision.reason}" if decision.reason else "")
+    elif event.type == "plan_read":
+        detail = f"{len(data['raised'])} new, {len(data['dropped'])} gone"
+    else:
+        detail = data.get("note") or data.get("reason") or question.get("text") or question.get("context", "")
+    what = " ".join(filter(None, (event.alias, event.type.replace("_", " "))))
+    return f"{what} by {data.get('agent', event.actor.name)}{detail and ': '}{detail}"
 
 
 def describe_hint(hint: Hint) -> str:

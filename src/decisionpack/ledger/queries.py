@@ -2,11 +2,14 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from pydantic import ValidationError
-from sqlalchemy import Connection, Select, and_, bindparam, or_, select
+from pydantic_core import to_json
+from sqlalchemy import Connection, Select, and_, bindparam, func, or_, select
 
 from decisionpack.errors import InputError, NotFoundError
 from decisionpack.ledger.prepared import Prepared
@@ -69,6 +72,33 @@ class Queries:
     def entries(self, statuses: Sequence[Status] | None) -> list[Entry]:
         statement = _ENTRIES if statuses is None else _ENTRIES.where(questions.c.status.in_(statuses))
         return self.load(statement.order_by(questions.c.urgency, questions.c.sequence))
+
+    def queue(self, severity: str, module: str, offset: int, limit: int) -> list[Entry]:
+        """One page of open questions, pending before deferred. Each part follows an index, so nothing is sorted."""
+        wanted = [questions.c.urgency == [*SEVERITIES].index(severity)] if severity in SEVERITIES else []
+        if module:
+            listed = questions.c.body.contains(to_json(module).decode(), autoescape=True)
+            named = (entry for status in OPEN for entry in self.load(_in_order(status).where(listed, *wanted)))
+            return list(islice((entry for entry in named if module in entry.question.modules), offset, offset + limit))
+        page = self.load(_in_order("pending").where(*wanted).offset(offset).limit(limit))
+        if len(page) < limit:
+            pending = select(func.count()).where(
+                questions.c.project == self.project, questions.c.status == "pending", *wanted
+            )
+            skipped = max(offset - (self.connection.scalar(pending) or 0), 0)
+            page += self.load(_in_order("deferred").where(*wanted).offset(skipped).limit(limit - len(page)))
+        return page
+
+    def open_counts(self) -> dict[str, int]:
+        statement = (
+            select(questions.c.urgency, func.count())
+            .filter_by(project=self.project)
+            .where(questions.c.status.in_(OPEN))
+        )
+        counts: Counter[str] = Counter()
+        for urgency, count in self.connection.execute(statement.group_by(questions.c.status, questions.c.urgency)):
+            counts[SEVERITIES[urgency]] += count
+        return dict(counts)
 
     def summaries(self) -> list[Summary]:
         statement = select(*questions.c["alias", "status", "urgency", "headline"]).filter_by(project=self.project)
@@ -161,6 +191,10 @@ class Queries:
     def pack(self, key: PackKey) -> PackState:
         body = self.connection.scalar(select(packs.c.body).filter_by(project=self.project, **key.plain()))
         return PackState.model_validate_json(body) if body else PackState(key=key)
+
+
+def _in_order(status: Status) -> Select[*tuple[Any, ...]]:
+    return _ENTRIES.where(questions.c.status == status).order_by(questions.c.urgency, questions.c.sequence)
 
 
 def _entry(

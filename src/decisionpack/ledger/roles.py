@@ -110,6 +110,14 @@ class Ledger:
         with self._reading() as queries:
             return queries.entries(statuses)
 
+    def queue(self, severity: str, module: str, offset: int, limit: int) -> list[Entry]:
+        with self._reading() as queries:
+            return queries.queue(severity, module, offset, limit)
+
+    def open_counts(self) -> dict[str, int]:
+        with self._reading() as queries:
+            return queries.open_counts()
+
     def summaries(self) -> list[Summary]:
         """The open questions, in the order of `entries`."""
         with self._reading() as queries:

@@ -88,3 +88,12 @@ raisings = Table(
     Column("active", Boolean, nullable=False),
     Index("dpack_raisings_question", "project", "question"),
 )
+
+# Not history: how far notifications have got.
+cursors = Table(
+    "dpack_cursors",
+    metadata,
+    Column("project", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("value", BigInteger, nullable=False),
+)

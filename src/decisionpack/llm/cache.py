@@ -22,7 +22,3 @@ def recall(file: Path) -> bytes:
 def remember(file: Path, content: bytes) -> None:
     with suppress(InputError):
         write_atomically(file, content)
-
-
-def missing_extra(extra: str) -> InputError:
-    return InputError(f"This needs the {extra} extra. In decisionpack's clone, run: pip install '.[{extra}]'")

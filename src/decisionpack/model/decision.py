@@ -113,6 +113,12 @@ class Entry(Model):
         """The standing answer in words, or None while there is none."""
         return self.decision.order if self.decision and self.status == "answered" else None
 
+    @property
+    def background(self) -> str:
+        """The context without the lines that only repeat the source's quotes."""
+        quotes = tuple(f"{place}: " for place in self.question.source.locations if place.quote)
+        return "\n".join(line for line in self.question.context.split("\n") if not line.startswith(quotes))
+
     def as_hint(self) -> Hint | None:
         hint = Hint(id=self.id, question=self.question.headline, answer=self.question.source.text, binding=False)
         if self.decision and self.status == "answered":

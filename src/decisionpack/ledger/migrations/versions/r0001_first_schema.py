@@ -70,6 +70,7 @@ def upgrade() -> None:
         sa.Column("active", sa.Boolean, nullable=False),
     )
     op.create_index("dpack_raisings_question", "dpack_raisings", ["project", "question"])
+    op.create_table("dpack_cursors", *_keys("project", "name"), sa.Column("value", sa.BigInteger, nullable=False))
 
     _forbid_rewriting("dpack_events")
     _forbid_rewriting("dpack_decisions")

@@ -1,0 +1,59 @@
+"""`dpack serve`."""
+
+import logging
+import os
+import threading
+
+import click
+import uvicorn
+
+from decisionpack.cli.options import db_option, open_project
+from decisionpack.cli.screen import tell
+from decisionpack.ledger.notices import Notices
+from decisionpack.web.app import DEFAULT_PORT, create_app, listen
+from decisionpack.web.notifier import Notifier
+from decisionpack.web.sessions import Sessions
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+@click.command("serve")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help=f"By default {DEFAULT_PORT}, or any free one.")
+@click.option(
+    "--host", default="127.0.0.1", metavar="ADDRESS", help="Where to listen. Beyond loopback, add --allow-host."
+)
+@click.option(
+    "--allow-host", "allowed", multiple=True, metavar="NAME[:PORT]", help="A name that clients use; repeatable."
+)
+@click.option(
+    "--remind-after", type=click.FloatRange(0.01), default=30, metavar="MINUTES", help="For critical questions."
+)
+@db_option
+def serve_command(port: int | None, host: str, allowed: tuple[str, ...], remind_after: float) -> None:
+    """Serve the inbox for a browser, and print the address that signs you in. Keep that address from agents.
+
+    It also sends notifications to the Apprise URLs in DECISIONPACK_NOTIFY.
+    """
+    if host not in _LOOPBACK and not allowed:
+        raise click.UsageError("Listening beyond loopback needs --allow-host, with the name that clients will use.")
+    project = open_project()
+    project.as_agent("dpack", "web").position()
+    with listen(host, port) as listening:
+        port = listening.getsockname()[1]
+        local = f"{'[::1]' if host == '::1' else '127.0.0.1'}:{port}"
+        hosts = [local, f"localhost:{port}", *allowed, *(f"{name}:{port}" for name in allowed if ":" not in name)]
+        address = f"http://{local if host in _LOOPBACK else hosts[-1]}/"
+        if urls := os.environ.get("DECISIONPACK_NOTIFY", "").split():
+            logging.getLogger("apprise").disabled = True  # It would log the URLs, which hold secrets.
+            notices = Notices(project.database, project.settings.project)
+            link = f"https://{allowed[0]}/" if allowed and ":" not in allowed[0] else address
+            threading.Thread(target=Notifier(notices, urls, link, remind_after * 60, tell).run, daemon=True).start()
+        sessions = Sessions(project, port)
+        app = create_app(project, sessions, hosts)
+        # Not wrapped, so that it can be clicked and copied.
+        click.echo(f"Open the inbox: {address}?token={sessions.token}", err=True)
+        # An access log would hold the token.
+        settings = uvicorn.Config(
+            app, log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=2
+        )
+        uvicorn.Server(settings).run([listening])

@@ -1,0 +1,1 @@
+"""`dpack serve`: the inbox in a browser."""

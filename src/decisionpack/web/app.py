@@ -1,0 +1,65 @@
+"""The application, and the socket that it listens on."""
+
+import errno
+import socket
+from collections.abc import Collection
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse, Response
+from starlette.staticfiles import StaticFiles
+
+from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotFoundError, RefusedError
+from decisionpack.project import Project
+from decisionpack.web import decisions, inbox, overview
+from decisionpack.web.guard import Guard
+from decisionpack.web.rendering import page
+from decisionpack.web.sessions import Sessions
+
+DEFAULT_PORT = 8347
+_STATUSES = {NotFoundError: 404, RefusedError: 409, LedgerError: 503}
+
+
+def create_app(project: Project, sessions: Sessions, hosts: Collection[str]) -> FastAPI:
+    app = FastAPI(title="decisionpack", version="1", docs_url=None, redoc_url=None, openapi_url=None)
+    app.state.project, app.state.sessions = project, sessions
+    for router in (inbox.router, decisions.router, overview.router):
+        app.include_router(router)
+    app.mount("/static", StaticFiles(packages=[("decisionpack.web", "static")]))
+    for kind in (DecisionPackError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _explained)
+    app.add_middleware(Guard, hosts=hosts)
+    return app
+
+
+def _explained(request: Request, error: Exception) -> Response:
+    status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
+    message, headers = str(error), None
+    if isinstance(error, HTTPException):
+        status, message, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, RequestValidationError):
+        message = "; ".join(f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:10])
+    message = message.encode(errors="replace").decode()
+    if request.url.path.startswith(("/api/", "/health")):
+        return JSONResponse({"error": message}, status, headers)
+    return page("problem", status, message=message, signed_out=status == 401)
+
+
+def listen(host: str, port: int | None) -> socket.socket:
+    """With no port named, take the usual one or else any free one."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listening = socket.create_server((host, DEFAULT_PORT if port is None else port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE and port is None:
+            return listen(host, 0)
+        cure = (
+            "Choose another with --port, or leave --port out."
+            if error.errno == errno.EADDRINUSE
+            else "Check --host and --port."
+        )
+        raise InputError(f"Can't listen on {host}, port {port}: {error.strerror}. {cure}") from None
+    # Connections inherit this. Without it, each reply waits 40 ms for an acknowledgement.
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listening

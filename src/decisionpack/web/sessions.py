@@ -1,0 +1,52 @@
+"""Signing a person in: a token is exchanged for an HttpOnly cookie, and every form carries proof of that cookie."""
+
+import hmac
+import secrets
+from dataclasses import dataclass
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from decisionpack.ledger import PersonLedger
+from decisionpack.project import Project
+
+
+@dataclass(frozen=True)
+class Visit:
+    project: Project
+    ledger: PersonLedger
+    csrf: str
+
+
+class Sessions:
+    """`token` is this process's own, for whoever started it."""
+
+    def __init__(self, project: Project, port: int) -> None:
+        self._project = project
+        self.token = secrets.token_urlsafe(32)
+        self._session = secrets.token_urlsafe(32)
+        # Browsers share cookies between ports.
+        self._cookie = f"dpack_{port}"
+
+    def sign_in(self, request: Request, token: str) -> Response:
+        session = self._session if same(token, self.token) else token
+        self._project_of(session)
+        response = RedirectResponse("/", 303)
+        is_secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
+        response.set_cookie(self._cookie, session, httponly=True, samesite="lax", secure=is_secure)
+        return response
+
+    def visit(self, request: Request) -> Visit:
+        session = request.cookies.get(self._cookie, "")
+        project = self._project_of(session)
+        return Visit(project, project.as_person("web"), hmac.new(session.encode(), b"csrf", "sha256").hexdigest())
+
+    def _project_of(self, session: str) -> Project:
+        if same(session, self._session):
+            return self._project
+        raise HTTPException(401, "Open the sign-in address that `dpack serve` printed when it started.")
+
+
+def same(given: str, secret: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), secret.encode())

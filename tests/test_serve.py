@@ -1,0 +1,83 @@
+"""The server's guards, paging and notifications."""
+
+import json
+import queue
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from tests.support import ask, dpack, finish, prompt, start
+
+
+def test_requests_without_the_token_or_past_the_limit_are_refused(serve):
+    server = serve()
+    with server.client() as client:
+        assert {client.get(path).status_code for path in ("/", "/?token=x", "/live?position=0", "/overview")} == {401}
+        assert client.post("/review", content=b"x" * (2**20 + 1)).status_code == 413
+        signed_in = client.get(server.sign_in)
+        assert "HttpOnly" in signed_in.headers["set-cookie"]
+        assert server.sign_in.partition("=")[2] not in signed_in.headers["set-cookie"]
+        assert "default-src 'none'" in client.get("/").headers["content-security-policy"]
+        assert client.get("/questions/GQ-404").status_code == 404
+
+
+def test_pages_hold_each_open_question_once(serve):
+    ask([prompt(f"part{number}", modules=[f"m{number % 2}"]) for number in range(65)])
+    dpack("defer", "D-design-002")
+    server = serve()
+    with server.client() as client:
+        client.get(server.sign_in)
+
+        def listed(**query):
+            return re.findall(r"<b>D-design-(\d+)</b> ·", client.get("/", params=query).text)
+
+        paged = [number for page in (1, 2, 3) for number in listed(page=page)]
+        assert (len(set(paged)), len(paged), paged[-1]) == (65, 65, "002")
+        assert len(listed(module="m1", page=2)) == 2
+
+
+def test_a_busy_port_and_a_public_address_need_the_users_word(serve):
+    done = finish(start("serve", "--port", serve().url.rpartition(":")[2]))
+    assert (done.code, "Choose another with --port" in done.err) == (2, True)
+    assert "--allow-host" in dpack("serve", "--host", "0.0.0.0", code=2).err
+
+
+@pytest.fixture
+def messages(monkeypatch):
+    """A notification service on loopback that fails its first call."""
+    received, statuses = queue.Queue(), iter([500])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(status := next(statuses, 200))
+            self.end_headers()
+            if status == 200:
+                received.put(message)
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as service:
+        threading.Thread(target=service.serve_forever, daemon=True).start()
+        monkeypatch.setenv("DECISIONPACK_NOTIFY", f"json://127.0.0.1:{service.server_port}")
+        yield received
+        service.shutdown()
+
+
+def test_a_batch_is_announced_once_by_two_servers_despite_a_failure(messages, serve):
+    servers = [serve(), serve()]
+    ask([prompt("a"), prompt("b")])
+    first = messages.get(timeout=60)
+    assert first["title"] == "decisionpack: 2 new questions"
+    assert not any(server.sign_in.partition("=")[2] in first["message"] for server in servers)
+    ask(prompt("c"))
+    assert messages.get(timeout=60)["message"].startswith("D-design-003")
+
+
+def test_a_waiting_critical_question_brings_a_reminder(messages, serve):
+    ask(prompt(severity="critical"))
+    serve("--remind-after", 0.02)
+    assert "decisionpack: 1 critical question still waiting" in {messages.get(timeout=60)["title"] for _ in range(2)}
