@@ -7,8 +7,9 @@ from hypothesis import HealthCheck, settings
 
 from decisionpack.ledger import Database, Ledger, PersonLedger
 from decisionpack.model import Actor
+from tests.postgres import Postgres, find_programs
 from tests.serving import Server
-from tests.support import ROOT
+from tests.support import ROOT, needs
 from tests.terminal import Terminal
 
 settings.register_profile(
@@ -96,3 +97,20 @@ def serve():
     yield start
     for server in started:
         server.stop()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    needs(find_programs(), "PostgreSQL")
+    server = Postgres()
+    yield server
+    server.remove()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def db(request, tmp_path, monkeypatch):
+    """An empty ledger on each database, which every command then uses."""
+    is_file = request.param == "sqlite"
+    location = str(tmp_path / "ledger.db") if is_file else request.getfixturevalue("postgres").new_database()
+    monkeypatch.setenv("DECISIONPACK_DB", location)
+    return location

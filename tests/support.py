@@ -143,3 +143,7 @@ def needs(present, what):
 def scan(*arguments, kind=None, code=0):
     items = dpack("scan", *arguments, "--json", code=code).json["items"]
     return [item for item in items if kind in (None, item["kind"])]
+
+
+def token(name, role, *options):
+    return dpack("token", "create", name, "--role", role, *options, code=0).out.strip()

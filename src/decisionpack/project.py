@@ -5,7 +5,7 @@ import os
 import socket
 import subprocess
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
@@ -17,6 +17,8 @@ from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import read_text
 from decisionpack.language.catalogue import Catalogue, catalogue_with
 from decisionpack.ledger import Database, Ledger, PersonLedger
+from decisionpack.ledger.tokens import Token
+from decisionpack.ledger.wire import REMOTE_CHECKOUT
 from decisionpack.model import Actor, Model, PackKey, Severity
 
 SETTINGS_FILE = "decisionpack.toml"
@@ -34,11 +36,16 @@ class Settings(Model):
 
 @dataclass(frozen=True)
 class Project:
-    """`root` is the top of this checkout, and `ledger_location` a path or a URL."""
+    """`root` is the top of this checkout, and `ledger_location` a path or a URL.
+
+    With `server`, the ledger is reached through that address. `token` is set on a server, for one request's view.
+    """
 
     root: Path
     settings: Settings
     ledger_location: str
+    server: str = ""
+    token: Token | None = None
 
     @classmethod
     def find(cls, start: Path, db: str | None = None) -> Self:
@@ -57,10 +64,26 @@ class Project:
         location = db or os.environ.get("DECISIONPACK_DB")
         if not location and configured and settings.db:
             location = settings.db if "://" in settings.db else str(configured / Path(settings.db).expanduser())
-        return cls(root, settings, location or str(_default_ledger(root, with_ledger)))
+        server = "" if db else os.environ.get("DECISIONPACK_URL", "").strip()
+        return cls(root, settings, location or str(_default_ledger(root, with_ledger)), server)
+
+    def for_token(self, token: Token) -> Self:
+        """The same database as the token's holder may see it. Another project gets none of this checkout's files."""
+        is_ours = token.project == self.settings.project
+        settings = self.settings if is_ours else Settings(project=token.project)
+        view = replace(self, root=self.root if is_ours else Path(os.devnull), settings=settings, token=token)
+        vars(view)["database"] = self.database
+        return view
+
+    def in_checkout(self, root: Path) -> Self:
+        view = replace(self, root=root)
+        vars(view).update({name: value for name, value in vars(self).items() if name == "database"})
+        return view
 
     @cached_property
     def database(self) -> Database:
+        if self.server:
+            raise InputError("This command needs the database itself. Run it on the server, without DECISIONPACK_URL.")
         return Database(self.ledger_location)
 
     @cached_property
@@ -72,10 +95,19 @@ class Project:
             self.database.close()
 
     def as_agent(self, name: str, channel: str) -> Ledger:
-        return Ledger(self.database, self.settings.project, Actor(name=name, channel=channel))
+        actor = Actor(name=self.token.name if self.token else name, channel=channel)
+        return self._remote(actor) if self.server else Ledger(self.database, self.settings.project, actor)
 
     def as_person(self, channel: str) -> PersonLedger:
-        return PersonLedger(self.database, self.settings.project, Actor(name=self.person_name, channel=channel))
+        if self.token and self.token.role != "person":
+            raise InputError("This is an agent's token, and only a person can decide.")
+        actor = Actor(name=self.token.name if self.token else self.person_name, channel=channel)
+        return self._remote(actor) if self.server else PersonLedger(self.database, self.settings.project, actor)
+
+    def _remote(self, actor: Actor) -> PersonLedger:
+        from decisionpack.ledger.remote import RemoteLedger
+
+        return RemoteLedger(self.server, os.environ.get("DECISIONPACK_TOKEN", "").strip(), actor)
 
     @cached_property
     def person_name(self) -> str:
@@ -84,24 +116,32 @@ class Project:
 
     def describe_ledger(self) -> str:
         """Where the ledger is. Raises LedgerError if it could not be written there."""
+        if self.server:
+            return f"on the server {self.server}"
         self.database.check_writable()
         return self.database.name + ("" if self.database.exists() else " (made on first use)")
 
     def pack_key(self, plan: Path) -> PackKey:
         # A checkout that holds its own ledger is named ".", so that moving the folder changes nothing.
-        holds_ledger = self.database.path.resolve().is_relative_to(self.root)
-        checkout = "." if holds_ledger else f"{socket.gethostname()}:{self.root}"
+        holds_ledger = (file := self._ledger_file) and file.is_relative_to(self.root)
+        checkout = "." if holds_ledger else f"{self._machine}:{self.root}"
         return PackKey(checkout=checkout, plan=plan.resolve().relative_to(self.root).as_posix())
 
     def checkout_folder(self, checkout: str) -> Path | None:
         """Where a checkout is or was on this machine; None for one that we can't place."""
-        if checkout == ".":
-            ledger = self.database.path.resolve()
-            if ledger.is_relative_to(self.root):
-                return self.root
-            return next((folder for folder in ledger.parents if _git_folder(folder)), None)
-        host, _, folder = checkout.partition(":")
-        return Path(folder) if host == socket.gethostname() else None
+        if checkout == "." and (file := self._ledger_file):
+            holders = (folder for folder in file.parents if folder == self.root or _git_folder(folder))
+            return next(holders, None)
+        machine, _, folder = checkout.partition(":")
+        return Path(folder) if machine == self._machine else None
+
+    @property
+    def _ledger_file(self) -> Path | None:
+        return None if self.server or not self.database.path else self.database.path.resolve()
+
+    @property
+    def _machine(self) -> str:
+        return REMOTE_CHECKOUT * bool(self.server) + socket.gethostname()
 
 
 def _default_ledger(root: Path, with_ledger: Path | None) -> Path:

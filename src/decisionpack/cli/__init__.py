@@ -53,6 +53,9 @@ COMMANDS = {
     "Set up": {
         "setup": ("hosts", "Add decisionpack to a coding agent."),
         "doctor": ("hosts", "Say what is wrong with the set-up."),
+        "token": ("team", "Create, list and revoke a server's tokens."),
+        "verify": ("team", "Replay the history against the current state."),
+        "copy": ("team", "Copy the ledger into another database."),
     },
 }
 _MODULES = {name: module for section in COMMANDS.values() for name, (module, _) in section.items()}

@@ -1,5 +1,6 @@
 """`dpack setup` and `doctor`."""
 
+import re
 import shutil
 from dataclasses import asdict
 
@@ -14,12 +15,17 @@ from decisionpack.hosts.setup import CONFIGS, setup_edits
 @click.command("setup")
 @click.argument("host", type=click.Choice(list(CONFIGS)))
 @click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
-def setup_command(host: str, dry_run: bool) -> None:
+@click.option("--url", default="", metavar="URL", help="Use this server, with the token in DECISIONPACK_TOKEN.")
+def setup_command(host: str, url: str, dry_run: bool) -> None:
     """Add decisionpack to a coding agent's settings for this project.
 
     Everything else in those files stays, comments too. It is safe to repeat.
     """
-    edits = list(setup_edits(host, open_project().root))
+    if url and not re.fullmatch(r"https?://[^\s@?#]+", url):
+        raise click.BadParameter("give the server's plain address, without a token", param_hint="--url")
+    edits = list(setup_edits(host, open_project().root, url))
+    if url:
+        tell(f"Set DECISIONPACK_TOKEN for the agent, and DECISIONPACK_URL={url} for its hooks and commands.")
     for edit in edits:
         if edit.changes and dry_run:
             result([Line(edit.diff())])

@@ -28,16 +28,19 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 @click.option(
     "--remind-after", type=click.FloatRange(0.01), default=30, metavar="MINUTES", help="For critical questions."
 )
+@click.option("--rate-limit", type=click.IntRange(1), default=6000, metavar="N", help="Requests a minute for a token.")
 @db_option
-def serve_command(port: int | None, host: str, allowed: tuple[str, ...], remind_after: float) -> None:
+def serve_command(port: int | None, host: str, allowed: tuple[str, ...], remind_after: float, rate_limit: int) -> None:
     """Serve the inbox for a browser, and print the address that signs you in. Keep that address from agents.
 
-    It also sends notifications to the Apprise URLs in DECISIONPACK_NOTIFY.
+    With tokens, it also serves MCP at /mcp and a JSON API at /api/v1. It sends notifications to the Apprise URLs in
+    DECISIONPACK_NOTIFY.
     """
     if host not in _LOOPBACK and not allowed:
         raise click.UsageError("Listening beyond loopback needs --allow-host, with the name that clients will use.")
     project = open_project()
-    project.as_agent("dpack", "web").position()
+    with project.database.read():
+        pass  # A ledger that can't be opened is better reported now than at the first request.
     with listen(host, port) as listening:
         port = listening.getsockname()[1]
         local = f"{'[::1]' if host == '::1' else '127.0.0.1'}:{port}"
@@ -48,8 +51,8 @@ def serve_command(port: int | None, host: str, allowed: tuple[str, ...], remind_
             notices = Notices(project.database, project.settings.project)
             link = f"https://{allowed[0]}/" if allowed and ":" not in allowed[0] else address
             threading.Thread(target=Notifier(notices, urls, link, remind_after * 60, tell).run, daemon=True).start()
-        sessions = Sessions(project, port)
-        app = create_app(project, sessions, hosts)
+        sessions = Sessions(project)
+        app = create_app(project, sessions, hosts, rate_limit)
         # Not wrapped, so that it can be clicked and copied.
         click.echo(f"Open the inbox: {address}?token={sessions.token}", err=True)
         # An access log would hold the token.

@@ -147,7 +147,7 @@ def parse_prompts(data: Any, name: str, fingerprint_of: Callable[[str], str], **
         try:
             filled = {**defaults, **item} if isinstance(item, dict) else item
             prompt = validated(Prompt, filled, f"{name}[{index}]" if isinstance(data, list) else name)
-            questions.append(_question(prompt, fingerprint_of))
+            questions.append(question_from(prompt, fingerprint_of))
         except InputError as problem:
             problems.append(str(problem))
     if problems:
@@ -155,7 +155,7 @@ def parse_prompts(data: Any, name: str, fingerprint_of: Callable[[str], str], **
     return questions
 
 
-def _question(prompt: Prompt, fingerprint_of: Callable[[str], str]) -> Question:
+def question_from(prompt: Prompt, fingerprint_of: Callable[[str], str]) -> Question:
     options = tuple(
         Option(
             label=option.label,

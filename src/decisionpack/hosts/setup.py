@@ -20,6 +20,7 @@ CONFIGS = {
     "vscode": (".vscode/mcp.json", "servers"),
     "gemini": (".gemini/settings.json", "mcpServers"),
 }
+_TOKEN = "DECISIONPACK_TOKEN"
 CLAUDE_SETTINGS = ".claude/settings.json"
 # Exit code 2 would block the user's work, and that is what a usage error of an older dpack gives.
 HOOK_COMMAND = "dpack hook claude || true"
@@ -38,11 +39,13 @@ DENIED = (
 )
 
 
-def setup_edits(host: str, root: Path) -> Iterator[Edit]:
-    """One edit for each file that the host needs, whether or not it changes."""
+def setup_edits(host: str, root: Path, url: str = "") -> Iterator[Edit]:
+    """One edit for each file that the host needs, whether or not it changes. `url` is a server's address."""
     file, key = CONFIGS[host]
     merge: Callable[[str], str] = (
-        (lambda text: _codex(text, file)) if host == "codex" else (lambda text: _servers(text, file, key, host))
+        (lambda text: _codex(text, file, url))
+        if host == "codex"
+        else (lambda text: _servers(text, file, key, host, url))
     )
     yield edited(root, file, merge)
     if host == "claude":
@@ -64,7 +67,7 @@ def _agents_block(text: str) -> str:
 
 def _entry(host: str, existing: Any) -> dict[str, Any]:
     """The keys to set. A command that the user changed, such as `uv run dpack mcp`, is theirs to keep."""
-    if isinstance(existing, dict) and "mcp" in (existing.get("args") or ()) and existing.get("command"):
+    if isinstance(existing, dict) and ("mcp" in (existing.get("args") or ()) or existing.keys() & {"url", "httpUrl"}):
         return {}
     # These two may start a server outside the project.
     where = ["-C", "${workspaceFolder}"] if host in ("cursor", "vscode") else []
@@ -72,14 +75,28 @@ def _entry(host: str, existing: Any) -> dict[str, Any]:
     return {**kind, "command": "dpack", "args": [*where, "mcp"]}
 
 
-def _servers(text: str, file: str, key: str, host: str) -> str:
+def _remote_entry(host: str, url: str) -> dict[str, Any]:
+    """The token stays in the environment. Each host has its own way to refer to it."""
+    address = url.rstrip("/").removesuffix("/mcp") + "/mcp"
+    if host == "codex":
+        return {"url": address, "bearer_token_env_var": _TOKEN}
+    variable = f"${{env:{_TOKEN}}}" if host in ("cursor", "vscode") else f"${{{_TOKEN}}}"
+    where = {"httpUrl": address} if host == "gemini" else {"type": "http", "url": address}
+    return {**where, "headers": {"Authorization": f"Bearer {variable}"}}
+
+
+def _servers(text: str, file: str, key: str, host: str, url: str) -> str:
     document = JsoncDocument(text, file)
+    if url:
+        document.get([key, SERVER])
+        document.put([key, SERVER], _remote_entry(host, url))
+        return document.text
     for name, value in _entry(host, document.get([key, SERVER])).items():
         document.put([key, SERVER, name], value)
     return document.text
 
 
-def _codex(text: str, file: str) -> str:
+def _codex(text: str, file: str, url: str) -> str:
     try:
         document = tomlkit.parse(text)
     except TOMLKitError as error:
@@ -89,9 +106,14 @@ def _codex(text: str, file: str) -> str:
         raise InputError.at(file, "mcp_servers", "expected a table", "Correct it; nothing was changed.")
     existing = dict(servers.get(SERVER, {}))
     # Without `required`, a slow start silently drops the server.
-    wanted = {"required": True, "startup_timeout_sec": 30, "env_vars": ["DECISIONPACK_DB"]}
+    wanted = {"required": True, "startup_timeout_sec": 30, "env_vars": ["DECISIONPACK_DB", "DECISIONPACK_URL", _TOKEN]}
     changes = _entry("codex", existing) | {name: value for name, value in wanted.items() if name not in existing}
-    if SERVER in servers:
+    if url:
+        if existing != (remote := {**_remote_entry("codex", url), "required": True}):
+            servers[SERVER] = remote
+    elif "url" in existing:
+        return text
+    elif SERVER in servers:
         servers[SERVER].update(changes)
     else:
         servers[SERVER] = changes

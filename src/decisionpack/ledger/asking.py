@@ -70,10 +70,22 @@ def withdrawal(entry: Entry, reason: str) -> list[Change]:
     return [] if entry.status == "withdrawn" else [Change("withdrawn", entry.uid, {"reason": reason})]
 
 
-def rewording(queries: Queries, actor: Actor, question: Question, wording: str) -> Change:
+def rewording(queries: Queries, actor: Actor, question: Question, wording: str) -> list[Change]:
     entry = next(iter(queries.matching("fingerprint", [question.fingerprint])), None)
-    if not entry or not entry.is_open or entry.question.wording != wording:
+    if (
+        entry
+        and entry.question.wording == question.wording
+        and entry.question.context == question.context
+        and entry.question.recommendation == question.recommendation
+    ):
+        return []
+    if (
+        not entry
+        or not entry.is_open
+        or entry.question.wording != wording
+        or entry.question.source.kind not in ("gap", "finding")
+    ):
         name = entry.id if entry else question.fingerprint
         raise RefusedError(f"{name} was answered or changed meanwhile, so nothing was reworded. Read the node again.")
     words = {field: getattr(question, field) for field in ("text", "context", "options", "recommendation")}
-    return Change("revised", entry.uid, {"question": entry.question.but(**words, reworded_by=actor.name).plain()})
+    return [Change("revised", entry.uid, {"question": entry.question.but(**words, reworded_by=actor.name).plain()})]

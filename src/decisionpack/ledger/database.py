@@ -1,60 +1,39 @@
-"""Connections, the write lock and the schema version."""
+"""Transactions, the write lock and the schema version."""
 
-import os
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, inspect, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import Connection, StaticPool, create_engine, inspect, text
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from decisionpack.errors import LedgerError
 from decisionpack.ledger import schema
+from decisionpack.ledger.backends import backend_for
 from decisionpack.ledger.watcher import Watcher
-from decisionpack.limits import MAX_RETRIES
 
 LOCK_WAIT_SECONDS = 30.0
 
-_CURES = {
-    "SQLITE_BUSY": "Another process has held it for too long. End that process, then try again.",
-    "SQLITE_FULL": "The disk is full. Free some space, then try again; nothing was half written.",
-    "SQLITE_READONLY": "It is read-only. Allow writing to the file and its folder, or name another place with --db.",
-    "SQLITE_CANTOPEN": "Allow reading and writing to the file and its folder, or name another place with --db.",
-    "SQLITE_NOTADB": "It is not a ledger, or it is damaged. Check the path, or restore the file from a backup.",
-    "SQLITE_CORRUPT": "It is damaged. Keep a copy, and restore the file from a backup.",
-    "SQLITE_IOERR": "The disk failed or is full. Check it, then try again; nothing was half written.",
-}
-
 
 class Database:
-    """One ledger database. Nothing is created until the first write; until then it reads as empty."""
+    """One ledger database. A file is not created until the first write; until then it reads as empty."""
 
     def __init__(self, location: str | Path, *, lock_wait: float = LOCK_WAIT_SECONDS) -> None:
-        self.path = _sqlite_path(str(location))
-        self.name = str(self.path)
-        self._engine = _sqlite_engine(self.path, lock_wait)
+        self._backend = backend_for(str(location), lock_wait)
+        self.name, self.path = self._backend.name, self._backend.path
         self._schema_is_current = False
-        self.watcher = Watcher(self.exists, lambda: self.read(one_statement=True))
+        self.watcher = Watcher(self.exists, lambda: self.read(one_statement=True), self._backend.await_commit)
 
     def exists(self) -> bool:
-        try:
-            return self._schema_is_current or self.path.stat().st_size > 0
-        except (FileNotFoundError, NotADirectoryError):
-            return False
-        except OSError as error:
-            raise self._unusable(error) from error
+        return self._schema_is_current or self._backend.exists()
 
     def check_writable(self) -> None:
-        nearest = next(place for place in self.path.parents if os.path.lexists(place))
-        places = [nearest, self.path] if self.exists() else [nearest]
-        if not nearest.is_dir() or not all(os.access(place, os.W_OK) for place in places):
-            raise self._unusable(PermissionError(0, "it can't be written"))
+        self._backend.check_writable()
 
     def close(self) -> None:
         self.watcher.stop()
-        self._engine.dispose()
+        self._backend.engine.dispose()
 
     @contextmanager
     def read(self, *, one_statement: bool = False) -> Iterator[Connection]:
@@ -65,9 +44,9 @@ class Database:
             return
         with self._explained():
             self._upgrade_if_behind()
-            with self._engine.connect() as connection:
+            with self._backend.engine.connect() as connection:
                 if not one_statement:
-                    connection.exec_driver_sql("BEGIN")
+                    connection.exec_driver_sql(self._backend.begin_reading)
                 yield connection
 
     @contextmanager
@@ -80,23 +59,16 @@ class Database:
 
     @contextmanager
     def _locked(self) -> Iterator[Connection]:
-        with self._engine.connect() as connection:
-            for retries_left in reversed(range(MAX_RETRIES + 1)):
-                try:
-                    # A deferred BEGIN that later writes fails at once under contention, whatever the busy timeout.
-                    connection.exec_driver_sql("BEGIN IMMEDIATE")
-                    break
-                except DBAPIError as error:
-                    if not retries_left or _error_name(error.orig) != "SQLITE_BUSY":
-                        raise
+        with self._backend.engine.connect() as connection:
+            self._backend.lock(connection)
             yield connection
             connection.commit()
 
     def _upgrade_if_behind(self) -> None:
         if self._schema_is_current:
             return
-        self._make_folder()
-        with self._engine.connect() as connection:
+        self._backend.make_room()
+        with self._backend.engine.connect() as connection:
             behind = self._is_behind(connection)
         if behind:
             from alembic import command, config
@@ -120,27 +92,13 @@ class Database:
             )
         return revision != schema.REVISION
 
-    def _make_folder(self) -> None:
-        folder = self.path.parent
-        try:
-            if not folder.is_dir():
-                folder.mkdir(parents=True, exist_ok=True)
-                if folder.name == ".decisionpack":
-                    (folder / ".gitignore").write_text("*\n")
-        except OSError as error:
-            raise self._unusable(error) from error
-
-    def _unusable(self, error: OSError) -> LedgerError:
-        return LedgerError(f"The ledger {self.name} can't be used: {error.strerror}. {_CURES['SQLITE_CANTOPEN']}")
-
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (DBAPIError, sqlite3.Error) as error:
-            cause = error.orig if isinstance(error, DBAPIError) else error
-            cure = _CURES.get(_error_name(cause), _CURES["SQLITE_NOTADB"])
-            raise LedgerError(f"The ledger {self.name} can't be used: {cause}. {cure}") from error
+        except (DBAPIError, PoolTimeoutError, self._backend.driver_error) as error:
+            # The cause is not chained, since a driver's own message may hold the password.
+            raise self._backend.explain(error.orig if isinstance(error, DBAPIError) else error) from None
 
 
 @contextmanager
@@ -153,40 +111,3 @@ def empty_ledger() -> Iterator[Connection]:
             yield connection
     finally:
         engine.dispose()
-
-
-def _error_name(error: BaseException | None) -> str:
-    """SQLite's primary result code, without the extended part."""
-    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-
-
-def _sqlite_path(location: str) -> Path:
-    if "://" not in location:
-        path = Path(location).expanduser().absolute()
-        return path / "ledger.db" if path.is_dir() else path
-    try:
-        url = make_url(location)
-    except (ArgumentError, ValueError):
-        raise LedgerError("The ledger's URL can't be parsed. Give a file's path, or sqlite:///PATH.") from None
-    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise LedgerError(f"A ledger can't live at a {url.drivername}:// URL. Give a file's path, or sqlite:///PATH.")
-    return Path(str(url.database)).absolute()
-
-
-def _sqlite_engine(path: Path, lock_wait: float) -> Engine:
-    engine = create_engine(
-        URL.create("sqlite", database=str(path)),
-        connect_args={"isolation_level": None, "timeout": lock_wait},
-        max_overflow=-1,
-    )
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _record: Any) -> None:
-        # A rollback journal, since WAL fails on network disks. Keeping its file spares each commit a folder sync.
-        connection.execute("PRAGMA journal_mode=PERSIST")
-        connection.execute("PRAGMA journal_size_limit=1000000")
-        connection.execute("PRAGMA synchronous=EXTRA")
-        # Without this, INSERT OR REPLACE would slip past the append-only triggers.
-        connection.execute("PRAGMA recursive_triggers=ON")
-
-    return engine

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import select
 
+from decisionpack.errors import InputError
 from decisionpack.ledger.history import Change
 from decisionpack.ledger.identity import Registrar
 from decisionpack.ledger.queries import Queries
@@ -83,6 +84,8 @@ def pack_entries(queries: Queries, key: PackKey, gone_checkouts: Collection[str]
 
 
 def _refreshed(entry: Entry, question: Question) -> list[Change]:
+    if entry.question.source.kind != question.source.kind:
+        raise InputError(f"{entry.id} doesn't come from a plan, so no plan can change it.")
     changes = [Change("reopened", entry.uid, {})] if entry.status in ("withdrawn", "revoked") else []
     # Words that were answered, or that an agent improved, stay. Only the link to the source follows the plan.
     if entry.status == "answered" or entry.question.reworded_by:

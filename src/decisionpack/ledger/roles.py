@@ -65,7 +65,7 @@ class Ledger:
         """Replace the words of open questions, provided that each still has the wording that its writer read."""
         with self._writing() as queries:
             pairs = zip(questions, wordings, strict=True)
-            self._append(queries, [asking.rewording(queries, self.actor, *pair) for pair in pairs])
+            self._append(queries, [change for pair in pairs for change in asking.rewording(queries, self.actor, *pair)])
 
     def search(self, text: str, limit: int = 20, offset: int = 0) -> list[Entry]:
         """Decided questions and notes, the best match first. With no text, the newest."""
@@ -93,7 +93,7 @@ class Ledger:
         with self._reading() as queries:
             return deciding.stale(queries, queries.resolve(name))
 
-    def subscribe(self, uids: Collection[str], wake: Callable[[], None]) -> AbstractContextManager[None]:
+    def subscribe(self, uids: Collection[str], wake: Callable[[], object]) -> AbstractContextManager[None]:
         """Call `wake`, from another thread, after any write to these questions; with none named, after any write."""
         return self._database.watcher.subscribe(uids, wake)
 
@@ -136,7 +136,7 @@ class Ledger:
         with self._writing() as queries:
             self._append(queries, readings.changes_for(queries, reading))
 
-    def pack_entries(self, key: PackKey, gone_checkouts: Collection[str] = ()) -> list[Entry]:
+    def pack_entries(self, key: PackKey, gone_checkouts: Sequence[str] = ()) -> list[Entry]:
         with self._reading() as queries:
             return readings.pack_entries(queries, key, gone_checkouts)
 
@@ -147,7 +147,7 @@ class Ledger:
     def track(self, key: PackKey, changes: dict[str, Any], note: str = "") -> None:
         """Change fields of a pack's tracker, and log `note` with it."""
         with self._writing() as queries:
-            state = PackState.model_validate({**queries.pack(key).plain(), **changes})
+            state = PackState.model_validate({**queries.pack(key).plain(), **changes, "key": key})
             data = {"key": key.plain(), "changes": state.model_dump(mode="json", include=set(changes)), "note": note}
             self._append(queries, [Change("tracked", None, data)])
 

@@ -1,4 +1,4 @@
-"""The tables. `events` is the record; every other table is state that replaying the events rebuilds."""
+"""The tables. `events` is the record. Replaying it rebuilds the others, apart from cursors and tokens."""
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
 
@@ -96,4 +96,15 @@ cursors = Table(
     Column("project", Text, primary_key=True),
     Column("name", Text, primary_key=True),
     Column("value", BigInteger, nullable=False),
+)
+
+tokens = Table(
+    "dpack_tokens",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("project", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("created_at", Text, nullable=False),
+    Column("revoked_at", Text),
 )

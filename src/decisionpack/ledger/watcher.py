@@ -16,15 +16,21 @@ _SINCE = select(events.c.sequence, events.c.question).where(events.c.sequence > 
 
 
 class Watcher:
-    def __init__(self, exists: Callable[[], bool], connect: Callable[[], AbstractContextManager[Connection]]) -> None:
+    def __init__(
+        self,
+        exists: Callable[[], bool],
+        connect: Callable[[], AbstractContextManager[Connection]],
+        await_commit: Callable[[Connection, threading.Event], None],
+    ) -> None:
         self._exists = exists
         self._connect = connect
+        self._await_commit = await_commit
         self._lock = threading.Lock()
-        self._waiters: dict[object, tuple[frozenset[str], Callable[[], None]]] = {}
+        self._waiters: dict[object, tuple[frozenset[str], Callable[[], object]]] = {}
         self._running: tuple[threading.Thread, threading.Event] | None = None
 
     @contextmanager
-    def subscribe(self, uids: Collection[str], wake: Callable[[], None]) -> Iterator[None]:
+    def subscribe(self, uids: Collection[str], wake: Callable[[], object]) -> Iterator[None]:
         """A waiter reads the state after subscribing, so it misses nothing."""
         token = object()
         with self._lock:
@@ -60,7 +66,7 @@ class Watcher:
                         seen = max((sequence for sequence, _ in rows), default=seen)
                         if not self._wake({question for _, question in rows}, stopped):
                             return
-                        stopped.wait(_POLL_SECONDS)
+                        self._await_commit(connection, stopped)
             except LedgerError:
                 # A waiter outlasts a ledger that is away for a while; the events are there when it returns.
                 stopped.wait(_RETRY_SECONDS)

@@ -106,7 +106,8 @@ class _Handlers:
         project = self._project_of(context)
         client = context.session.client_params
         ledger = project.as_agent(client.client_info.name[:200] if client else "agent", "mcp")
-        open_forms = self._open_forms
+        # A server would refuse a form's answer, since it arrives with the agent's token.
+        open_forms = None if project.server else self._open_forms
         call = Call(project, ledger, Conversation(project, ledger, context, params, open_forms, self._longest_wait))
         # An async tool only makes its coroutine in the thread; the others do their blocking work there.
         result = await asyncio.to_thread(tool.function, call, arguments)

@@ -1,7 +1,6 @@
 """Completing paused runs when their last question is answered somewhere other than in `dpack run`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from decisionpack.errors import DecisionPackError
@@ -41,7 +40,7 @@ def complete_packs(project: Project, changed: Sequence[Entry]) -> list[str]:
 def _correct(project: Project, ledger: Ledger, checkout: Path, state: PackState) -> list[str]:
     from decisionpack.pack.run import PackRun
 
-    run = PackRun.resumed(replace(project, root=checkout), ledger, checkout / state.key.plan)
+    run = PackRun.resumed(project.in_checkout(checkout), ledger, checkout / state.key.plan)
     try:
         run.prepare()
         if not run.finish() and run.nodes.correct_decisions():
@@ -56,7 +55,7 @@ def _complete(project: Project, ledger: Ledger, checkout: Path, state: PackState
     from decisionpack.pack.run import PackRun
 
     folder = checkout / state.key.plan
-    run = PackRun.resumed(replace(project, root=checkout), ledger, folder)
+    run = PackRun.resumed(project.in_checkout(checkout), ledger, folder)
     try:
         # The plan may have changed since the run paused.
         run.prepare()

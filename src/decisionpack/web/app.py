@@ -2,17 +2,22 @@
 
 import errno
 import socket
-from collections.abc import Collection
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
 from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotFoundError, RefusedError
+from decisionpack.mcp.server import build_server
 from decisionpack.project import Project
-from decisionpack.web import decisions, inbox, overview
+from decisionpack.web import api, decisions, inbox, overview
+from decisionpack.web.bearer import OPENAPI, SCOPE_KEY, Bearer
 from decisionpack.web.guard import Guard
 from decisionpack.web.rendering import page
 from decisionpack.web.sessions import Sessions
@@ -21,14 +26,38 @@ DEFAULT_PORT = 8347
 _STATUSES = {NotFoundError: 404, RefusedError: 409, LedgerError: 503}
 
 
-def create_app(project: Project, sessions: Sessions, hosts: Collection[str]) -> FastAPI:
-    app = FastAPI(title="decisionpack", version="1", docs_url=None, redoc_url=None, openapi_url=None)
-    app.state.project, app.state.sessions = project, sessions
-    for router in (inbox.router, decisions.router, overview.router):
+def create_app(project: Project, sessions: Sessions, hosts: Collection[str], per_minute: int) -> FastAPI:
+    # A person's token gives the same tools as an agent's: none answers, and no form is shown.
+    tools = build_server(lambda context: context.request.scope[SCOPE_KEY], shows_forms=False)  # type: ignore[union-attr]
+    # Stateless, so that any replica can take any request.
+    transport = StreamableHTTPSessionManager(tools, json_response=True, stateless=True)
+
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        async with transport.run():
+            yield
+
+    app = FastAPI(
+        title="decisionpack", version="1", docs_url=None, redoc_url=None, openapi_url=OPENAPI, lifespan=lifespan
+    )
+    app.state.sessions = sessions
+
+    @app.get("/health")
+    def health() -> dict[str, str]:
+        """200 while the database answers, and otherwise 503. It needs no token."""
+        try:
+            project.as_agent("dpack", "web").position()
+        except LedgerError:
+            raise HTTPException(503, "The database can't be reached.") from None
+        return {"status": "ok"}
+
+    for router in (inbox.router, decisions.router, overview.router, api.router):
         app.include_router(router)
+    app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(transport)))
     app.mount("/static", StaticFiles(packages=[("decisionpack.web", "static")]))
     for kind in (DecisionPackError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explained)
+    app.add_middleware(Bearer, project=project, per_minute=per_minute)
     app.add_middleware(Guard, hosts=hosts)
     return app
 

@@ -29,6 +29,7 @@ def decisions(visit: Visiting, q: str = "", module: str = "", layer: str = "", p
     asked = {"q": q, "module": module, "layer": layer}
     return render(
         "decisions",
+        200,
         found=found[:PAGE_SIZE],
         has_more=len(found) > PAGE_SIZE,
         number=page,

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Query, Request
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse, Response
@@ -76,6 +77,13 @@ def inbox(request: Request, view: Viewing, token: str | None = None, saved: str 
     visit = _visit(request)
     queue = _queue(visit, view)
     return _inbox(visit, queue, next(iter(queue["queue"]), None), saved=visit.ledger.get(saved) if saved else None)
+
+
+@router.post("/sign-in")
+async def sign_in(request: Request) -> Response:
+    token = text_of(await request.form(max_files=0), "token")
+    signed_in: Response = await run_in_threadpool(request.app.state.sessions.sign_in, request, token)
+    return signed_in
 
 
 @router.get("/questions/{name}")

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from decisionpack.ledger import PersonLedger
+from decisionpack.ledger.tokens import Tokens
 from decisionpack.project import Project
 
 
@@ -20,32 +21,38 @@ class Visit:
 
 
 class Sessions:
-    """`token` is this process's own, for whoever started it."""
+    """`token` is this process's own, for whoever started it. A person's stored token works on every replica."""
 
-    def __init__(self, project: Project, port: int) -> None:
+    def __init__(self, project: Project) -> None:
         self._project = project
         self.token = secrets.token_urlsafe(32)
         self._session = secrets.token_urlsafe(32)
-        # Browsers share cookies between ports.
-        self._cookie = f"dpack_{port}"
 
     def sign_in(self, request: Request, token: str) -> Response:
         session = self._session if same(token, self.token) else token
         self._project_of(session)
         response = RedirectResponse("/", 303)
         is_secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
-        response.set_cookie(self._cookie, session, httponly=True, samesite="lax", secure=is_secure)
+        response.set_cookie(_cookie(request), session, httponly=True, samesite="lax", secure=is_secure)
         return response
 
     def visit(self, request: Request) -> Visit:
-        session = request.cookies.get(self._cookie, "")
+        session = request.cookies.get(_cookie(request), "")
         project = self._project_of(session)
         return Visit(project, project.as_person("web"), hmac.new(session.encode(), b"csrf", "sha256").hexdigest())
 
     def _project_of(self, session: str) -> Project:
         if same(session, self._session):
             return self._project
-        raise HTTPException(401, "Open the sign-in address that `dpack serve` printed when it started.")
+        token = Tokens(self._project.database).holder(session) if session else None
+        if token and token.role == "person":
+            return self._project.for_token(token)
+        raise HTTPException(401, "Open the address that `dpack serve` printed, or sign in with a person's token.")
+
+
+def _cookie(request: Request) -> str:
+    """Browsers share cookies between ports. This is the port that the browser sees, the same for all replicas."""
+    return f"dpack_{request.url.port or 0}"
 
 
 def same(given: str, secret: str) -> bool:

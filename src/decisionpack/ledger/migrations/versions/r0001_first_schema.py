@@ -71,12 +71,28 @@ def upgrade() -> None:
     )
     op.create_index("dpack_raisings_question", "dpack_raisings", ["project", "question"])
     op.create_table("dpack_cursors", *_keys("project", "name"), sa.Column("value", sa.BigInteger, nullable=False))
+    op.create_table(
+        "dpack_tokens",
+        *_keys("hash"),
+        *_texts("name", "project", "role", "created_at"),
+        sa.Column("revoked_at", sa.Text),
+    )
 
     _forbid_rewriting("dpack_events")
     _forbid_rewriting("dpack_decisions")
 
 
 def _forbid_rewriting(table: str) -> None:
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute(
+            "CREATE OR REPLACE FUNCTION dpack_refuse() RETURNS trigger LANGUAGE plpgsql "
+            "AS $$ BEGIN RAISE EXCEPTION 'history is append-only'; END $$"
+        )
+        op.execute(
+            f"CREATE TRIGGER {table}_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} "
+            "FOR EACH STATEMENT EXECUTE FUNCTION dpack_refuse()"
+        )
+        return
     for action in ("UPDATE", "DELETE"):
         op.execute(
             f"CREATE TRIGGER {table}_no_{action.lower()} BEFORE {action} ON {table} "
