@@ -89,6 +89,7 @@ def test_a_changed_record_is_an_error_and_a_reformatted_one_is_not(change, code,
     (file,) = Path("decisions").iterdir()
     write(file, change(file.read_text()))
     assert message in dpack("import", code=code).err
+    assert message in dpack("import", file.rename("RECORD.MD"), code=code).err
 
 
 def test_exporting_a_log_never_drops_what_the_file_holds():

@@ -145,6 +145,16 @@ def test_one_database_keeps_projects_apart():
     assert statuses() == {}
     write("decisionpack.toml", 'projet = "other"')
     assert "projet: unknown key" in dpack("list", code=2).err
+    write("decisionpack.toml", 'fail_on = "always"')
+    assert "fail_on: Input should be 'critical', 'warning', 'info' or 'never'" in dpack("list", code=2).err
+
+
+def test_a_projects_name_is_the_same_however_its_accents_are_saved():
+    write_plan([A])
+    write("decisionpack.toml", 'project = "caf\u00e9"')
+    dpack("run")
+    write("decisionpack.toml", 'project = "cafe\u0301"')
+    assert statuses() == {"GQ-001": "pending"}
 
 
 def test_an_unwritable_place_is_an_error_and_not_a_second_ledger():

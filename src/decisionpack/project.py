@@ -5,12 +5,13 @@ import os
 import socket
 import subprocess
 import tomllib
+import unicodedata
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from decisionpack.errors import InputError
 from decisionpack.formats.shapes import validated
@@ -30,8 +31,14 @@ class Settings(Model):
     project: str = Field("default", pattern=r"^[\w.@/ -]{1,100}$")
     db: str | None = None
     semantic: bool = False
-    fail_on: Severity | Literal["never"] = "critical"
+    fail_on: Literal[Severity, "never"] = "critical"
     catalogue: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+
+    @field_validator("project", mode="before")
+    @classmethod
+    def _composed(cls, name: object) -> object:
+        """Some editors save an accent apart from its letter. It is the same project."""
+        return unicodedata.normalize("NFC", name) if isinstance(name, str) else name
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def conflicts_command(plan: tuple[Path, ...], semantic: bool, model: str | None,
     PLAN is as for `dpack scan`, or a JSON file of {"statements": [{"id", "module", "text"}]}. Weaker matches are
     listed as possible, best first, and block nothing.
     """
-    is_a_list = len(plan) == 1 and plan[0].suffix in (".json", ".yaml", ".yml")
+    is_a_list = len(plan) == 1 and plan[0].suffix.lower() in (".json", ".yaml", ".yml")
     folder, documents = (Path(), ()) if is_a_list else locate_plan(plan)
     project = open_project(folder)
     semantic = semantic or project.settings.semantic

@@ -80,7 +80,7 @@ def import_command(paths: tuple[str, ...]) -> None:
 
 def _read(path: str) -> list[Record]:
     is_folder = path.endswith("/") or Path(path).is_dir()
-    if is_folder or path.endswith(".md"):
+    if is_folder or path.lower().endswith(".md"):
         files = records.record_files(Path(path)) if is_folder else [Path(path)]
         return [records.read_record(file, Path.cwd()) for file in files]
     source = read_argument(path)
