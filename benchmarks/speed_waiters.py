@@ -31,7 +31,9 @@ with tempfile.TemporaryDirectory() as scratch, postgres() as server:
     agent, person = token(db, "agent"), token(db, "person")
     with serving(scratch, db) as one, serving(scratch, db) as other, ThreadPoolExecutor(WAITERS) as pool:
         clients, pids = zip(one, other, strict=True)
-        names = [clients[0].post("/api/v1/questions", json=prompt(n), headers=agent).json()["id"] for n in range(WAITERS)]
+        names = [
+            clients[0].post("/api/v1/questions", json=prompt(n), headers=agent).json()["id"] for n in range(WAITERS)
+        ]
         waits = {name: pool.submit(wait, clients[n % 2].base_url, name, agent) for n, name in enumerate(names)}
         time.sleep(5)
         sent = {}
@@ -40,7 +42,9 @@ with tempfile.TemporaryDirectory() as scratch, postgres() as server:
             reply = {"choice": "A", "reason": name}
             clients[0].post(f"/api/v1/questions/{name}/answer", json=reply, headers=person).raise_for_status()
         arrivals = {name: waiting.result() for name, waiting in waits.items()}
-        report("agents given their own answer", sum(note == name for name, (_, note) in arrivals.items()), least=WAITERS)
+        report(
+            "agents given their own answer", sum(note == name for name, (_, note) in arrivals.items()), least=WAITERS
+        )
         delays = [(at - sent[name]) * 1000 for name, (at, _) in arrivals.items()]
         report("ms from answering to waking, 95th percentile", statistics.quantiles(delays, n=20)[-1], most=250)
         report("peak MB of a replica", max(map(peak_megabytes, pids)), most=300)

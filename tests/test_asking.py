@@ -86,7 +86,7 @@ def test_a_similar_decision_is_a_hint_and_never_an_answer():
         dpack("answer", name, "A", code=0)
     reply = ask(prompt("where orders are stored"), code=3).json
     assert [(hint["id"], hint["answer"]) for hint in reply["similar"]] == [(ID, "Use SQLite")]
-    assert f"Similar decision, {ID}" in dpack("show", reply["id"]).out
+    assert f"Option 2 contradicts the standing decision {ID}: Use SQLite" in dpack("show", reply["id"]).out
     assert [one["id"] for one in dpack("search", "fonts", "--json").json["decisions"]] == ["D-design-002"]
 
 

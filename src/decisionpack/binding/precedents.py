@@ -32,8 +32,8 @@ def contradictions(project: Project, ledger: Ledger, entry: Entry) -> list[Hint]
         f"{option.label} {' '.join(claim.subject for claim in option.claims)}" for option in question.options
     )
     rivals = unique(name.split("|")[0] for choice in project.catalogue.find(labels) for name in choice.role.choices)
-    found = ledger.search(f"{labels[:400]} {question.headline[:200]}", _LOOKED_AT)
-    found += ledger.search(" ".join(rivals), _LOOKED_AT) if rivals else []
+    found = ledger.related(f"{labels[:400]} {question.headline[:200]}", _LOOKED_AT)
+    found += ledger.related(" ".join(rivals), _LOOKED_AT) if rivals else []
     decided = list({one.uid: one for one in found if one.status == "answered"}.values())
     return [
         hint.but(contradicted_by_option=index + 1)

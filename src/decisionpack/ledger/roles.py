@@ -72,6 +72,10 @@ class Ledger:
         with self._reading() as queries:
             return searching.search(queries, text, limit, offset)
 
+    def related(self, text: str, limit: int) -> list[Entry]:
+        with self._reading() as queries:
+            return searching.related(queries, text, limit)
+
     def similar(self, question: Question) -> tuple[Hint, ...]:
         with self._reading() as queries:
             return searching.similar(queries, question)

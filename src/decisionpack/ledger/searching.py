@@ -1,6 +1,7 @@
 """Finding decisions and notes by their words."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from math import sqrt
 
 from sqlalchemy import bindparam, func, select, union_all
@@ -55,17 +56,15 @@ def search(queries: Queries, text: str, limit: int, offset: int) -> list[Entry]:
     return [found[uid] for uid in uids]
 
 
+def related(queries: Queries, text: str, limit: int) -> list[Entry]:
+    """Like `search`, at a cost that doesn't grow with the ledger: a common word finds only its newest uses."""
+    words = unique(stems(text[:1000]))
+    return queries.matching("uid", _sharing(queries, words, 1)[:limit])
+
+
 def similar(queries: Queries, question: Question) -> tuple[Hint, ...]:
     words = _gist(question)
-    slots = {f"word{slot}": words[slot] if slot < len(words) else "" for slot in range(_WORDS_LOOKED_UP)}
-    uses = set(_NEWEST_USES.rows(queries.connection, project=queries.project, **slots))
-    frequency = Counter(term for term, _ in uses)
-    weights: dict[str, float] = defaultdict(float)
-    for term, uid in uses:
-        weights[uid] += 1 / frequency[term]
-    shared = Counter(uid for _, uid in uses)
-    likely = sorted((uid for uid in weights if shared[uid] > 1), key=lambda uid: (-weights[uid], uid))[:_HINTS]
-
+    likely = _sharing(queries, words[:_WORDS_LOOKED_UP], 2)[:_HINTS]
     scored = []
     for entry in queries.matching("uid", likely):
         others = set(_gist(entry.question))
@@ -77,6 +76,21 @@ def similar(queries: Queries, question: Question) -> tuple[Hint, ...]:
         ):
             scored.append((score, hint))
     return tuple(hint for _, hint in sorted(scored, key=lambda pair: -pair[0]))
+
+
+def _sharing(queries: Queries, words: Sequence[str], least: int) -> list[str]:
+    """The questions that use at least `least` of these words. Rare words weigh most."""
+    uses = set()
+    for start in range(0, len(words), _WORDS_LOOKED_UP):
+        some = dict(enumerate(words[start:]))
+        slots = {f"word{slot}": some.get(slot, "") for slot in range(_WORDS_LOOKED_UP)}
+        uses.update(_NEWEST_USES.rows(queries.connection, project=queries.project, **slots))
+    frequency = Counter(term for term, _ in uses)
+    weights: dict[str, float] = defaultdict(float)
+    for term, uid in uses:
+        weights[uid] += 1 / frequency[term]
+    shared = Counter(uid for _, uid in uses)
+    return sorted((uid for uid in weights if shared[uid] >= least), key=lambda uid: (-weights[uid], uid))
 
 
 def _gist(question: Question) -> tuple[str, ...]:
