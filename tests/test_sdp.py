@@ -254,6 +254,13 @@ def test_a_log_goes_to_another_ledger_and_back():
     assert "keeps no descriptions" in dpack("show", "D-design-001", "--format", "sdp", "--db", "other.db", code=2).err
 
 
+@pytest.mark.parametrize("written", ["2026-01-31 10:30:00+01:00", "2026-01-31T10:30:00+0100"])
+def test_a_logs_time_is_read_as_other_tools_write_it(written):
+    record = f"id: D-design-001\nphase: design\nagent: a\ncontext: Storage\nselected_label: Files\ntimestamp: {written}"
+    dpack("import", write("log.yaml", record), code=0)
+    assert "2026-01-31T09:30:00" in dpack("export", "--format", "sdp-log").out
+
+
 def test_a_resolved_prompt_with_nulls_is_valid_and_importable():
     resolved = prompt(
         resolution={"selected_option": None, "selected_label": None, "custom_response": "Files", "timestamp": WHEN}

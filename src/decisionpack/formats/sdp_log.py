@@ -1,10 +1,11 @@
 """SNIPER's `decisions.yaml`: a `decisions` list of flat records."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
-from pydantic import Field, StrictStr, model_validator
+from pydantic import Field, StrictStr, field_validator, model_validator
 
 from decisionpack.formats.sdp import ID_PATTERN, Resolution, Sdp, require_option, resolution, sdp_heading
 from decisionpack.formats.shapes import validated
@@ -27,6 +28,14 @@ class LogRecord(Resolution):
         prompt = Sdp.model_validate(data)
         labels = {"options_snapshot": [option.label for option in prompt.options]}
         return prompt.model_dump(include={"id", "phase", "agent", "context"}) | labels | prompt.resolution.plain()
+
+    @field_validator("timestamp", mode="before")
+    @classmethod
+    def _as_rfc_3339(cls, written: Any) -> Any:
+        """YAML libraries put a space before the time, and `date` leaves the colon out of the offset."""
+        if not isinstance(written, str):
+            return written
+        return re.sub(r"(?<=[+-]\d\d)(?=\d\d$)", ":", written.replace(" ", "T", 1))
 
     @model_validator(mode="after")
     def _holds_one_answer(self) -> Self:
