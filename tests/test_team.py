@@ -76,6 +76,7 @@ async def test_mcp_over_http_and_stdio_through_a_server(serve, monkeypatch, spec
     async with connect() as tools:
         assert (await tools("run_pack"))["open"] == 5
     assert "only a person can decide" in dpack("answer", ID, "A", code=2).err
+    assert "signed with the token's name" in dpack("doctor").out
 
 
 def test_an_unreachable_server_is_an_error_and_no_second_ledger(serve, monkeypatch, here):

@@ -21,7 +21,8 @@ def examine(project: Project) -> Iterator[Check]:
     """Nothing is created or changed."""
     yield Check("project", f"{project.settings.project}, in {project.root}")
     yield _ledger(project)
-    yield Check("person", f"decisions are signed {project.person_name}")
+    signature = "with the token's name" if project.server else project.person_name
+    yield Check("person", f"decisions are signed {signature}")
     hosts = [check for host in CONFIGS if (check := _host(project, host))]
     yield from hosts or [Check("hosts", f"none is set up. Run `dpack setup {'|'.join(CONFIGS)}`.")]
     found = shutil.which("dpack")
