@@ -14,8 +14,6 @@ from decisionpack.ledger.schema import tokens
 from decisionpack.model import Model, now, timestamp
 
 Role = Literal["agent", "person"]
-_FIELDS = ("name", "project", "role", "created_at", "revoked_at")
-_BY_HASH = Prepared(select(*tokens.c[_FIELDS]).where(tokens.c.hash == bindparam("hash"), tokens.c.revoked_at.is_(None)))
 
 
 class Token(Model):
@@ -24,6 +22,10 @@ class Token(Model):
     role: Role
     created_at: str
     revoked_at: str | None = None
+
+
+_FIELDS = tuple(Token.model_fields)
+_BY_HASH = Prepared(select(*tokens.c[_FIELDS]).where(tokens.c.hash == bindparam("hash"), tokens.c.revoked_at.is_(None)))
 
 
 class Tokens:

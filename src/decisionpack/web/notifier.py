@@ -1,6 +1,6 @@
 """Notifications through Apprise. They follow the ledger from their own thread, so no ask waits for one."""
 
-import threading
+import time
 from collections.abc import Callable, Sequence
 
 from decisionpack.errors import InputError, LedgerError, missing_extra
@@ -28,11 +28,11 @@ class Notifier:
                 # The URL itself is a secret.
                 raise InputError(f"Notification URL number {number} is not one that Apprise knows. Check its form.")
         self._notices, self._address, self._remind_after, self._warn = notices, address, remind_after, warn
-        self.stopped = threading.Event()
 
     def run(self) -> None:
         pause = _BATCH_SECONDS
-        while not self.stopped.wait(pause):
+        while True:
+            time.sleep(pause)
             try:
                 delivered = all([self._send(notice) for notice in self._notices.claim(self._remind_after)])  # noqa: C419 - try every one
             except LedgerError:
