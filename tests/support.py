@@ -28,14 +28,14 @@ class Done:
         return json.loads(self.out)
 
 
-def dpack(*arguments, stdin=None, code=None):
-    """Run a command in this process. An exception that would be a traceback fails the test."""
+def dpack(*arguments, stdin=None, code=0):
+    """Run a command in this process. It must exit with `code`, or one of a tuple of them, and without a traceback."""
     folder = Path.cwd()
     try:
         result = CliRunner().invoke(cli.dpack, list(map(str, arguments)), input=stdin, catch_exceptions=False)
     finally:
         os.chdir(folder)
-    assert code in (None, result.exit_code), result.output
+    assert result.exit_code in (code if isinstance(code, tuple) else (code,)), result.output
     return Done(result.exit_code, result.stdout, result.stderr)
 
 
@@ -45,7 +45,13 @@ def start(*arguments, **options):
 
 
 def finish(process):
-    out, err = process.communicate(timeout=180)
+    try:
+        out, err = process.communicate(timeout=180)
+    except subprocess.TimeoutExpired:
+        # Pipes left open would fail whichever test is running when they are collected.
+        process.kill()
+        process.communicate()
+        raise
     assert "Traceback" not in err, err
     return Done(process.returncode, out, err)
 
@@ -129,7 +135,7 @@ def prompt(topic="search", **more):
     }
 
 
-def ask(document, *options, code=None):
+def ask(document, *options, code=3):
     return dpack("ask", "-", "--json", *options, stdin=json.dumps(document), code=code)
 
 

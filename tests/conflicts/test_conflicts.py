@@ -8,7 +8,7 @@ from tests.support import ask, dpack, finding, prompt, questions, scan, statuses
 
 def detect(*texts, options=()):
     statements = [{"id": f"s{n}", "module": f"m{n}", "text": text} for n, text in enumerate(texts)]
-    done = dpack("conflicts", write("statements.json", {"statements": statements}), "--json", *options)
+    done = dpack("conflicts", write("statements.json", {"statements": statements}), "--json", *options, code=(0, 1))
     assert done.code == bool(done.json["conflicts"])
     return done.json
 
@@ -108,7 +108,7 @@ def test_three_modules_that_disagree_are_one_question():
 def test_a_dismissed_pair_is_never_raised_again():
     feature("001-a", "Testing: Vitest")
     feature("002-b", "Testing: Jest")
-    dpack("run")
+    dpack("run", code=3)
     dpack("answer", "CQ-001", "--not-an-issue", code=0)
     feature("002-b", "Language: TypeScript", "Testing: Jest")
     dpack("run", code=0)

@@ -111,7 +111,7 @@ async def test_the_pack_workflow(protocol):
 
 async def test_an_agent_improves_questions_under_the_same_validation(terminal):
     write_plan([gap("GET /a"), gap("GET /b"), gap("GET /c")])
-    dpack("run")
+    dpack("run", code=3)
     dpack("answer", "GQ-003", "A", code=0)
     before = questions()["GQ-001"]
     session = terminal("run")

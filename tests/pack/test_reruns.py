@@ -23,18 +23,18 @@ A, B, C = gap("GET /a"), gap("GET /b"), gap("GET /c")
 
 def test_promise_asked_once():
     write_plan([A, B])
-    dpack("run")
+    dpack("run", code=3)
     dpack("answer", "GQ-002", "B", code=0)
     before = questions()
     write_plan([C, gap("GET   /b"), A, A])
-    dpack("run")
+    dpack("run", code=3)
     assert statuses() == {"GQ-001": "pending", "GQ-002": "answered", "GQ-003": "pending"}
     assert all(questions()[name]["uid"] == question["uid"] for name, question in before.items())
 
 
 def test_a_vanished_gap_is_withdrawn_unless_answered_and_returns_with_its_id():
     write_plan([A, B])
-    dpack("run")
+    dpack("run", code=3)
     dpack("answer", "GQ-001", "A", code=0)
     write_plan([])
     dpack("run", code=0)
@@ -48,7 +48,7 @@ def test_a_vanished_gap_is_withdrawn_unless_answered_and_returns_with_its_id():
 
 def test_a_changed_severity_or_finding_id_is_the_same_question():
     write_plan([A], [finding("shop uses Jest but cart uses Vitest")])
-    dpack("run")
+    dpack("run", code=3)
     dpack("answer", "CQ-001", "A", code=0)
     write_plan([gap("GET /a", severity="critical")], [finding("shop uses Jest but cart uses Vitest", finding_id="F-9")])
     dpack("run", code=3)
@@ -60,7 +60,7 @@ def test_a_changed_severity_or_finding_id_is_the_same_question():
 def test_a_retrofit_run_withdraws_only_within_its_modules():
     modules = {"shop": [], "cart": []}
     write_plan([A, gap("GET /b", "cart")], modules=modules)
-    dpack("run")
+    dpack("run", code=3)
     write_plan([], modules=modules)
     dpack("run", "--modules", "shop", code=0)
     assert statuses() == {"GQ-001": "withdrawn", "GQ-002": "pending"}
@@ -93,8 +93,8 @@ def test_a_deleted_worktree_keeps_nothing_open(tmp_path):
     commit_all()
     git("worktree", "add", tmp_path / "other")
     write_plan([A, B], folder=tmp_path / "other")
-    dpack("run", tmp_path / "other")
-    dpack("run")
+    dpack("run", tmp_path / "other", code=3)
+    dpack("run", code=3)
     git("worktree", "remove", "--force", tmp_path / "other")
     write_plan([])
     dpack("run", code=0)
@@ -119,28 +119,28 @@ def test_two_plans_in_one_repository_wait_only_for_their_own():
 
 def test_a_ledger_survives_moving_and_git_init(here, tmp_path, monkeypatch):
     write_plan([A, B])
-    dpack("run")
+    dpack("run", code=3)
     monkeypatch.chdir(shutil.move(here, tmp_path / "moved"))
     commit_all()
     assert ".decisionpack" not in git("ls-files")
     write_plan([A])
-    dpack("run")
+    dpack("run", code=3)
     assert statuses() == {"GQ-001": "pending", "GQ-002": "withdrawn"}
 
 
 def test_the_flag_beats_the_environment_which_beats_the_settings(monkeypatch):
     write_plan([A])
     write("decisionpack.toml", 'db = "settings.db"')
-    dpack("run")
+    dpack("run", code=3)
     monkeypatch.setenv("DECISIONPACK_DB", f"sqlite:///{Path('environment.db').absolute()}")
-    dpack("run")
-    dpack("run", "--db", "flag.db")
+    dpack("run", code=3)
+    dpack("run", "--db", "flag.db", code=3)
     assert sorted(path.name for path in Path().rglob("*.db")) == ["environment.db", "flag.db", "settings.db"]
 
 
 def test_one_database_keeps_projects_apart():
     write_plan([A])
-    dpack("run")
+    dpack("run", code=3)
     write("decisionpack.toml", 'project = "other"')
     assert statuses() == {}
     write("decisionpack.toml", 'projet = "other"')
@@ -152,7 +152,7 @@ def test_one_database_keeps_projects_apart():
 def test_a_projects_name_is_the_same_however_its_accents_are_saved():
     write_plan([A])
     write("decisionpack.toml", 'project = "caf\u00e9"')
-    dpack("run")
+    dpack("run", code=3)
     write("decisionpack.toml", 'project = "cafe\u0301"')
     assert statuses() == {"GQ-001": "pending"}
 

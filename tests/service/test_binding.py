@@ -89,7 +89,7 @@ def test_apply_writes_answers_in_the_documents_convention_and_touches_no_other_b
     write(spec, before)
     write("specs/001-recipes/notes.md", "## Open Questions\n| Question | Status |\n|-|-|\n| Who pays? | Open |\n")
     write("adr/0001-x.md", "# Use Go\n## Status\nProposed\n## Decision\nGo.\n")
-    dpack("run")
+    dpack("run", code=3)
     for name, one in questions().items():
         if one["source"].get("found_as") in ("open_question", "undecided"):
             dpack(

@@ -101,7 +101,7 @@ def test_generated_input_never_ends_in_a_traceback(reader, data):
         file,
         data if isinstance(data, bytes) else json.dumps(({"openapi": "3"} if key == "paths" else {}) | {key: data}),
     )
-    done = dpack(*command)
+    done = dpack(*command, code=(0, 1, 2, 3))
     assert done.code != 2 or done.err.count("Error: ")
     with suppress(InputError):
         decision_file.parse(

@@ -97,7 +97,7 @@ def test_the_writer_forbids_the_losing_library_in_the_affected_modules_only():
 
 
 def test_an_overruled_statement_and_open_questions_fail(specs):
-    dpack("run")
+    dpack("run", code=3)
     conflict = next(name for name, one in questions().items() if one["source"].get("found_as") == "conflict")
     dpack("answer", conflict, "A", code=0)
     assert violations() == [("contradiction", "specs/002-shopping-list/plan.md", 7)]
@@ -133,7 +133,7 @@ def test_a_fresh_clone_is_checked_from_its_files_alone(example, tmp_path, monkey
     git("clone", ".", tmp_path / "ci")
     monkeypatch.chdir(tmp_path / "ci")
     assert [kind for kind, *_ in violations()] == ["rule", "open_question"]
-    assert "agents' open questions can't be seen" in dpack("check").err
+    assert "agents' open questions can't be seen" in dpack("check", code=1).err
     assert not Path(".git/decisionpack").exists()
 
     record = next(Path("decisions").glob("*sqlite*"))

@@ -10,7 +10,7 @@ import pytest
 from decisionpack.errors import InputError
 from decisionpack.llm.embeddings import embed
 from tests.support import ask, dpack, finding, needs, prompt, questions, write, write_plan
-from tests.test_conflicts import detect, feature
+from tests.conflicts.test_conflicts import detect, feature
 
 APART = "An order ships from one warehouse.", "Each warehouse packs its own part of an order."
 
@@ -117,6 +117,6 @@ def test_a_models_options_are_validated_and_marked(server, labels, by):
 def test_a_real_local_model_gives_replies_that_validate(monkeypatch, tmp_path):
     monkeypatch.setenv("OPENAI_BASE_URL", os.environ["DPACK_TEST_MODEL_URL"])
     statements = [{"id": number, "module": number, "text": text} for number, text in enumerate(APART)]
-    done = dpack("conflicts", write("s.json", {"statements": statements}), "--model", "local:small")
+    done = dpack("conflicts", write("s.json", {"statements": statements}), "--model", "local:small", code=(0, 1))
     assert "failed" not in done.err
     assert len(list(tmp_path.glob("cache/decisionpack/replies/*"))) == 1

@@ -16,7 +16,7 @@ ID = "D-design-001"
 
 
 def test_every_timer_lapses_and_the_question_is_still_pending():
-    for done in (ask(prompt(), "--wait", 0.1), dpack("wait", ID, "--timeout", 0.1, "--json")):
+    for done in (ask(prompt(), "--wait", 0.1), dpack("wait", ID, "--timeout", 0.1, "--json", code=3)):
         assert (done.code, done.json["status"], done.json["answer"]) == (3, "pending", None)
         assert "don't assume an answer" in done.err
 
@@ -104,7 +104,7 @@ def test_deferring_and_withdrawing_release_a_waiter_and_can_be_undone():
 
 def test_a_packs_question_cant_be_withdrawn_and_holds_the_run_when_deferred():
     write_plan([gap("GET /a")])
-    dpack("run")
+    dpack("run", code=3)
     dpack("withdraw", "GQ-001", code=1)
     dpack("defer", "GQ-001", code=0)
     dpack("run", code=3)
@@ -122,7 +122,7 @@ def test_one_damaged_question_never_breaks_the_inbox():
 
 def test_one_of_three_is_answered_and_the_person_quits(terminal):
     write_plan([gap("GET /a", severity="info")])
-    dpack("run")
+    dpack("run", code=3)
     ask([prompt("a"), prompt("b", severity="critical")])
     session = terminal("inbox")
     session.choose("2")

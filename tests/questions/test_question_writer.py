@@ -179,9 +179,9 @@ def test_the_reviewers_fix_is_the_recommended_option():
 def test_an_earlier_decision_informs_the_recommendation():
     earlier = finding("shop uses Jest but cart uses Vitest", ["shop", "cart"])
     write_plan(findings=[earlier, finding("tax has Vitest, whereas mail has Jest", ["tax", "mail"], finding_id="F-2")])
-    dpack("run")
+    dpack("run", code=3)
     dpack("answer", "CQ-001", "B", code=0)
-    dpack("run")
+    dpack("run", code=3)
     assert questions()["CQ-002"]["recommendation"] == {"option": "A", "reason": "CQ-001 already chose Vitest."}
 
 
