@@ -7,7 +7,7 @@ import json
 import sys
 from pathlib import Path
 
-from decisionpack.conflicts.detector import detect
+from decisionpack.conflicts.detector import Detector
 from decisionpack.language.catalogue import built_in_catalogue
 from decisionpack.model import Location, Statement
 
@@ -21,11 +21,12 @@ for file in sys.argv[1:]:
         Statement(module=one["module"], text=one["text"], location=Location(path=one["id"]))
         for one in data["statements"]
     ]
-    found = detect(statements, built_in_catalogue())
-    ranked = [frozenset((ids[pair.a], ids[pair.b])) for pair in (*found.conflicts, *found.possible)]
+    detector = Detector(statements, built_in_catalogue())
+    conflicts = detector.conflicts()
+    ranked = [frozenset((ids[pair.a], ids[pair.b])) for pair in (*conflicts, *detector.possible(conflicts))]
     true = {frozenset((pair["a"], pair["b"])) for pair in data["conflicts"]}
-    raised += len(found.conflicts)
-    right += len(true.intersection(ranked[: len(found.conflicts)]))
+    raised += len(conflicts)
+    right += len(true.intersection(ranked[: len(conflicts)]))
     labelled += len(true)
     shortlisted += len(true.intersection(ranked[:SHORTLIST]))
 print(f"precision: {right}/{raised}\nrecall: {right}/{labelled}\nshortlisted: {shortlisted}/{labelled}")

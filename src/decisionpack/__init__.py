@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from decisionpack.api import Agent, Person
-    from decisionpack.binding.check import Report
+    from decisionpack.binding.report import Report
     from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotFoundError, RefusedError
     from decisionpack.model import Claim, Decision, Entry, Hint, Option, Question, Rule, Summary
 

@@ -1,18 +1,22 @@
 """The Python API. A pending answer is a value, never an exception."""
 
+import logging
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from decisionpack.binding.brief import Focus, brief
-from decisionpack.binding.check import Check, Report
+from decisionpack.binding.report import Report
 from decisionpack.errors import InputError
-from decisionpack.formats.prompt import parse_prompts
 from decisionpack.ledger import Ledger, wait, wait_async
 from decisionpack.model import Answer, Entry, Option, Severity, Summary
-from decisionpack.pack.completion import complete_packs
 from decisionpack.project import Project
+from decisionpack.service import asking, plans
+from decisionpack.service.brief import Focus, brief
+from decisionpack.service.check import Check
+from decisionpack.service.deciding import Decider
+
+_log = logging.getLogger("decisionpack")
 
 
 class _Connection:
@@ -93,13 +97,8 @@ class Agent(_Connection):
 
     def ask_prompts(self, prompts: Sequence[Mapping[str, Any]]) -> list[Entry]:
         """Ask Structured Decision Prompts, all or none."""
-        questions = parse_prompts(
-            [dict(prompt) for prompt in prompts],
-            "prompts",
-            lambda name: self.get(name).question.fingerprint,
-            agent=self._ledger.actor.name,
-        )
-        return self._ledger.ask(questions)
+        questions = asking.parse(self._ledger, list(map(dict, prompts)), "prompts", agent=self._ledger.actor.name)
+        return asking.ask(self._project, self._ledger, questions)
 
     def wait(self, id: str, timeout: float | None = None) -> Entry:
         """Wait until the question is answered, deferred or withdrawn. After `timeout` seconds it is still pending."""
@@ -119,11 +118,9 @@ class Agent(_Connection):
         `decisions.json` is written when none of them is open. A file that can't be read raises `InputError`, after
         the questions of the others are saved.
         """
-        from decisionpack.pack.run import PackRun
-        from decisionpack.plans import plan_in
+        from decisionpack.service.running import Run
 
-        folder, documents = plan_in(self._project.root, os.fspath(plan))
-        run = PackRun(self._project, self._ledger, folder, documents=documents, only_modules=modules)
+        run = Run(self._project, self._ledger, plans.inside(self._project, os.fspath(plan)), only_modules=modules)
         run.prepare()
         run.finish()
         if unread := run.nodes.source.unread:
@@ -136,18 +133,21 @@ class Person(_Connection):
 
     def __init__(self, *, folder: str | os.PathLike[str] = ".", db: str | os.PathLike[str] | None = None) -> None:
         super().__init__(folder, db)
-        self._ledger = self._person = self._project.as_person("python")
+        self._decider = Decider(self._project, "python")
+        self._ledger = self._decider.ledger
 
     def answer(self, id: str, choice: str | int | None = None, *, text: str | None = None, reason: str = "") -> Entry:
         """`choice` is a letter, or a number that counts from 1. `text` is their own answer, or an option's value.
 
-        Raises `RefusedError` if the question already has another answer.
+        Raises `RefusedError` if the question already has another answer. The result's `similar` holds the standing
+        decisions that this answer contradicts. If `decisions.json` can't be written, that is logged as a warning.
         """
         answer = Answer(question=id, choice=None if choice is None else str(choice), text=text, reason=reason)
-        saved = self._person.answer([answer])
-        complete_packs(self._project, saved)
-        return saved[0]
+        outcome = self._decider.answer([answer])
+        for notice in outcome.notices:
+            _log.log(logging.WARNING if notice.is_a_problem else logging.INFO, "%s", notice.text)
+        return outcome.entry
 
     def defer(self, id: str, reason: str = "") -> Entry:
         """Tell waiting agents that no answer comes soon. The question can still be answered."""
-        return self._person.defer(id, reason)
+        return self._decider.defer(id, reason)

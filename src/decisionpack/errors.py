@@ -33,5 +33,9 @@ class LedgerError(DecisionPackError):
     """The ledger can't be opened, read or written."""
 
 
+class NotAllowedError(LedgerError):
+    """A server refused this token's role."""
+
+
 def missing_extra(extra: str) -> InputError:
     return InputError(f"This needs the {extra} extra. In decisionpack's clone, run: pip install '.[{extra}]'")

@@ -9,11 +9,11 @@ import unicodedata
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator
 
-from decisionpack.errors import InputError
+from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import read_text
 from decisionpack.language.catalogue import Catalogue, catalogue_with
@@ -30,6 +30,7 @@ _LEDGER_FILE = "ledger.db"
 class Settings(Model):
     project: str = Field("default", pattern=r"^[\w.@/ -]{1,100}$")
     db: str | None = None
+    plan: tuple[str, ...] = ()
     semantic: bool = False
     fail_on: Literal[Severity, "never"] = "critical"
     catalogue: dict[str, tuple[str, ...]] = Field(default_factory=dict)
@@ -53,6 +54,8 @@ class Project:
     ledger_location: str
     server: str = ""
     token: Token | None = None
+    # Relative to `root`. The file need not exist.
+    settings_path: str = SETTINGS_FILE
 
     @classmethod
     def find(cls, start: Path, db: str | None = None) -> Self:
@@ -62,7 +65,7 @@ class Project:
         if top:
             folders = folders[: folders.index(top) + 1]
         configured = next((folder for folder in folders if (folder / SETTINGS_FILE).is_file()), None)
-        settings = _read_settings(configured / SETTINGS_FILE) if configured else Settings()
+        settings = read_settings(configured / SETTINGS_FILE) if configured else Settings()
         if configured and not top:
             folders = folders[: folders.index(configured) + 1]
         with_ledger = next((folder for folder in folders if (folder / _OWN_FOLDER).is_dir()), None)
@@ -72,19 +75,23 @@ class Project:
         if not location and configured and settings.db:
             location = settings.db if "://" in settings.db else str(configured / Path(settings.db).expanduser())
         server = "" if db else os.environ.get("DECISIONPACK_URL", "").strip()
-        return cls(root, settings, location or str(_default_ledger(root, with_ledger)), server)
+        settings_path = os.path.relpath((configured or root) / SETTINGS_FILE, root)
+        location = location or str(_default_ledger(root, with_ledger))
+        return cls(root, settings, location, server, settings_path=settings_path)
 
     def for_token(self, token: Token) -> Self:
         """The same database as the token's holder may see it. Another project gets none of this checkout's files."""
         is_ours = token.project == self.settings.project
         settings = self.settings if is_ours else Settings(project=token.project)
-        view = replace(self, root=self.root if is_ours else Path(os.devnull), settings=settings, token=token)
-        vars(view)["database"] = self.database
-        return view
+        return self._view(root=self.root if is_ours else Path(os.devnull), settings=settings, token=token)
 
     def in_checkout(self, root: Path) -> Self:
-        view = replace(self, root=root)
-        vars(view).update({name: value for name, value in vars(self).items() if name == "database"})
+        return self._view(root=root)
+
+    def _view(self, **changes: Any) -> Self:
+        view = replace(self, **changes)
+        if not self.server:
+            vars(view)["database"] = self.database
         return view
 
     @cached_property
@@ -105,9 +112,15 @@ class Project:
         actor = Actor(name=self.token.name if self.token else name, channel=channel)
         return self._remote(actor) if self.server else Ledger(self.database, self.settings.project, actor)
 
+    def as_client(self, channel: str) -> Ledger:
+        """On a server, for a client that reads plans itself. An agent's readings are kept under its token's name."""
+        assert self.token
+        owner = self.token.name if self.token.role == "agent" else ""
+        return Ledger(self.database, self.settings.project, Actor(name=self.token.name, channel=channel), owner=owner)
+
     def as_person(self, channel: str) -> PersonLedger:
         if self.token and self.token.role != "person":
-            raise InputError("This is an agent's token, and only a person can decide.")
+            raise NotAllowedError("This is an agent's token, and only a person can decide.")
         actor = Actor(name=self.token.name if self.token else self.person_name, channel=channel)
         return self._remote(actor) if self.server else PersonLedger(self.database, self.settings.project, actor)
 
@@ -176,7 +189,7 @@ def _git_folder(folder: Path) -> Path | None:
     return None
 
 
-def _read_settings(path: Path) -> Settings:
+def read_settings(path: Path) -> Settings:
     try:
         data = tomllib.loads(read_text(path, str(path)).text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -79,7 +79,7 @@ def resealed(text):
         (lambda text: "\ufeff" + text.replace("\n* ", "\n- ").replace("\n", "\r\n"), 0, ""),
         (lambda text: text.replace("Use SQLite", "Use files"), 2, "was edited"),
         (resealed, 2, "known with other content"),
-        (lambda text: text.replace("decisionpack: 1", "decisionpack: 2"), 2, "Upgrade decisionpack"),
+        (lambda text: text.replace("decisionpack: 1", "decisionpack: 99"), 2, "Upgrade decisionpack"),
         (lambda text: "<<<<<<< ours\n" + text, 2, "not a decision record"),
     ],
 )

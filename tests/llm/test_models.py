@@ -9,8 +9,8 @@ import pytest
 
 from decisionpack.errors import InputError
 from decisionpack.llm.embeddings import embed
-from tests.support import ask, dpack, finding, needs, prompt, questions, write, write_plan
 from tests.conflicts.test_conflicts import detect, feature
+from tests.support import ask, dpack, finding, needs, prompt, questions, write, write_plan
 
 APART = "An order ships from one warehouse.", "Each warehouse packs its own part of an order."
 

@@ -9,6 +9,7 @@ from decisionpack.formats import keymap
 from decisionpack.formats.text import write_atomically
 from decisionpack.pack.nodes import Nodes
 from decisionpack.pack.run import PackRun
+from decisionpack.plans.sources import Sources
 from decisionpack.project import Project
 from tests.support import OUT, dpack, output, write, write_plan
 
@@ -17,7 +18,7 @@ from tests.support import OUT, dpack, output, write, write_plan
 def run(example):
     dpack("run", "--answers", "answers.json", code=0)
     project = Project.find(example)
-    run = PackRun(project, project.as_agent("dpack", "run"), example)
+    run = PackRun(project, project.as_agent("dpack", "run"), Sources(example))
     run.prepare()
     yield run
     project.close()

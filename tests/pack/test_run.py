@@ -8,6 +8,7 @@ import pytest
 
 from decisionpack.errors import DecisionPackError
 from decisionpack.pack.run import PackRun
+from decisionpack.plans.sources import Sources
 from decisionpack.project import Project
 from tests.support import (
     OUT,
@@ -206,7 +207,7 @@ def test_files_hold_more_questions_than_one_sitting():
 def test_the_time_limit_bounds_machine_work(example):
     project = Project.find(example)
     with pytest.raises(DecisionPackError, match="took over 0 s"):
-        PackRun(project, project.as_agent("dpack", "run"), example, seconds=0).prepare()
+        PackRun(project, project.as_agent("dpack", "run"), Sources(example), seconds=0).prepare()
     project.close()
     assert tracker()["status"] == "failed"
 

@@ -58,13 +58,13 @@ def test_ids_survive_edits_elsewhere_and_scan_marks_what_is_decided():
     dpack("validate", code=0)
 
 
-def test_named_markdown_is_a_plan_and_other_runs_leave_its_questions_alone(specs):
+def test_named_markdown_is_a_plan_and_stays_part_of_the_projects(specs):
     write("docs/prd.md", "# PRD\n## Open questions\n- Who pays?\n")
     assert [item["locations"] for item in scan("docs/prd.md")] == [["docs/prd.md:3"]]
     assert [item["locations"] for item in scan("docs")] == [["prd.md:3"]]
     dpack("run", "docs/prd.md", code=3)
     dpack("run", code=3)
-    assert "Who pays" not in (OUT / "conflicts_questions.json").read_text()
+    assert "Who pays" in (OUT / "conflicts_questions.json").read_text()
     dpack("run", "docs/prd.md", code=3)
     assert set(statuses().values()) == {"pending"}
     dpack("answer", "CQ-001", "--custom", "We do", code=0)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from decisionpack.binding import check
+from decisionpack.service import check
 from tests.mcp_client import connect
 from tests.support import ask, commit_all, dpack, finding, git, prompt, questions, write, write_plan
 

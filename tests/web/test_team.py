@@ -12,7 +12,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from decisionpack.hosts.setup import CONFIGS
-from decisionpack.ledger.wire import FOR_PEOPLE
+from decisionpack.ledger.wire import OPERATIONS
 from tests.mcp_client import Tools, connect
 from tests.postgres import PASSWORD
 from tests.support import ROOT, ask, dpack, prompt, questions, statuses, token
@@ -32,7 +32,10 @@ def test_an_agents_token_can_never_decide_or_read_another_project(serve):
         answer = f"/api/v1/questions/{ID}/answer"
         assert {
             client.post(path, json={"choice": "A"}).status_code
-            for path in (answer, *(f"/api/v1/ledger/{name}" for name in FOR_PEOPLE))
+            for path in (
+                answer,
+                *(f"/api/v1/ledger/{name}" for name, operation in OPERATIONS.items() if operation.role == "person"),
+            )
         } == {403}
         assert client.get("/", params={"token": agent}).status_code == 401
         assert client.get(f"/api/v1/questions/{questions()[ID]['uid']}", headers=bearer(stranger)).status_code == 404

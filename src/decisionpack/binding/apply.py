@@ -10,14 +10,12 @@ from pathlib import Path
 from decisionpack.binding.owed import Owed
 from decisionpack.formats.edits import Edit, edited
 from decisionpack.language.words import FUNCTION_WORDS
-from decisionpack.model import Entry, now
+from decisionpack.model import RECORD_STATUS, Entry, now
 from decisionpack.plans import vocabulary as words
 from decisionpack.plans.adr import STATE_PATTERNS
 from decisionpack.plans.markers import marker_spans
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_QUOTED_CHOICE = re.compile(r"(?:Go with|Adopt|Specify) “(.*?)” in ")
-_NEW_STATUS = {"Accept": "Accepted", "Reject": "Rejected", "Mark": "Superseded"}
 
 
 def edits_for(root: Path, owed: Sequence[Owed]) -> list[Edit]:
@@ -49,7 +47,7 @@ def _answered(text: str, start: int, end: int, entry: Entry) -> str:
     answer, is_a_value = _answer(entry)
     line = text[start:end]
     if entry.question.source.found_as == "undecided":
-        status = _NEW_STATUS.get(entry.decision.label.split(" ")[0]) if entry.decision else None
+        status = RECORD_STATUS.get(entry.meaning[0])
         pattern = next((pattern for pattern in STATE_PATTERNS.values() if pattern.search(line)), None)
         return text[:start] + pattern.sub(status, line, count=1) + text[end:] if status and pattern else text
     answer = answer.replace("|", "\\|") if line.lstrip().startswith("|") else answer
@@ -77,8 +75,7 @@ def _answered(text: str, start: int, end: int, entry: Entry) -> str:
 def _answer(entry: Entry) -> tuple[str, bool]:
     """The answer without our wording around it, and whether it can stand in a sentence."""
     assert entry.decision
-    choice = _QUOTED_CHOICE.match(entry.decision.label)
-    value = entry.decision.text or (choice[1] if choice else "")
+    _, value = entry.meaning
     return _line(value or entry.decision.label), bool(value)
 
 

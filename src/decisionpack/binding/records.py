@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from decisionpack.cache import remembered
 from decisionpack.errors import InputError
 from decisionpack.formats import decision_file
 from decisionpack.formats.text import read_text, write_atomically
@@ -26,7 +27,8 @@ def id_of(file: Path) -> str:
 
 def read_record(file: Path, root: Path) -> Record:
     name = file.relative_to(root).as_posix() if file.is_relative_to(root) else str(file)
-    return decision_file.parse(read_text(file, name))
+    source = read_text(file, name)
+    return remembered(Record, lambda: decision_file.parse(source), source.text)
 
 
 def export(ledger: Ledger, folder: Path) -> tuple[list[Path], int]:
@@ -44,6 +46,12 @@ def export(ledger: Ledger, folder: Path) -> tuple[list[Path], int]:
     return written, len(records) - len(written)
 
 
+def unimported_files(root: Path, ledger: Ledger) -> list[Path]:
+    files = record_files(root / FOLDER)
+    known = set(ledger.decision_ids()) if files else set()
+    return [file for file in files if id_of(file) not in known]
+
+
 def out_of_step(root: Path, ledger: Ledger) -> tuple[list[Path], list[str]]:
     """The files that the ledger lacks, and what to tell the user about both directions."""
     files, known = record_files(root / FOLDER), set(ledger.decision_ids())
@@ -58,7 +66,7 @@ def out_of_step(root: Path, ledger: Ledger) -> tuple[list[Path], list[str]]:
 
 def standing_here(root: Path, ledger: Ledger) -> list[Entry]:
     """The ledger's standing decisions together with those that only this checkout's records hold."""
-    unimported = [read_record(file, root) for file in out_of_step(root, ledger)[0]]
+    unimported = [read_record(file, root) for file in unimported_files(root, ledger)]
     return with_records(ledger, ledger.standing(), unimported)[0]
 
 

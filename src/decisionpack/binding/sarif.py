@@ -3,8 +3,8 @@
 from typing import Any
 from urllib.parse import quote
 
-from decisionpack.binding.check import Report, Violation
 from decisionpack.binding.records import FOLDER
+from decisionpack.binding.report import Report, Violation
 
 
 def sarif(report: Report) -> dict[str, Any]:

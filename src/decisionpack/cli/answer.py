@@ -1,20 +1,19 @@
 """`dpack answer`, `defer`, `supersede`, `revoke` and `rule`: a person's commands."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from decisionpack.binding.precedents import contradictions
 from decisionpack.cli import views
-from decisionpack.cli.options import WORDS, db_option, json_option, open_project
-from decisionpack.cli.screen import Line, print_json, result, tell
-from decisionpack.formats.listing import describe_hint, describe_rule, entry_json
+from decisionpack.cli.options import WORDS, db_option, json_option, open_project, tell_notices
+from decisionpack.cli.screen import Line, print_json, result, write
+from decisionpack.formats.listing import describe_rule, entry_json, reply_json
 from decisionpack.formats.rules import WrittenRule
 from decisionpack.formats.shapes import validated
-from decisionpack.model import Answer, Entry, Hint, Stale
-from decisionpack.pack.completion import complete_packs
-from decisionpack.project import Project
+from decisionpack.model import Answer
+from decisionpack.service.deciding import Decider, Outcome
 
 _ID = click.argument("question", metavar="ID")
 _REASON = click.option("--reason", type=WORDS, default="", help="Why; agents read it.")
@@ -54,20 +53,14 @@ def answer_command(as_json: bool, **given: Any) -> None:
     This command is for people. The first answer stands; a different second one exits 1. The last answer of a paused
     run completes it.
     """
-    answer, project = _answer(**given), open_project()
-    ledger = project.as_person("cli")
-    against = contradictions(project, ledger, ledger.get(answer.question))
-    _report(project, ledger.answer([answer])[0], as_json, against)
+    _report(_decider().answer([_answer(**given)]), as_json)
 
 
 @click.command("supersede")
 @_takes_an_answer
 def supersede_command(as_json: bool, **given: Any) -> None:
     """Change the decision on ID, and show what that makes stale. The old decision stays in the history."""
-    answer, project = _answer(**given), open_project()
-    ledger = project.as_person("cli")
-    against = contradictions(project, ledger, ledger.get(answer.question))
-    _report(project, ledger.supersede(answer), as_json, against, ledger.stale(answer.question))
+    _report(_decider().supersede(_answer(**given)), as_json)
 
 
 @click.command("revoke")
@@ -77,9 +70,7 @@ def supersede_command(as_json: bool, **given: Any) -> None:
 @db_option
 def revoke_command(question: str, reason: str, as_json: bool) -> None:
     """End the decision on ID with no other in its place, and show what that makes stale. It can be asked again."""
-    project = open_project()
-    ledger = project.as_person("cli")
-    _report(project, ledger.revoke(ledger.get(question).uid, reason), as_json, [], ledger.stale(question))
+    _report(_decider().revoke(question, reason), as_json)
 
 
 @click.command("defer")
@@ -89,8 +80,7 @@ def revoke_command(question: str, reason: str, as_json: bool) -> None:
 @db_option
 def defer_command(question: str, reason: str, as_json: bool) -> None:
     """Put the question ID off. Waiting agents are told so; it stays open, and can still be answered."""
-    ledger = open_project().as_person("cli")
-    entry = ledger.defer(ledger.get(question).uid, reason)
+    entry = _decider().defer(question, reason)
     print_json(entry_json(entry)) if as_json else result([views.saved_line(entry)])
 
 
@@ -105,20 +95,20 @@ def rule_command(question: str, forbid: str | None, require: str | None, globs: 
     """Attach a rule to the decision on ID, for `dpack check` to enforce."""
     written = {"forbid": forbid, "require": require, "in": globs}
     rules = [] if clear and not any(written.values()) else [validated(WrittenRule, written, "dpack rule").rule()]
-    ledger = open_project().as_person("cli")
-    entry = ledger.add_rules(ledger.get(question).uid, rules, clear)
+    entry = _decider().add_rules(question, rules, clear=clear)
     standing = entry.decision.rules if entry.decision else ()
     result([Line(f"{entry.id} {describe_rule(rule)}") for rule in standing] or [Line(f"{entry.id} has no rule.")])
 
 
-def _report(project: Project, entry: Entry, as_json: bool, against: list[Hint], stale: Stale | None = None) -> None:
+def _decider() -> Decider:
+    return Decider(open_project(), "cli")
+
+
+def _report(outcome: Outcome, as_json: bool) -> None:
+    entry, stale = outcome.entry, outcome.stale
     if as_json:
-        print_json(entry_json(entry) | ({"stale": stale.model_dump()} if stale else {}))
+        print_json(entry_json(entry) | reply_json(entry) | ({"stale": stale.model_dump()} if stale else {}))
     else:
         result([views.saved_line(entry), *(views.stale_lines(stale) if stale else ())])
-    chosen = entry.decision.option if entry.decision else None
-    for hint in against:
-        if chosen is not None and hint.contradicted_by_option == chosen + 1:
-            tell(f"Warning: {describe_hint(hint)}. `dpack supersede {hint.id}` changes that one.", "yellow")
-    for message in complete_packs(project, [entry]):
-        tell(message)
+    write(views.contradiction_lines(entry), sys.stderr)
+    tell_notices(outcome.notices)

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 
 import click
 
-from decisionpack.binding.precedents import with_precedents
 from decisionpack.cli import views
 from decisionpack.cli.options import WAITING, WORDS, db_option, json_option, open_project, read_argument
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.formats.listing import reply_json
-from decisionpack.formats.prompt import parse_prompts
 from decisionpack.formats.yaml_text import parse_data
 from decisionpack.ledger import wait
 from decisionpack.limits import MAX_PROMPT_BYTES
 from decisionpack.model import Entry
+from decisionpack.service import asking
 
 _SECONDS = click.FloatRange(0)
 
@@ -33,13 +32,13 @@ def ask_command(file: str, seconds: float, as_json: bool) -> None:
     data = parse_data(source)
     project = open_project()
     reader = project.as_agent("dpack", "cli")
-    questions = parse_prompts(data, source.name, lambda name: reader.get(name).question.fingerprint)
+    questions = asking.parse(reader, data, source.name)
     ledger = project.as_agent(questions[0].source.agent, "cli")
-    entries = [with_precedents(project, ledger, entry) for entry in ledger.ask(questions)]
+    entries = asking.ask(project, ledger, questions)
     if seconds and any(entry.is_open for entry in entries):
         tell(f"Asked {', '.join(entry.id for entry in entries)}. Waiting up to {seconds:g} s.")
-        current = wait(ledger, [entry.uid for entry in entries], seconds, ledger.actor.name)
-        entries = [now.but(similar=then.similar) for then, now in zip(entries, current, strict=True)]
+        current = wait(ledger, asking.in_ledger(entries), seconds, ledger.actor.name)
+        entries = asking.updated(entries, current)
     _reply(entries, several=isinstance(data, list) or "questions" in data, as_json=as_json)
 
 

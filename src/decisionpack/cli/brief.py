@@ -4,10 +4,10 @@ import os
 
 import click
 
-from decisionpack.binding.brief import Focus, brief
 from decisionpack.cli.options import WORDS, db_option, json_option, open_project
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.model import LAYERS, Layer
+from decisionpack.service.brief import Focus, brief
 
 
 @click.command("brief")

@@ -2,13 +2,13 @@
 
 import click
 
-from decisionpack.binding.precedents import with_precedents
 from decisionpack.cli import views
 from decisionpack.cli.options import WORDS, db_option, json_option, mention_records, open_project
 from decisionpack.cli.screen import print_json, result, tell
 from decisionpack.formats.listing import entry_json, found_json
 from decisionpack.formats.sdp import sdp_document
 from decisionpack.model import OPEN
+from decisionpack.service.precedents import with_precedents
 
 
 @click.command("list")

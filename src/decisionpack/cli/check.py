@@ -4,16 +4,13 @@ from pathlib import Path
 
 import click
 
-from decisionpack.binding import records
-from decisionpack.binding.apply import edits_for
-from decisionpack.binding.check import Check
-from decisionpack.binding.owed import edits_owed, plans_of
 from decisionpack.binding.sarif import sarif
 from decisionpack.cli.keyboard import confirms, is_terminal
 from decisionpack.cli.options import WAITING, db_option, json_option, mention_records, open_project
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.language.words import counted
 from decisionpack.model import SEVERITIES
+from decisionpack.service.check import Check
 
 
 @click.command("check")
@@ -56,16 +53,15 @@ def apply_command(yes: bool, dry_run: bool) -> None:
 
     Exits 3 if nobody confirms.
     """
+    from decisionpack.service.applying import proposed_edits
+
     project = open_project()
-    ledger = project.as_agent("dpack", "cli")
-    owed = edits_owed(project, plans_of(project, ledger), records.standing_here(project.root, ledger))
-    edits = edits_for(project.root, owed)
+    edits, overruled = proposed_edits(project, project.as_agent("dpack", "cli"))
     styles = {"+": "green", "-": "red"}
     result(Line(line, styles.get(line[:1], "")) for edit in edits for line in edit.diff().split("\n"))
     mention_records(project)
-    for one in owed:
-        if one.kind == "overrules":
-            tell(f"To reword yourself: {one.place}, which {one.entry.id} overrules.", "yellow")
+    for owed in overruled:
+        tell(f"To reword yourself: {owed.place}, which {owed.entry.id} overrules.", "yellow")
     if not edits:
         tell("No document is owed an answer.")
     elif not dry_run:

@@ -18,11 +18,9 @@ from decisionpack.cli.options import (
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.formats.statements_file import parse_statements
 from decisionpack.language.words import counted
-from decisionpack.llm.adviser import Adviser
 from decisionpack.model import Plan
-from decisionpack.pack.conflict_search import Candidate, judge, search
-from decisionpack.pack.tracker import Tracker
-from decisionpack.plans import locate_plan, read_plan
+from decisionpack.service.conflicts import Candidate, among, in_plan, judged_by
+from decisionpack.service.plans import locate
 
 
 @click.command("conflicts")
@@ -38,19 +36,14 @@ def conflicts_command(plan: tuple[Path, ...], semantic: bool, model: str | None,
     PLAN is as for `dpack scan`, or a JSON file of {"statements": [{"id", "module", "text"}]}. Weaker matches are
     listed as possible, best first, and block nothing.
     """
-    is_a_list = len(plan) == 1 and plan[0].suffix.lower() in (".json", ".yaml", ".yml")
-    folder, documents = (Path(), ()) if is_a_list else locate_plan(plan)
-    project = open_project(folder)
-    semantic = semantic or project.settings.semantic
-    if is_a_list:
+    if len(plan) == 1 and plan[0].suffix.lower() in (".json", ".yaml", ".yml"):
         read = Plan(statements=tuple(parse_statements(read_argument(str(plan[0])))))
-        found = search(read.statements, project.catalogue, semantic=semantic)
+        found = among(open_project(), read.statements, semantic=semantic)
     else:
-        read, ledger = read_plan(folder, documents), project.as_agent("dpack", "cli")
-        found = search(read.statements, project.catalogue, ledger.entries(["answered"]), semantic=semantic)
-        found = found.with_verdicts(Tracker(ledger, project.pack_key(folder)).state().verdicts)
+        project, sources = locate(plan, open_project)
+        read, found = in_plan(project, project.as_agent("dpack", "cli"), sources, semantic=semantic)
     if model:
-        found = found.with_verdicts(judge(found, Adviser(model, tell)))
+        found = judged_by(model, found, tell)
 
     if as_json:
         print_json({name: [one.as_json() for one in getattr(found, name)] for name in ("conflicts", "possible")})

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from decisionpack.binding import records
-from decisionpack.cli.options import db_option, mention_records, open_project, read_argument
+from decisionpack.cli.options import db_option, mention_records, open_project, read_argument, tell_notices
 from decisionpack.cli.screen import Line, result, tell
 from decisionpack.errors import InputError
 from decisionpack.formats.sdp import ID_PATTERN
@@ -17,7 +17,7 @@ from decisionpack.formats.yaml_text import dump_yaml, parse_data
 from decisionpack.language.words import counted
 from decisionpack.ledger import Ledger
 from decisionpack.model import Record
-from decisionpack.pack.completion import complete_packs
+from decisionpack.service.deciding import Decider
 
 
 @click.command("export")
@@ -70,12 +70,11 @@ def import_command(paths: tuple[str, ...]) -> None:
     if not found and not paths:
         tell(f"There is no record in {records.FOLDER}/.")
         return
-    merged = project.as_person("import").import_records(found)
+    merged, notices = Decider(project, "import").import_records(found)
     result([Line(f"Imported {counted(merged.new, 'decision')}; {merged.known} already known.")])
     for contest in merged.contests:
         tell(f"{contest.id}: {contest.question.text} Answer it with `dpack inbox`.", "yellow")
-    for message in complete_packs(project, merged.added):
-        tell(message)
+    tell_notices(notices)
 
 
 def _read(path: str) -> list[Record]:

@@ -7,14 +7,14 @@ import click
 
 from decisionpack.cli import views
 from decisionpack.cli.keyboard import MovedOnError, discard_typed_keys, is_terminal, read_line
-from decisionpack.cli.options import WAITING, db_option, mention_records, open_project
+from decisionpack.cli.options import WAITING, db_option, mention_records, open_project, tell_notices
 from decisionpack.cli.screen import Line, result, tell, write
 from decisionpack.cli.sitting import Sitting
 from decisionpack.language.words import counted
 from decisionpack.ledger import PersonLedger, changes
 from decisionpack.model import Answer, Entry, Status
-from decisionpack.pack.completion import complete_packs
 from decisionpack.project import Project
+from decisionpack.service.deciding import Decider
 
 
 @click.command("inbox")
@@ -27,11 +27,13 @@ def inbox_command(watch: bool, notes: bool) -> None:
     With no terminal, it lists what is open. Exits 3 if anything is still open at the end.
     """
     project = open_project()
-    ledger = project.as_person("terminal")
+    decider = Decider(project, "terminal")
+    ledger = decider.ledger
+    tell_notices(decider.catch_up())
     mention_records(project)
     if is_terminal():
         with suppress(EOFError, KeyboardInterrupt):
-            _work_through(project, ledger, watch=watch, note_statuses=["noted", "filed"] if notes else ["noted"])
+            _work_through(project, decider, watch=watch, note_statuses=["noted", "filed"] if notes else ["noted"])
     else:
         _list(ledger, watch=watch)
     if left := ledger.summaries():
@@ -53,20 +55,20 @@ def _list(ledger: PersonLedger, *, watch: bool) -> None:
         result(views.list_lines(fresh))
 
 
-def _work_through(project: Project, ledger: PersonLedger, *, watch: bool, note_statuses: list[Status]) -> None:
+def _work_through(project: Project, decider: Decider, *, watch: bool, note_statuses: list[Status]) -> None:
+    ledger = decider.ledger
     seen: set[str] = set()
     while True:
         while fresh := _unseen(ledger, seen):
             sitting = Sitting(project, fresh)
             finished = sitting.hold()
-            for message in complete_packs(project, sitting.answered):
-                tell(message)
+            tell_notices(decider.complete(sitting.answered))
             if not finished:
                 return
             seen.update(entry.uid for entry in fresh)
         with suppress(MovedOnError):
             for note in ledger.entries(note_statuses):
-                _offer(ledger, note, seen)
+                _offer(decider, note, seen)
             note_statuses = ["noted"]
             if not watch:
                 return
@@ -75,19 +77,19 @@ def _work_through(project: Project, ledger: PersonLedger, *, watch: bool, note_s
             sys.stderr.write("\a")
 
 
-def _offer(ledger: PersonLedger, note: Entry, seen: set[str]) -> None:
+def _offer(decider: Decider, note: Entry, seen: set[str]) -> None:
     """A new question takes priority over a note."""
     question = note.question
     keys = Line("p make it a binding decision · Enter keep it as a note · q quit", "dim", "  ")
     write([Line(), *views.note_lines(note), keys], sys.stderr)
     discard_typed_keys()
-    key = read_line("Promote? ", lambda: bool(_unseen(ledger, seen))).casefold()
+    key = read_line("Promote? ", lambda: bool(_unseen(decider.ledger, seen))).casefold()
     if key == "q":
         raise EOFError
     if key != "p":
-        ledger.defer(note.uid)
+        decider.defer(note.uid)
         return
     chosen = [str(at + 1) for at, option in enumerate(question.options) if option.label == question.source.text]
     answer = Answer(question=note.uid, reason=question.context)
-    saved = ledger.answer([answer.but(choice=chosen[0]) if chosen else answer.but(text=question.source.text)])
-    write([views.saved_line(saved[0])], sys.stderr)
+    saved = decider.answer([answer.but(choice=chosen[0]) if chosen else answer.but(text=question.source.text)])
+    write([views.saved_line(saved.entry)], sys.stderr)

@@ -7,11 +7,12 @@ from typing import Any
 
 import click
 
-from decisionpack.binding.records import out_of_step
 from decisionpack.cli.screen import tell
 from decisionpack.formats.text import Text, decode, read_text, within_limit
 from decisionpack.limits import MAX_FILE_BYTES
 from decisionpack.project import Project
+from decisionpack.service.completion import Notice
+from decisionpack.service.exchange import out_of_step
 
 WAITING = 3
 
@@ -79,6 +80,11 @@ def report_reading(warnings: Sequence[str], unread: Mapping[str, str]) -> None:
         raise SystemExit(1)
 
 
+def tell_notices(notices: Sequence[Notice]) -> None:
+    for notice in notices:
+        tell(notice.text, "red" if notice.is_a_problem else "")
+
+
 def mention_records(project: Project) -> None:
-    for note in out_of_step(project.root, project.as_agent("dpack", "cli"))[1]:
+    for note in out_of_step(project):
         tell(note, "dim")

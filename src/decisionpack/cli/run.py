@@ -1,6 +1,7 @@
 """`dpack run`."""
 
 import shlex
+import sys
 from pathlib import Path
 
 import click
@@ -19,20 +20,18 @@ from decisionpack.cli.options import (
     read_argument,
     semantic_option,
 )
-from decisionpack.cli.screen import Line, print_json, result, tell
+from decisionpack.cli.screen import Line, print_json, result, tell, write
 from decisionpack.cli.sitting import Sitting
 from decisionpack.errors import DecisionPackError, InputError
 from decisionpack.formats.answers_file import parse_answers
 from decisionpack.formats.listing import entry_json
 from decisionpack.language.words import counted
-from decisionpack.ledger import Ledger, changes
 from decisionpack.limits import QUESTIONS_PER_SITTING
-from decisionpack.llm.adviser import Adviser
 from decisionpack.model import Answer
-from decisionpack.pack.advising import advise
-from decisionpack.pack.run import PackRun
-from decisionpack.plans import locate_plan
 from decisionpack.project import Project
+from decisionpack.service.deciding import Decider
+from decisionpack.service.plans import locate
+from decisionpack.service.running import Run
 
 
 @click.command("run")
@@ -64,17 +63,15 @@ def run_command(
     Exits 3 while a question is open, and 1 if a
     file could not be read.
     """
-    folder, documents = locate_plan(plan)
     if model and answers:
         raise click.UsageError("A model may change the options that --answers refers to. Use one of the two.")
-    project = open_project(folder)
+    project, sources = locate(plan, open_project)
     written = parse_answers(read_argument(str(answers))) if answers else []
     ledger = project.as_agent("dpack", "run")
-    run = PackRun(project, ledger, folder, documents=documents, out=out, only_modules=modules, say=_log)
+    run = Run(project, ledger, sources, out=out, only_modules=modules, say=_log)
     run.prepare()
     if model:
-        for warning in advise(project, run, Adviser(model, _log), semantic=semantic or project.settings.semantic):
-            _log(warning)
+        run.improve_with(model, semantic=semantic)
     if written:
         _apply(project, written, str(answers))
         run.refresh()
@@ -82,7 +79,7 @@ def run_command(
     asks = is_terminal() and not no_input
     if asks and run.open_entries:
         Sitting(project, run.open_entries).hold()
-    completed = _finish_within(run, ledger, wait)
+    completed = run.finish_within(wait)
 
     if as_json:
         print_json(
@@ -102,7 +99,7 @@ def run_command(
         tell(f"decisions.json is not written while a file can't be read: {', '.join(unread)}", "red")
         raise SystemExit(1)
     if not completed:
-        _say_how_to_go_on(project, run, folder)
+        _say_how_to_go_on(project, run, sources.folder)
         raise SystemExit(WAITING)
 
 
@@ -112,24 +109,21 @@ def _log(message: str) -> None:
 
 def _apply(project: Project, answers: list[Answer], file: str) -> None:
     try:
-        saved = project.as_person("answers file").answer(answers)
+        saved = Decider(project, "answers file").answer(answers, completes=False).entries
     except DecisionPackError as error:
         raise InputError(f"{file}: none of the answers was applied.\n{error}") from error
     tell(f"Applied {counted(len(saved), 'answer')} from {file}.")
+    write((line for entry in saved for line in views.contradiction_lines(entry)), sys.stderr)
 
 
-def _finish_within(run: PackRun, ledger: Ledger, seconds: float) -> bool:
-    return any(run.finish() for _ in changes(ledger, seconds)) if seconds else run.finish()
-
-
-def _list_open(run: PackRun) -> None:
+def _list_open(run: Run) -> None:
     """One sitting in full, and a line for each question beyond it."""
     entries = run.open_entries
     result(line for entry in entries[:QUESTIONS_PER_SITTING] for line in (Line(), *views.question_lines(entry)))
     result([Line(), *views.list_lines(entries[QUESTIONS_PER_SITTING:])])
 
 
-def _say_how_to_go_on(project: Project, run: PackRun, plan: Path) -> None:
+def _say_how_to_go_on(project: Project, run: Run, plan: Path) -> None:
     entries = run.open_entries
     critical = sum(entry.question.severity == "critical" for entry in entries)
     dpack = "dpack" if Path.cwd().resolve().is_relative_to(project.root) else f"dpack -C {shlex.quote(str(plan))}"

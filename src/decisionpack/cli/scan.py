@@ -6,13 +6,12 @@ from typing import Any
 
 import click
 
-from decisionpack.binding.records import standing_here
 from decisionpack.cli.options import db_option, json_option, open_project, plan_argument, report_reading
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.cli.views import SEVERITY_STYLES
 from decisionpack.language.words import counted, joined
-from decisionpack.pack.scanning import scan
-from decisionpack.plans import locate_plan
+from decisionpack.service.plans import locate
+from decisionpack.service.scanning import scan
 
 
 @click.command("scan")
@@ -25,9 +24,8 @@ def scan_command(plan: tuple[Path, ...], as_json: bool) -> None:
     PLAN is a project's folder, or Markdown files and folders. Exits 1 if a file could not be read, and 2 if there is no
     plan.
     """
-    folder, documents = locate_plan(plan)
-    project = open_project(folder)
-    found = scan(project, folder, documents, standing_here(project.root, project.as_agent("dpack", "scan")))
+    project, sources = locate(plan, open_project)
+    found = scan(project, project.as_agent("dpack", "scan"), sources)
     items = found.as_json()
     if as_json:
         print_json({"items": items, "files": len(found.plan.files), "unread": list(found.plan.unread)})

@@ -7,9 +7,10 @@ import threading
 import click
 import uvicorn
 
-from decisionpack.cli.options import db_option, open_project
+from decisionpack.cli.options import db_option, open_project, tell_notices
 from decisionpack.cli.screen import tell
 from decisionpack.ledger.notices import Notices
+from decisionpack.service.deciding import Decider
 from decisionpack.web.app import DEFAULT_PORT, create_app, listen
 from decisionpack.web.notifier import Notifier
 from decisionpack.web.sessions import Sessions
@@ -41,6 +42,7 @@ def serve_command(port: int | None, host: str, allowed: tuple[str, ...], remind_
     project = open_project()
     with project.database.read():
         pass  # A ledger that can't be opened is better reported now than at the first request.
+    tell_notices(Decider(project, "web").catch_up())
     with listen(host, port) as listening:
         port = listening.getsockname()[1]
         local = f"{'[::1]' if host == '::1' else '127.0.0.1'}:{port}"

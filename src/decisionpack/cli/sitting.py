@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 
-from decisionpack.binding.precedents import with_precedents
 from decisionpack.cli import views
 from decisionpack.cli.keyboard import MovedOnError, confirms, discard_typed_keys, read_line, read_text
 from decisionpack.cli.screen import Line, tell, write
@@ -13,6 +12,8 @@ from decisionpack.language.words import counted, joined
 from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.model import Answer, Entry, letter
 from decisionpack.project import Project
+from decisionpack.service.deciding import Decider
+from decisionpack.service.precedents import with_precedents
 
 
 class Sitting:
@@ -20,8 +21,9 @@ class Sitting:
 
     def __init__(self, project: Project, entries: Sequence[Entry]) -> None:
         self._project = project
-        self._ledger = project.as_person("terminal")
-        self._queue = list(entries)
+        self._decider = Decider(project, "terminal")
+        self._ledger = self._decider.ledger
+        self._queue = [entry for entry in entries if not entry.damaged]
         self.answered: list[Entry] = []
 
     def hold(self) -> bool:
@@ -92,7 +94,7 @@ class Sitting:
         if reply in ("q", "quit"):
             raise EOFError
         if reply == "f":
-            _say(views.saved_line(self._ledger.defer(entry.uid)))
+            _say(views.saved_line(self._decider.defer(entry.uid)))
         if reply in ("s", "skip", "f"):
             return "skip"
         if reply == "r" and len(group := self._group(index)) > 1:
@@ -152,7 +154,7 @@ class Sitting:
             self._save(answers)
 
     def _save(self, answers: list[Answer]) -> None:
-        saved = self._ledger.answer(answers)
+        saved = self._decider.answer(answers, completes=False).entries
         self.answered += saved
         _say(*map(views.saved_line, saved))
 

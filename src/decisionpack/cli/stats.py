@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from decisionpack.binding.stats import stats
 from decisionpack.cli.options import db_option, json_option, open_project
 from decisionpack.cli.screen import Line, print_json, result
 from decisionpack.language.words import duration
+from decisionpack.service.stats import stats
 
 
 @click.command("stats")

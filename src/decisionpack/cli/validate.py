@@ -27,7 +27,7 @@ def validate_command(path: Path, modules: tuple[str, ...], as_json: bool) -> Non
     Exits 1 when a pack breaks one of its eight criteria, and 2 when a file can't be read or has the wrong shape.
     """
     if path.is_dir():
-        from decisionpack.pack.validation import validate_pack
+        from decisionpack.service.validation import validate_pack
 
         verdict = validate_pack(open_project(path), path, modules)
         kind, problems, notes = "pack", verdict.problems, verdict.notes

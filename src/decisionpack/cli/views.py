@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from decisionpack.cli.screen import Line
-from decisionpack.formats.listing import describe_event, describe_hint, describe_rule
+from decisionpack.formats.listing import describe_effect, describe_event, describe_hint, describe_rule
 from decisionpack.language.words import joined
 from decisionpack.model import Decision, Entry, Event, Option, Stale, letter, timestamp
 
@@ -31,6 +31,8 @@ def question_lines(entry: Entry, *, prompting: bool = False) -> Iterator[Line]:
     yield Line()
     for index, option in enumerate(question.options):
         yield from _option_lines(str(index + 1) if numbered else letter(index), option)
+        if effect := describe_effect(question, option):
+            yield Line(effect, "magenta", "     ")
         if question.recommendation and question.recommendation.option == index:
             yield Line(f"Recommended. {question.recommendation.reason}", "green", "     ★ ", "green")
     if numbered and entry.is_open:
@@ -52,6 +54,11 @@ def hint_lines(entry: Entry) -> Iterator[Line]:
     return (
         Line(describe_hint(hint), "bold red" if hint.contradicted_by_option else "cyan", "  ") for hint in entry.similar
     )
+
+
+def contradiction_lines(saved: Entry) -> Iterator[Line]:
+    for hint in saved.similar:
+        yield Line(f"Warning: {describe_hint(hint)}. `dpack supersede {hint.id}` changes that one.", "yellow")
 
 
 def reply_lines(entry: Entry) -> Iterator[Line]:
@@ -92,7 +99,7 @@ def stale_lines(stale: Stale) -> Iterator[Line]:
 def list_lines(entries: Sequence[Entry]) -> Iterator[Line]:
     width = max((len(entry.id) for entry in entries), default=0)
     for entry in entries:
-        state = entry.question.severity if entry.status == "pending" else entry.status
+        state = "damaged" if entry.damaged else entry.question.severity if entry.status == "pending" else entry.status
         lead = f"{entry.id:<{width}}  {state:<9} "
         yield Line(" ".join(entry.question.headline.split()), "", lead, SEVERITY_STYLES.get(state, "dim"))
         if entry.decision or entry.question.source.kind == "note":

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import dropwhile, pairwise, takewhile
 from typing import Literal
 
@@ -15,7 +16,7 @@ from decisionpack.language.words import Span, any_of, parts_of, span_of
 Stance = Literal["requires", "waives", "forbids", "permits", "states", "recalls"]
 
 _DISCARDED = any_of(
-    r"looked at|chose not|decided not|passed (?:on|over)|turned down|discarded|trialled|vetoed|scrapped|retired|"
+    r"^drop|looked at|chose not|decided not|passed (?:on|over)|turned down|discarded|trialled|vetoed|scrapped|retired|"
     r"rejected|ruled out|abandoned|dropped|considered|evaluated|shortlist\w*|used to|formerly|previously|no longer|"
     r"deprecated|decided against|lost on|legacy|alternatives?|in future|might|e\.g\.|for example|such as"
 )
@@ -101,20 +102,48 @@ class Claims:
 
     text: str
     topic: frozenset[str]
-    subject: tuple[str, ...]
-    pairs: frozenset[tuple[str, str]]
-    # Each noun's qualifiers, and whether the noun is part of the sentence's subject.
-    kinds: dict[str, tuple[set[str], bool]]
-    purposes: frozenset[str]
-    environments: frozenset[str]
+    # Its concepts in order, and its text without the values.
+    about: list[str]
+    blanked: str
+    discarded: list[Span]
     choices: tuple[Choice, ...]
     mentioned: frozenset[str]
-    names: tuple[str, ...]
     amounts: tuple[Quantity, ...]
     fields: tuple[Field, ...]
-    type: str
     addresses: tuple[str, ...]
-    stance: Stance
+
+    # Most statements never meet a likely rival, so the rest is worked out only when it is asked for.
+
+    @cached_property
+    def subject(self) -> tuple[str, ...]:
+        return tuple(takewhile(bool, dropwhile(lambda word: not word, self.about)))[:2]
+
+    @cached_property
+    def kinds(self) -> dict[str, tuple[set[str], bool]]:
+        """Each noun's qualifiers, and whether the noun is part of the sentence's subject."""
+        return _kinds(self.about, self.blanked)
+
+    @cached_property
+    def purposes(self) -> frozenset[str]:
+        phrases = (match[1] for match in _PURPOSE.finditer(self.blanked) if match[0][0] in "fF")
+        return frozenset(word for phrase in phrases for word in concepts(phrase) if word)
+
+    @cached_property
+    def environments(self) -> frozenset[str]:
+        return frozenset(name for name, pattern in _ENVIRONMENTS.items() if pattern.search(self.text))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        found = map(span_of, _NAME.finditer(self.text))
+        return tuple(name.text for name in found if _is_asserted(self.text, name, self.discarded))
+
+    @cached_property
+    def type(self) -> str:
+        return _type_in(self.text)
+
+    @cached_property
+    def stance(self) -> Stance:
+        return "recalls" if self.discarded else _stance(self.text)
 
 
 def claims_in(text: str, heading: str, catalogue: Catalogue) -> Claims:
@@ -133,12 +162,6 @@ def claims_in(text: str, heading: str, catalogue: Catalogue) -> Claims:
         for choice in catalogue.find(text)
         if not any(map(choice.span.overlaps, routes)) and not text[: choice.span.start].endswith(".")
     ]
-
-    def asserted(span: Span) -> bool:
-        before = text[: span.start]
-        is_example = re.search(r"(?:e\.g\.,?|such as|for example,?) \S{0,2}$", before)
-        return not (any(map(span.overlaps, discarded)) or _TURNED_AWAY.search(before[-60:]) or is_example)
-
     amounts = [
         _bounded(text, one)
         for one in quantities(text)
@@ -158,32 +181,28 @@ def claims_in(text: str, heading: str, catalogue: Catalogue) -> Claims:
             blanked,
         )
     )
-    names = [name for name in map(span_of, _NAME.finditer(text)) if asserted(name)]
     return Claims(
         text=text,
         topic=frozenset(filter(None, about + concepts(heading[:200]))),
-        subject=tuple(takewhile(bool, dropwhile(lambda word: not word, about)))[:2],
-        pairs=frozenset(pair for pair in pairwise(about) if all(pair)),
-        kinds=_kinds(about, blanked),
-        purposes=frozenset(
-            filter(
-                None, (one for match in _PURPOSE.finditer(blanked) if match[0][0] in "fF" for one in concepts(match[1]))
-            )
-        ),
-        environments=frozenset(name for name, pattern in _ENVIRONMENTS.items() if pattern.search(text)),
-        choices=tuple(choice for choice in known if asserted(choice.span)),
+        about=about,
+        blanked=blanked,
+        discarded=discarded,
+        choices=tuple(choice for choice in known if _is_asserted(text, choice.span, discarded)),
         mentioned=frozenset(choice.name for choice in known),
-        names=tuple(name.text for name in names),
         amounts=tuple(
             one
             for one in amounts
             if not any(map(one.span.overlaps, discarded)) and not text[: one.span.start].endswith(("e.g. ", '"'))
         ),
         fields=tuple(_fields(text)),
-        type=_type_in(text),
         addresses=tuple(_addresses(text, routes)),
-        stance="recalls" if discarded else _stance(text),
     )
+
+
+def _is_asserted(text: str, span: Span, discarded: list[Span]) -> bool:
+    before = text[: span.start]
+    is_example = re.search(r"(?:e\.g\.,?|such as|for example,?) \S{0,2}$", before)
+    return not (any(map(span.overlaps, discarded)) or _TURNED_AWAY.search(before[-60:]) or is_example)
 
 
 def _kinds(about: list[str], text: str) -> dict[str, tuple[set[str], bool]]:
@@ -263,14 +282,12 @@ def _fields(text: str) -> list[Field]:
     bare = text
     for name in written:
         bare = bare.replace(name, " ") if not name.isalpha() else bare
-    kind = _type_in(bare)
+    # With several fields in a sentence, we can't tell whose type it gives.
+    kind = _type_in(bare) if len(set(written)) == 1 else ""
     found = []
     for name in dict.fromkeys(written):
         entity, _, own = name.rpartition(".")
-        # With several fields in a sentence, we can't tell whose type it gives.
-        found.append(
-            Field("".join(concepts(entity)), "_".join(parts_of(own)), own, kind if len(set(written)) == 1 else "")
-        )
+        found.append(Field("".join(concepts(entity)), "_".join(parts_of(own)), own, kind))
     return found
 
 

@@ -1,20 +1,19 @@
 """Finding the statements that contradict each other, without comparing all pairs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from heapq import nlargest
-from math import inf, log, sqrt
+from itertools import groupby
+from math import inf, log
 
 from decisionpack.conflicts.claims import Claims, claims_in
-from decisionpack.conflicts.judging import Clash, clashes, scopes_differ
+from decisionpack.conflicts.judging import LEAST_NEED, Clash, clashes, scopes_differ
+from decisionpack.conflicts.topics import Gist, Topics, gist_of
 from decisionpack.language.catalogue import Catalogue
 from decisionpack.model import Statement
 
-# Each statement meets a bounded number of others, so time grows with the plan and not with its square.
-_KEYS_PER_STATEMENT = 12
-_NEIGHBOURS_PER_KEY = 12
-_CANDIDATES = 12
 SHORTLIST_PER_STATEMENT = 2
 # In a long plan, many more pairs look alike by chance.
 _SHORT_PLAN = 100
@@ -24,6 +23,7 @@ _LOOSE = ("amount", "stance", "product")
 _PROMISE = {"amount": 0.12, "stance": 0.05, "product": 0.08}
 _NEARLY_CLOSEST = 0.8
 _CROWDING = 0.012
+_LOOKALIKES_PER_DECISION = 24
 
 
 @dataclass(frozen=True)
@@ -36,49 +36,113 @@ class Pair:
     clash: Clash | None = None
 
 
-@dataclass(frozen=True)
-class Detection:
-    conflicts: list[Pair]
-    possible: list[Pair]
+class Detector:
+    """Compares `statements`, in which any decisions come last. A subclass may remember what it works out."""
 
+    def __init__(self, statements: Sequence[Statement], catalogue: Catalogue) -> None:
+        self.statements = statements
+        self.plan_size = sum(not statement.decision for statement in statements)
+        self._catalogue = catalogue
+        self._claims: dict[int, Claims] = {}
+        self._caution = min(max(log(max(self.plan_size, 1) / _SHORT_PLAN, 2), 0), 1) * 0.25
 
-def detect(
-    statements: Sequence[Statement], catalogue: Catalogue, nearness: Mapping[tuple[int, int], float] | None = None
-) -> Detection:
-    """`nearness` holds a model's similarity for pairs that it finds close. It only reorders and extends `possible`."""
-    claims = [claims_in(one.text, one.topic if one.is_an_answer else "", catalogue) for one in statements]
-    topics = _Topics(claims)
-    caution = min(max(log(max(len(claims), 1) / _SHORT_PLAN, 2), 0), 1) * 0.25
-    candidates = sorted({*topics.candidates(), *_rivals(claims), *(nearness or ())})
-    alike = {
-        (a, b): topics.likeness(a, b)
-        for a, b in candidates
-        if not _is_one_passage(statements[a], statements[b]) and claims[a].text != claims[b].text
-    }
-    closest: dict[int, float] = defaultdict(float)
-    for pair, likeness in alike.items():
-        for position in pair:
-            closest[position] = max(closest[position], likeness)
+    def gists(self, positions: Iterable[int]) -> list[Gist]:
+        return [gist_of(self._claims_of(position)) for position in positions]
 
-    firm: list[Pair] = []
-    weak: list[Pair] = []
-    for (a, b), likeness in alike.items():
-        # 1 when each is the other's closest. One that is far closer to a third statement is about something else.
-        mutual = likeness / max(closest[a], closest[b], 0.01)
-        found = list(clashes(claims[a], claims[b]))
-        same_scope = [clash for clash in found if not scopes_differ(claims[a], claims[b], clash)]
-        for clash in same_scope:
-            is_close = mutual >= _NEARLY_CLOSEST or clash.kind not in _LOOSE
-            if is_close and likeness >= _needed(clash, statements[a], statements[b], caution):
-                firm.append(Pair(a, b, likeness - clash.needs, clash))
-                break
-        else:
-            score = 0.5 * likeness + 0.15 * mutual + max((_PROMISE.get(one.kind, 0.25) for one in found), default=0)
-            score += 0.12 * (statements[a].module != statements[b].module)
-            score = score if nearness is None else 0.7 * score + nearness.get((a, b), 0.15)
-            weak.append(Pair(a, b, score, found[0] if found else None))
-    firm.sort(key=lambda pair: -pair.score)
-    return Detection(firm, _shortlist(weak, firm, SHORTLIST_PER_STATEMENT * len(claims)))
+    @cached_property
+    def _gists(self) -> list[Gist]:
+        """One document at a time, since that is what can be remembered."""
+        documents = groupby(range(self.plan_size), lambda position: self.statements[position].location.path)
+        groups = [*(list(positions) for _, positions in documents), range(self.plan_size, len(self.statements))]
+        return [gist for positions in groups for gist in self.gists(positions)]
+
+    def conflicts(self) -> list[Pair]:
+        return self.within_the_plan() + self.with_decisions()
+
+    def within_the_plan(self) -> list[Pair]:
+        """No decision has a say in this, so an answer doesn't change what the rest of the plan raises."""
+        topics = Topics(self._gists[: self.plan_size])
+        alike, closest = self._likenesses(topics, topics.candidates())
+        found = (self._if_sure(a, b, likeness, closest.__getitem__) for (a, b), likeness in alike.items())
+        return sorted(filter(None, found), key=lambda pair: -pair.score)
+
+    def with_decisions(self, wanted: Callable[[Statement], bool] = lambda _: True) -> list[Pair]:
+        """Each pair is a `wanted` statement of the plan, and a decision."""
+        if self.plan_size in (0, len(self.statements)):
+            return []
+        topics, anchored = Topics(self._gists), defaultdict(list)
+        for position, gist in enumerate(self._gists[: self.plan_size]):
+            for anchor in gist.anchors:
+                anchored[anchor].append(position)
+
+        @cache
+        def closest(position: int) -> float:
+            alike = topics.alike(position, self.plan_size if position >= self.plan_size else len(self.statements))
+            ranked = sorted(alike, key=alike.__getitem__, reverse=True)
+            return next((alike[other] for other in ranked if self._are_two_things(position, other)), 0.0)
+
+        found = []
+        for decision in range(self.plan_size, len(self.statements)):
+            alike = topics.alike(decision, self.plan_size)
+            rivals = {position for anchor in self._gists[decision].anchors for position in anchored[anchor]}
+            rivals.update(nlargest(_LOOKALIKES_PER_DECISION, alike, key=alike.__getitem__))
+            found += [
+                self._if_sure(position, decision, alike.get(position, 0), closest)
+                for position in sorted(rivals)
+                if wanted(self.statements[position]) and self._are_two_things(position, decision)
+            ]
+        return sorted(filter(None, found), key=lambda pair: -pair.score)
+
+    def possible(self, sure: list[Pair], nearness: Mapping[tuple[int, int], float] | None = None) -> list[Pair]:
+        """Weaker matches, best first. `nearness` holds a model's similarity for pairs that it finds close."""
+        topics, taken = Topics(self._gists), {(pair.a, pair.b) for pair in sure}
+        alike, closest = self._likenesses(topics, sorted({*topics.candidates(), *(nearness or ())}))
+        weak = []
+        for (a, b), likeness in alike.items():
+            if (a, b) not in taken:
+                found = list(clashes(self._claims_of(a), self._claims_of(b)))
+                score = 0.5 * likeness + 0.15 * likeness / max(closest[a], closest[b], 0.01)
+                score += max((_PROMISE.get(clash.kind, 0.25) for clash in found), default=0)
+                score += 0.12 * (self.statements[a].module != self.statements[b].module)
+                score = score if nearness is None else 0.7 * score + nearness.get((a, b), 0.15)
+                weak.append(Pair(a, b, score, found[0] if found else None))
+        return _shortlist(weak, sure, SHORTLIST_PER_STATEMENT * len(self.statements))
+
+    def _claims_of(self, position: int) -> Claims:
+        if position not in self._claims:
+            said = self.statements[position]
+            self._claims[position] = claims_in(said.text, said.topic if said.is_an_answer else "", self._catalogue)
+        return self._claims[position]
+
+    def _are_two_things(self, a: int, b: int) -> bool:
+        one, other = self.statements[a], self.statements[b]
+        return one.text != other.text and not _is_one_passage(one, other)
+
+    def _likenesses(
+        self, topics: Topics, pairs: list[tuple[int, int]]
+    ) -> tuple[dict[tuple[int, int], float], dict[int, float]]:
+        """Of each pair, and the greatest of each statement."""
+        alike = {(a, b): topics.likeness(a, b) for a, b in pairs if self._are_two_things(a, b)}
+        closest: dict[int, float] = defaultdict(float)
+        for pair, likeness in alike.items():
+            for position in pair:
+                closest[position] = max(closest[position], likeness)
+        return alike, closest
+
+    def _if_sure(self, a: int, b: int, likeness: float, closest: Callable[[int], float]) -> Pair | None:
+        one, other = self.statements[a], self.statements[b]
+        if self._gists[a].anchors.isdisjoint(self._gists[b].anchors) and (
+            likeness < LEAST_NEED + self._caution or max(len(one.text), len(other.text)) > _PLAIN_SENTENCE
+        ):
+            return None
+        ours, theirs = self._claims_of(a), self._claims_of(b)
+        for clash in clashes(ours, theirs):
+            if likeness < _needed(clash, one, other, self._caution) or scopes_differ(ours, theirs, clash):
+                continue
+            # A statement that is far closer to a third one is about something else.
+            if clash.kind not in _LOOSE or likeness / max(closest(a), closest(b), 0.01) >= _NEARLY_CLOSEST:
+                return Pair(a, b, likeness - clash.needs, clash)
+        return None
 
 
 def _shortlist(weak: list[Pair], firm: list[Pair], size: int) -> list[Pair]:
@@ -110,62 +174,3 @@ def _is_one_passage(one: Statement, other: Statement) -> bool:
         and (one.location.path, one.topic) == (other.location.path, other.topic)
         and abs(one.location.line - other.location.line) < 12
     )
-
-
-class _Topics:
-    """Rare words say more about a statement's subject than common ones."""
-
-    def __init__(self, claims: Sequence[Claims]) -> None:
-        self._claims = claims
-        uses = Counter(word for one in claims for word in one.topic)
-        self._weights = {word: log(1 + (len(claims) + 30) / (count + 1)) ** 2 for word, count in uses.items()}
-        self._lengths = [sqrt(sum(self._weights[word] for word in sorted(one.topic))) or 1.0 for one in claims]
-
-    def likeness(self, a: int, b: int) -> float:
-        shared = sorted(self._claims[a].topic & self._claims[b].topic)
-        return sum(self._weights[word] for word in shared) / (self._lengths[a] * self._lengths[b])
-
-    def candidates(self) -> Iterator[tuple[int, int]]:
-        keys = [
-            sorted(
-                {
-                    *one.topic,
-                    *map(" ".join, one.pairs),
-                    " ".join(sorted(one.topic)),
-                    *(f"{f.entity}.{f.name}" for f in one.fields),
-                    *(f".{f.name}" for f in one.fields),
-                }
-            )
-            for one in self._claims
-        ]
-        index: dict[str, list[int]] = defaultdict(list)
-        places: list[dict[str, int]] = []
-        for position, own in enumerate(keys):
-            places.append({key: len(index[key]) for key in own})
-            for key in own:
-                index[key].append(position)
-        for position, own in enumerate(keys):
-            votes: dict[int, float] = defaultdict(float)
-            for key in sorted((key for key in own if len(index[key]) > 1), key=lambda key: len(index[key]))[
-                :_KEYS_PER_STATEMENT
-            ]:
-                at = places[position][key]
-                for other in index[key][max(at - _NEIGHBOURS_PER_KEY, 0) : at + _NEIGHBOURS_PER_KEY + 1]:
-                    votes[other] += 1 / len(index[key])
-            votes.pop(position, None)
-            for other in nlargest(_CANDIDATES, votes, key=lambda other: votes[other]):
-                yield min(position, other), max(position, other)
-
-
-def _rivals(claims: Sequence[Claims]) -> Iterator[tuple[int, int]]:
-    """Statements with rival choices or amounts may share no word. Each meets a few of each other choice."""
-    roles: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for position, one in enumerate(claims):
-        for choice in one.choices:
-            roles[choice.role.name][choice.name].append(position)
-        for amount in one.amounts[:1]:
-            roles[amount.dimension][amount.span.text].append(position)
-    for holders in roles.values():
-        for name, positions in holders.items():
-            others = [other for rival, some in holders.items() if rival != name for other in some[:3]][:12]
-            yield from ((min(one, other), max(one, other)) for one in positions for other in others if one != other)

@@ -11,6 +11,8 @@ from decisionpack.language.quantities import Quantity
 from decisionpack.language.words import terms
 from decisionpack.model import ConflictType
 
+# No clash needs less than this, unless it needs nothing.
+LEAST_NEED = 0.05
 # Types that one value can have at once.
 _COMPATIBLE = {
     frozenset(("a text", other))
@@ -97,7 +99,7 @@ def _choices(one: Claims, other: Claims) -> Iterator[Clash]:
             )
             if role.name == theirs.role.name and not named_by_both:
                 exclusive = sum(bool(EXCLUSIVE.search(claims.text)) for claims in (one, other))
-                needs = (0.22, 0.05, 0.0)[exclusive] if role.many else 0.0
+                needs = (0.22, LEAST_NEED, 0.0)[exclusive] if role.many else 0.0
                 why = f"{ours.name} and {theirs.name} are rival choices of {role.name}."
                 yield Clash("choice", role.name, (ours.name, theirs.name), why, needs, role.conflict_type, role)
 

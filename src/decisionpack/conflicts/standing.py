@@ -1,10 +1,11 @@
 """Standing decisions as statements, so that the detector can hold a plan or an option against them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from decisionpack.conflicts.detector import Pair, detect
+from decisionpack.conflicts.detector import Detector, Pair
 from decisionpack.language.catalogue import Catalogue
-from decisionpack.model import Claim, Entry, Location, Option, Question, Statement
+from decisionpack.model import Claim, Effect, Entry, Location, Option, Question, Statement
 
 
 def as_statements(decided: Iterable[Entry]) -> Iterator[Statement]:
@@ -12,7 +13,7 @@ def as_statements(decided: Iterable[Entry]) -> Iterator[Statement]:
         if entry.decision and entry.decision.binds and entry.status == "answered":
             made = entry.decision
             # An option's label may quote the side that it rules out, so its claims speak for it where it has any.
-            for text in _wordings(made.claims, made.text or made.label, entry.question):
+            for text in _wordings(made.claims, made.text or made.label, entry.meaning[0], entry.question):
                 yield Statement(
                     module="",
                     text=text,
@@ -24,11 +25,11 @@ def as_statements(decided: Iterable[Entry]) -> Iterator[Statement]:
                 )
 
 
-def _wordings(claims: Sequence[Claim], order: str, question: Question) -> list[str]:
+def _wordings(claims: Sequence[Claim], order: str, effect: Effect, question: Question) -> list[str]:
     if claims:
         return [f"{claim.subject}: {claim.value}" if claim.subject else claim.value for claim in claims]
     is_only_bookkeeping = question.source.kind in ("gap", "contest") or question.source.found_as == "undecided"
-    return [] if is_only_bookkeeping or order.startswith(("Drop ", "Leave ", "Accept the risk")) else [order]
+    return [] if is_only_bookkeeping or effect != "choose" else [order]
 
 
 def _topic(question: Question) -> str:
@@ -57,14 +58,10 @@ def contradicted_by(option: Option, question: Question, decided: Sequence[Entry]
     place = Location(path="")
     offered = [
         Statement(module="", text=text, topic=_topic(question), is_an_answer=True, location=place)
-        for text in _wordings(option.claims, option.label, question)
+        for text in _wordings(option.claims, option.label, question.meaning_of(option)[0], question)
     ]
     statements = [*offered, *as_statements(others.values())]
-    found = {
-        statements[pair.b].decision
-        for pair in detect(statements, catalogue).conflicts
-        if pair.a < len(offered) <= pair.b
-    }
+    found = {statements[pair.b].decision for pair in Detector(statements, catalogue).with_decisions()}
     return [
         entry
         for entry in others.values()
@@ -81,3 +78,32 @@ def _claims_differ(ours: Sequence[Claim], theirs: Sequence[Claim]) -> bool:
         for one in ours
         for other in theirs
     )
+
+
+def overruled(
+    detector: Detector, modules: frozenset[str], decided: Sequence[Entry], wanted: Callable[[Statement], bool]
+) -> Iterator[tuple[str, Statement]]:
+    """Each decided question, with the `wanted` statements that contradict it. A dismissed clash doesn't count."""
+    statements = detector.statements
+    disputes = [entry for entry in decided if entry.question.source.found_as == "conflict" and entry.decision]
+    dismissed = [set(entry.question.source.refs) for entry in disputes if entry.decision and entry.decision.dismissed]
+    for pair in detector.with_decisions(wanted):
+        said, made = statements[pair.a], statements[pair.b]
+        if in_scope(pair, statements, modules) and not any({said.key, made.key} <= keys for keys in dismissed):
+            yield made.decision, said
+    # Of two whole sentences, the one that lost is overruled, whoever noticed their clash.
+    winners = [
+        (entry, entry.decision.claims[0].value)
+        for entry in disputes
+        if len(entry.question.source.refs) == 2
+        and entry.decision
+        and entry.decision.claims
+        and not entry.decision.claims[0].subject
+    ]
+    by_key = defaultdict(list)
+    for said in filter(wanted, statements[: detector.plan_size]) if winners else ():
+        by_key[said.key].append(said)
+    for entry, winner in winners:
+        yield from (
+            (entry.uid, said) for key in entry.question.source.refs for said in by_key[key] if said.text != winner
+        )

@@ -11,8 +11,8 @@ from decisionpack.formats.text import Text
 from decisionpack.formats.yaml_text import dump_yaml, parse_yaml
 from decisionpack.language.words import shortened
 from decisionpack.model import Record, digest, timestamp
+from decisionpack.model.versions import FORMAT, oldest_format_of
 
-VERSION = 1
 FILE_NAME = re.compile(r"(d_[0-9a-f]{20})\.md$")
 _PARTS = re.compile(r"\A---[ \t]*\n(.*?\n)---[ \t]*\n(.*)", re.DOTALL)
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~]|^[#+=-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
@@ -30,8 +30,10 @@ def file_name(record: Record) -> str:
 
 
 def render(record: Record) -> str:
+    """In the oldest format that holds it, so that teammates on an earlier release can read it."""
     data, body = record.plain(), _body(record)
-    return f"---\n{dump_yaml({'decisionpack': VERSION, **data, 'digest': _digest(data, body)})}---\n{body}"
+    front = {"decisionpack": oldest_format_of(record), **data, "digest": _digest(data, body)}
+    return f"---\n{dump_yaml(front)}---\n{body}"
 
 
 def parse(source: Text) -> Record:
@@ -39,8 +41,8 @@ def parse(source: Text) -> Record:
     data = parse_yaml(Text(source.name, "\n" + parts[1])) if parts else None
     if not parts or not isinstance(data, dict) or "decisionpack" not in data:
         raise InputError.at(source.name, "line 1", "this is not a decision record: its front matter is gone", _RESTORE)
-    if (version := data.pop("decisionpack")) != VERSION:
-        problem = f"the record has format {version}, and this release reads format {VERSION}"
+    if (version := data.pop("decisionpack")) not in range(1, FORMAT + 1):
+        problem = f"the record has format {version}, and this release reads formats up to {FORMAT}"
         raise InputError.at(source.name, "decisionpack", problem, "Upgrade decisionpack.")
     stated = data.pop("digest", None)
     record = validated(Record, data, source.name)

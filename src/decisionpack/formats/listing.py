@@ -3,7 +3,7 @@
 from typing import Any
 
 from decisionpack.language.words import shortened
-from decisionpack.model import Decision, Entry, Event, Hint, Rule, letter, timestamp
+from decisionpack.model import RECORD_STATUS, Decision, Entry, Event, Hint, Option, Question, Rule, letter, timestamp
 
 
 def entry_json(entry: Entry) -> dict[str, Any]:
@@ -27,6 +27,7 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         "uid": entry.uid,
         "fingerprint": question.fingerprint,
         "wording": question.wording,
+        **({"damaged": True} if entry.damaged else {}),
     }
 
 
@@ -71,6 +72,12 @@ def describe_hint(hint: Hint) -> str:
         return f"Option {hint.contradicted_by_option} contradicts the standing decision {hint.id}: {hint.answer}"
     kind = "decision" if hint.binding else "answer, not binding"
     return f"Similar {kind}, {hint.id}: {shortened(hint.question, 120)} → {hint.answer}"
+
+
+def describe_effect(question: Question, option: Option) -> str:
+    """Needed only under a model's words, since our own already say it."""
+    status = RECORD_STATUS.get(question.meaning_of(option)[0]) if question.reworded_by else None
+    return f"Sets the record's status to {status}." if status else ""
 
 
 def describe_rule(rule: Rule) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from decisionpack.binding.brief import Focus, brief
 from decisionpack.ledger import Ledger
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Option, Question, Source, fingerprint
 from decisionpack.project import Project
+from decisionpack.service.brief import Focus, brief
 
 AGENT = "claude-code"
 # The host cuts added context at 10,000 characters.
@@ -16,21 +16,21 @@ _NOT_FROM_A_PERSON = ("afkTimeoutMs", "unanswered", "response")
 
 
 def respond(project: Project, payload: dict[str, Any]) -> dict[str, Any] | None:
-    """Handle one event, and return what to print for the host."""
+    """Handle an event that is ours, and return what to print for the host."""
     event, ledger = payload.get("hook_event_name"), project.as_agent(AGENT, "hook")
     if event == "SessionStart":
         written = brief(project, ledger, Focus(), _CONTEXT_BUDGET)
-        if written.decisions or written.left_out:
+        if written.decisions or written.left_out or written.unreadable:
             return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": written.text}}
-    elif event == "Stop" and not payload.get("stop_hook_active"):
+    elif event == "Stop":
         return _objection(project, ledger)
-    elif event == "PostToolUse" and payload.get("tool_name") == "AskUserQuestion" and (notes := list(_notes(payload))):
+    elif event == "PostToolUse" and (notes := list(_notes(payload))):
         ledger.ask(notes)
     return None
 
 
 def _objection(project: Project, ledger: Ledger) -> dict[str, Any] | None:
-    from decisionpack.binding.check import Check
+    from decisionpack.service.check import Check
 
     broken = [one for one in Check(project, ledger, only_new=True).run().violations if one.kind != "unread"]
     advice = "Fix this. If you think that a decision is wrong, propose a change: `ask` with `replaces`."

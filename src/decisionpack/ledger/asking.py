@@ -8,6 +8,7 @@ from decisionpack.ledger.answering import already_answered
 from decisionpack.ledger.history import Change
 from decisionpack.ledger.identity import Registrar
 from decisionpack.ledger.queries import Queries
+from decisionpack.ledger.rows import intact
 from decisionpack.ledger.schema import events
 from decisionpack.model import SEVERITIES, Actor, Entry, Question, Status, now
 
@@ -28,7 +29,7 @@ def ask(queries: Queries, actor: Actor, question: Question) -> Entry:
         uid, alias = str(change.question), change.data["alias"]
         return Entry(id=alias, uid=uid, status=status, asked_at=now(), question=question, agents=(agent,))
 
-    entry = known[0]
+    entry = intact(known[0])
     changes = collection(queries, entry, agent)
     if entry.status in ("withdrawn", "revoked") and question.source.kind != "note":
         changes.append(Change("reopened", entry.uid, {}))

@@ -22,11 +22,11 @@ class Database:
     def __init__(self, location: str | Path, *, lock_wait: float = LOCK_WAIT_SECONDS) -> None:
         self._backend = backend_for(str(location), lock_wait)
         self.name, self.path = self._backend.name, self._backend.path
-        self._schema_is_current = False
+        self._revision = ""
         self.watcher = Watcher(self.exists, lambda: self.read(one_statement=True), self._backend.await_commit)
 
     def exists(self) -> bool:
-        return self._schema_is_current or self._backend.exists()
+        return bool(self._revision) or self._backend.exists()
 
     def check_writable(self) -> None:
         self._backend.check_writable()
@@ -43,7 +43,7 @@ class Database:
                 yield connection
             return
         with self._explained():
-            self._upgrade_if_behind()
+            self._upgrade_unless_at(schema.REVISION, *schema.READABLE)
             with self._backend.engine.connect() as connection:
                 if not one_statement:
                     connection.exec_driver_sql(self._backend.begin_reading)
@@ -53,7 +53,7 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """A transaction that holds the write lock from its start, and commits when the block ends without error."""
         with self._explained():
-            self._upgrade_if_behind()
+            self._upgrade_unless_at(schema.REVISION)
             with self._locked() as connection:
                 yield connection
 
@@ -64,33 +64,34 @@ class Database:
             yield connection
             connection.commit()
 
-    def _upgrade_if_behind(self) -> None:
-        if self._schema_is_current:
+    def _upgrade_unless_at(self, *usable: str) -> None:
+        if self._revision in usable:
             return
         self._backend.make_room()
         with self._backend.engine.connect() as connection:
-            behind = self._is_behind(connection)
-        if behind:
+            revision = self._revision_in(connection)
+        if revision not in usable:
             from alembic import command, config
 
             with self._locked() as connection:
                 # Many agents start at once, and one of them may have migrated while this one waited for the lock.
-                if self._is_behind(connection):
+                if self._revision_in(connection) != schema.REVISION:
                     settings = config.Config(attributes={"connection": connection})
                     settings.set_main_option("script_location", "decisionpack.ledger:migrations")
                     command.upgrade(settings, "head")
-        self._schema_is_current = True
+            revision = schema.REVISION
+        self._revision = revision
 
-    def _is_behind(self, connection: Connection) -> bool:
+    def _revision_in(self, connection: Connection) -> str:
         if not inspect(connection).has_table(schema.VERSION_TABLE):
-            return True
+            return ""
         revision = str(connection.scalar(text(f"SELECT version_num FROM {schema.VERSION_TABLE}")) or "")
         if not revision.isdecimal() or int(revision) > int(schema.REVISION):
             raise LedgerError(
                 f"The ledger {self.name} has format {revision or 'unknown'}, newer than this release's "
                 f"{schema.REVISION}. Upgrade decisionpack; the ledger was left as it is."
             )
-        return revision != schema.REVISION
+        return revision
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -8,6 +8,7 @@ from decisionpack.ledger import history, searching
 from decisionpack.ledger.history import Change
 from decisionpack.ledger.identity import Registrar, asked_as
 from decisionpack.ledger.queries import CONTEST, Queries
+from decisionpack.ledger.rows import intact
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Actor, Decision, Entry, Model, Option, Question, Record, Source, fingerprint, timestamp
 
@@ -112,7 +113,7 @@ def _question_of(queries: Queries, record: Record) -> Entry | None:
     if not found and record.question.source.kind == "log":
         namesakes = queries.matching("alias", [record.alias])
         found = [entry for entry in namesakes if entry.question.fingerprint_in_a_log == record.question.fingerprint]
-    return found[0] if found else None
+    return intact(found[0]) if found else None
 
 
 def _contest(entry: Entry, rivals: list[Decision]) -> Question:

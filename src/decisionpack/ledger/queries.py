@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from pydantic import ValidationError
 from pydantic_core import to_json
 from sqlalchemy import Connection, Select, and_, bindparam, func, or_, select
 
 from decisionpack.errors import InputError, NotFoundError
 from decisionpack.ledger.prepared import Prepared
+from decisionpack.ledger.rows import entry_from, intact, parsing, record_from
 from decisionpack.ledger.schema import decisions, events, packs, questions
 from decisionpack.model import (
     OPEN,
@@ -23,12 +23,9 @@ from decisionpack.model import (
     Event,
     PackKey,
     PackState,
-    Question,
     Record,
-    Source,
     Status,
     Summary,
-    now,
 )
 
 # Well under every database's limit on bound parameters.
@@ -37,7 +34,11 @@ _CHUNK = 500
 CONTEST = "contest-"
 
 _ENTRIES = (
-    select(*questions.c["alias", "uid", "status", "asked_at", "agents", "body"], decisions.c.body, decisions.c.imported)
+    select(
+        *questions.c["alias", "uid", "fingerprint", "status", "asked_at", "agents", "body"],
+        decisions.c.body,
+        decisions.c.imported,
+    )
     .outerjoin(decisions, and_(decisions.c.project == questions.c.project, decisions.c.uid == questions.c.decision))
     .where(questions.c.project == bindparam("project"))
 )
@@ -61,12 +62,12 @@ class Queries:
 
     def load(self, statement: Select[*tuple[Any, ...]], **parameters: Any) -> list[Entry]:
         rows = self.connection.execute(statement, {"project": self.project, **parameters})
-        return [_entry(*row) for some in rows.partitions(_CHUNK) for row in some]
+        return [entry_from(*row) for some in rows.partitions(_CHUNK) for row in some]
 
     def matching(self, column: str, values: Collection[str]) -> list[Entry]:
         if len(values) <= 3:
             found = (_ONE[column].rows(self.connection, project=self.project, value=value) for value in values)
-            return [_entry(*row) for rows in found for row in rows]
+            return [entry_from(*row) for rows in found for row in rows]
         return [entry for chunk in chunks(list(values)) for entry in self.load(_MATCHING[column], values=chunk)]
 
     def entries(self, statuses: Sequence[Status] | None) -> list[Entry]:
@@ -130,7 +131,8 @@ class Queries:
 
     def decisions_of(self, question: str) -> list[Decision]:
         rows = _DECISIONS_OF.rows(self.connection, project=self.project, question=question)
-        return [Decision.model_validate_json(body) for _, body in sorted(rows)]
+        with parsing("A decision"):
+            return [Decision.model_validate_json(body) for _, body in sorted(rows)]
 
     def records(self, ids: Collection[str] | None = None) -> list[Record]:
         """Decisions as they travel, oldest first. The event that recorded each one holds it whole."""
@@ -141,8 +143,7 @@ class Queries:
             .order_by(events.c.sequence)
         )
         parts = [statement] if ids is None else [statement.where(decisions.c.uid.in_(c)) for c in chunks(list(ids))]
-        stored = (json.loads(data) for part in parts for data in self.connection.scalars(part))
-        return [Record.model_validate({field: data[field] for field in Record.model_fields}) for data in stored]
+        return [record_from(data) for part in parts for data in self.connection.scalars(part)]
 
     def resolve(self, name: str) -> Entry:
         """Find a question by its alias, its permanent id, or the id of one of its decisions."""
@@ -152,7 +153,7 @@ class Queries:
         if len(found) > 1:
             candidates = "".join(f"\n  {entry.uid}  {entry.question.text}" for entry in found)
             raise InputError(f"{name} names {len(found)} questions. Use one of their permanent ids:{candidates}")
-        return found[0]
+        return intact(found[0])
 
     def _named(self, name: str) -> list[Entry]:
         if name.startswith("d_"):
@@ -186,38 +187,17 @@ class Queries:
 
     def packs(self) -> list[PackState]:
         bodies = self.connection.scalars(select(packs.c.body).filter_by(project=self.project))
-        return [PackState.model_validate_json(body) for body in bodies]
+        with parsing("A pack's tracker"):
+            return [PackState.model_validate_json(body) for body in bodies]
 
     def pack(self, key: PackKey) -> PackState:
         body = self.connection.scalar(select(packs.c.body).filter_by(project=self.project, **key.plain()))
-        return PackState.model_validate_json(body) if body else PackState(key=key)
+        with parsing("A pack's tracker"):
+            return PackState.model_validate_json(body) if body else PackState(key=key)
 
 
 def _in_order(status: Status) -> Select[*tuple[Any, ...]]:
     return _ENTRIES.where(questions.c.status == status).order_by(questions.c.urgency, questions.c.sequence)
-
-
-def _entry(
-    alias: str,
-    uid: str,
-    status: str,
-    asked_at: str,
-    agents: str,
-    body: str,
-    decision: str | None,
-    imported: bool | None,
-) -> Entry:
-    try:
-        # Stored bodies are JSON already, so one pass of the parser builds the whole entry.
-        return Entry.model_validate_json(
-            f'{{"id":"{alias}","uid":"{uid}","status":"{status}","asked_at":"{asked_at}","agents":{agents},'
-            f'"question":{body},"decision":{decision or "null"},"imported":{"true" if imported else "false"}}}'
-        )
-    except ValidationError:
-        # One damaged row must not hide every other question.
-        text = "This question is damaged in the ledger, and can't be shown. Run `dpack verify`."
-        damaged = Question(fingerprint=uid, text=text, context="", options=(), source=Source(kind="log"))
-        return Entry(id=alias, uid=uid, status="pending", asked_at=now(), question=damaged)
 
 
 def chunks(values: list[str]) -> Iterator[list[str]]:

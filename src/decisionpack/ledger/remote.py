@@ -9,13 +9,20 @@ from contextlib import closing, contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotFoundError, RefusedError
+from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotAllowedError, NotFoundError, RefusedError
 from decisionpack.ledger import wire
 from decisionpack.ledger.roles import PersonLedger
 from decisionpack.limits import MAX_RETRIES
 from decisionpack.model import Actor
+from decisionpack.model.versions import FORMAT
 
-_ERRORS: dict[int, type[DecisionPackError]] = {404: NotFoundError, 409: RefusedError, 413: InputError, 422: InputError}
+_ERRORS: dict[int, type[DecisionPackError]] = {
+    403: NotAllowedError,
+    404: NotFoundError,
+    409: RefusedError,
+    413: InputError,
+    422: InputError,
+}
 _PASSING = (429, 502, 503, 504)
 _LONG_POLL_SECONDS = 25
 
@@ -61,13 +68,10 @@ class RemoteLedger(PersonLedger):
                 stopped.set()
 
     def _call(self, name: str, *positional: Any, **named: Any) -> Any:
-        operation = wire.operation(name)
-        arguments = operation.arguments(
-            **dict(zip(operation.arguments.model_fields, positional, strict=False)), **named
-        )
-        reply = self._request(f"ledger/{name}", arguments.model_dump_json().encode())
+        operation = wire.OPERATIONS[name]
+        reply = self._request(f"ledger/{name}", operation.write_request(*positional, **named))
         try:
-            return operation.result.validate_json(reply)
+            return operation.read_reply(reply)
         except ValueError:
             raise LedgerError(
                 f"{self._url} gave a reply that this release can't read. Check the address and both versions."
@@ -99,6 +103,7 @@ class RemoteLedger(PersonLedger):
             "Authorization": f"Bearer {self._token}",
             "Content-Type": "application/json",
             "Dpack-Channel": self.actor.channel,
+            wire.FORMAT_HEADER: str(FORMAT),
         }
         with closing(kind(self._address.netloc, timeout=10)) as connection:
             connection.connect()
@@ -114,5 +119,5 @@ def _forwarding(name: str) -> Callable[..., Any]:
     return lambda self, *positional, **named: self._call(name, *positional, **named)
 
 
-for _name in (*wire.FOR_AGENTS, *wire.FOR_PEOPLE):
+for _name in wire.OPERATIONS:
     setattr(RemoteLedger, _name, _forwarding(_name))

@@ -9,6 +9,7 @@ from decisionpack.ledger import asking, deciding, history, merging, readings, se
 from decisionpack.ledger.database import Database
 from decisionpack.ledger.history import Change
 from decisionpack.ledger.queries import Queries
+from decisionpack.ledger.raisings import Raiser, Raisings
 from decisionpack.model import (
     OPEN,
     Actor,
@@ -31,7 +32,9 @@ from decisionpack.model import (
 class Ledger:
     """One project's questions, in an agent's role: it can ask, wait, withdraw and read, and never decide."""
 
-    def __init__(self, database: Database, project: str, actor: Actor) -> None:
+    def __init__(self, database: Database, project: str, actor: Actor, *, owner: str = "") -> None:
+        """`owner` names an agent's token. Its readings and trackers are kept apart from everyone else's."""
+        self._owner = owner
         self._database = database
         self._project = project
         self.actor = actor
@@ -138,18 +141,30 @@ class Ledger:
 
     def record_reading(self, reading: Reading) -> None:
         with self._writing() as queries:
-            self._append(queries, readings.changes_for(queries, reading))
+            self._append(queries, readings.changes_for(queries, reading, self._owner))
 
-    def pack_entries(self, key: PackKey, gone_checkouts: Sequence[str] = ()) -> list[Entry]:
+    def pack_entries(self, key: PackKey, gone_checkouts: Sequence[str] = (), branch: str = "") -> list[Entry]:
         with self._reading() as queries:
-            return readings.pack_entries(queries, key, gone_checkouts)
+            raised = Raisings(queries, Raiser(self._owner, key.checkout, branch), key.plan, gone_checkouts)
+            return readings.pack_entries(queries, raised)
 
     def packs(self) -> list[PackState]:
         with self._reading() as queries:
-            return queries.packs()
+            stored = queries.packs()
+        if not self._owner:
+            return stored
+        # An agent's token sees its own tracker of a checkout in place of the person's.
+        seen = {state.key: state for state in stored}
+        for state in stored:
+            raiser = Raiser.parse(state.key.checkout)
+            if raiser.owner == self._owner:
+                key = state.key.but(checkout=raiser.checkout)
+                seen[key] = seen.pop(state.key).but(key=key)
+        return list(seen.values())
 
     def track(self, key: PackKey, changes: dict[str, Any], note: str = "") -> None:
         """Change fields of a pack's tracker, and log `note` with it."""
+        key = key.but(checkout=str(Raiser(self._owner, key.checkout)))
         with self._writing() as queries:
             state = PackState.model_validate({**queries.pack(key).plain(), **changes, "key": key})
             data = {"key": key.plain(), "changes": state.model_dump(mode="json", include=set(changes)), "note": note}

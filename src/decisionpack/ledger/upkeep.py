@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, Table, insert, select
 
-from decisionpack.errors import InputError
+from decisionpack.errors import InputError, LedgerError
 from decisionpack.ledger import history, schema
 from decisionpack.ledger.database import Database, empty_ledger
+from decisionpack.ledger.queries import Queries
 
 _STATE = (schema.questions, schema.decisions, schema.terms, schema.packs, schema.raisings)
 _BATCH = 1000
@@ -34,7 +36,22 @@ def verify(database: Database) -> tuple[int, list[str]]:
             ours, theirs = ({tuple(row) for row in side.execute(select(table))} for side in (stored, replayed))
             keys = sorted({str(row[: len(table.primary_key) + (table is schema.questions)]) for row in ours ^ theirs})
             problems += [f"{table.name} {key} is not what the events give." for key in keys[:_MOST_PROBLEMS]]
+        problems += islice(_unreadable(stored), _MOST_PROBLEMS)
     return count, problems
+
+
+def _unreadable(connection: Connection) -> Iterator[str]:
+    """An event and its row can agree, and still hold what this release can't parse."""
+    projects = connection.scalars(select(schema.events.c.project).distinct()).all()
+    for queries in (Queries(connection, project) for project in projects):
+        yield from (
+            f"{entry.id} of {queries.project} can't be parsed." for entry in queries.entries(None) if entry.damaged
+        )
+        for what, read in (("A decision", queries.records), ("A pack's tracker", queries.packs)):
+            try:
+                read()
+            except LedgerError:
+                yield f"{what} of {queries.project} can't be parsed."
 
 
 def copy(source: Database, target: Database) -> int:

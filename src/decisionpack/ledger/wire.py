@@ -1,38 +1,87 @@
-"""The ledger's methods as messages. The server and the client both derive them from the methods' own signatures."""
+"""The ledger's operations that a server offers, and their messages. What is not listed here can't be called."""
 
 import inspect
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter, create_model
 
-from decisionpack.ledger.roles import Ledger, PersonLedger
+from decisionpack.ledger.roles import PersonLedger
+from decisionpack.ledger.tokens import Role
 from decisionpack.model import Model
+from decisionpack.model.versions import in_format
 
 # How the name of a checkout on a client's machine begins, so that a server never takes it for a folder of its own.
 REMOTE_CHECKOUT = "remote "
-
-
-def _methods(role: type) -> tuple[str, ...]:
-    return tuple(name for name in vars(role) if not name.startswith("_") and name != "subscribe")
-
-
-FOR_AGENTS, FOR_PEOPLE = _methods(Ledger), _methods(PersonLedger)
+# The newest format that a client reads. The first release sent no such header.
+FORMAT_HEADER = "Dpack-Format"
 
 
 @dataclass(frozen=True)
 class Operation:
-    arguments: type[Model]
-    result: TypeAdapter[Any]
+    """`role` is the least that a token needs. Its messages follow the signature of the method with its name."""
+
+    name: str
+    role: Role
+
+    @cached_property
+    def arguments(self) -> type[Model]:
+        method = getattr(PersonLedger, self.name)
+        hints = get_type_hints(method)
+        fields: dict[str, Any] = {
+            parameter.name: (hints[parameter.name], ... if parameter.default is parameter.empty else parameter.default)
+            for parameter in list(inspect.signature(method).parameters.values())[1:]
+        }
+        return create_model(f"{self.name}_arguments", __base__=Model, **fields)
+
+    def write_request(self, *positional: Any, **named: Any) -> bytes:
+        given = self.arguments(**dict(zip(self.arguments.model_fields, positional, strict=False)), **named)
+        return given.model_dump_json(exclude_defaults=True).encode()
+
+    def write_reply(self, result: Any, client_format: int) -> bytes:
+        """The first release refuses any key that it doesn't know, so defaults and newer fields are left out."""
+        return self._result.dump_json(in_format(result, client_format), exclude_defaults=True)
+
+    def read_reply(self, reply: bytes) -> Any:
+        return self._result.validate_json(reply, extra="ignore")
+
+    @cached_property
+    def _result(self) -> TypeAdapter[Any]:
+        return TypeAdapter(get_type_hints(getattr(PersonLedger, self.name))["return"])
 
 
-@cache
-def operation(name: str) -> Operation:
-    method = getattr(PersonLedger, name)
-    hints = get_type_hints(method)
-    fields: dict[str, Any] = {
-        one.name: (hints[one.name], ... if one.default is one.empty else one.default)
-        for one in list(inspect.signature(method).parameters.values())[1:]
-    }
-    return Operation(create_model(f"{name}_arguments", __base__=Model, **fields), TypeAdapter(hints["return"]))
+OPERATIONS = {
+    operation.name: operation
+    for operation in (
+        Operation("get", "agent"),
+        Operation("by_fingerprint", "agent"),
+        Operation("entries", "agent"),
+        Operation("queue", "agent"),
+        Operation("open_counts", "agent"),
+        Operation("summaries", "agent"),
+        Operation("standing", "agent"),
+        Operation("search", "agent"),
+        Operation("related", "agent"),
+        Operation("similar", "agent"),
+        Operation("stale", "agent"),
+        Operation("records", "agent"),
+        Operation("decision_ids", "agent"),
+        Operation("events", "agent"),
+        Operation("position", "agent"),
+        Operation("packs", "agent"),
+        Operation("pack_entries", "agent"),
+        Operation("ask", "agent"),
+        Operation("withdraw", "agent"),
+        Operation("collect", "agent"),
+        Operation("reword", "agent"),
+        Operation("record_reading", "agent"),
+        Operation("track", "agent"),
+        Operation("answer", "person"),
+        Operation("supersede", "person"),
+        Operation("revoke", "person"),
+        Operation("add_rules", "person"),
+        Operation("defer", "person"),
+        Operation("import_records", "person"),
+    )
+}

@@ -9,8 +9,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field, ValidationError
 
 from decisionpack import limits
+from decisionpack.cache import cache_file, recall, remember
 from decisionpack.errors import missing_extra
-from decisionpack.llm.cache import cache_file, recall, remember
 from decisionpack.model import ConflictType, Model, Question, digest
 
 _Reply = TypeVar("_Reply", bound=Model)

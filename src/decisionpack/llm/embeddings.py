@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from decisionpack.cache import cache_file, recall, remember
 from decisionpack.errors import InputError, missing_extra
-from decisionpack.llm.cache import cache_file, recall, remember
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _FILES = ("onnx/model_quantized.onnx", "tokenizer.json")

@@ -4,13 +4,13 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from decisionpack.binding import brief as briefing
-from decisionpack.binding.check import Check
 from decisionpack.formats.prompt import Forgiving, unstringified
 from decisionpack.formats.rules import as_list
 from decisionpack.mcp.question_tools import Offset
 from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
 from decisionpack.model import Layer
+from decisionpack.service import brief as briefing
+from decisionpack.service.check import Check
 
 _LIST = BeforeValidator(lambda value: as_list(unstringified(value)))
 BRIEF_BUDGET = 6000

@@ -4,16 +4,12 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from decisionpack.conflicts.standing import as_statements
-from decisionpack.errors import InputError
 from decisionpack.formats.prompt import Forgiving, unstringified
 from decisionpack.mcp.pack_tools import InAPlan
 from decisionpack.mcp.question_tools import Offset
 from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
 from decisionpack.model import ConflictType, Verdict
-from decisionpack.pack.conflict_search import search
-from decisionpack.pack.run import PackRun
-from decisionpack.plans import read_plan
+from decisionpack.service import conflicts
 
 
 class CandidatesArguments(InAPlan):
@@ -26,10 +22,7 @@ def conflict_candidates(call: Call, arguments: CandidatesArguments) -> Result:
     Judge each pair yourself, and pass those that no system could satisfy together to `report_conflicts`. Stop when a
     page has none.
     """
-    statements = read_plan(*arguments.locate(call)).statements
-    found = search(
-        statements, call.project.catalogue, call.ledger.entries(["answered"]), semantic=call.project.settings.semantic
-    )
+    _, found = conflicts.in_plan(call.project, call.ledger, arguments.locate(call))
     pairs = [
         {
             "a": one.a.key,
@@ -55,23 +48,9 @@ class ReportArguments(InAPlan):
 
 def report_conflicts(call: Call, arguments: ReportArguments) -> Result:
     """Report pairs from `conflict_candidates` that do conflict. Each becomes a question, marked as yours."""
-    folder, documents = arguments.locate(call)
-    run = PackRun.resumed(call.project, call.ledger, folder, documents)
-    known = {statement.key for statement in run.nodes.source.statements}
-    known |= {statement.key for statement in as_statements(call.ledger.entries(["answered"]))}
-    for reported in arguments.conflicts:
-        if reported.a == reported.b or not known.issuperset((reported.a, reported.b)):
-            raise InputError(f"{reported.a} and {reported.b} are no pair of `conflict_candidates`.")
-    run.tracker.add_verdicts(
-        [Verdict(**reported.plain(), by=call.ledger.actor.name) for reported in arguments.conflicts]
-    )
-    run.prepare()
-    keys = {reported.a for reported in arguments.conflicts}
-    return {
-        "questions": [
-            {"id": one.id, "status": one.status} for one in run.entries if not keys.isdisjoint(one.question.source.refs)
-        ]
-    }
+    verdicts = [Verdict(**reported.plain(), by=call.ledger.actor.name) for reported in arguments.conflicts]
+    raised = conflicts.report(call.project, call.ledger, arguments.locate(call), verdicts)
+    return {"questions": [{"id": entry.id, "status": entry.status} for entry in raised]}
 
 
 TOOLS: list[Tool[Any]] = [

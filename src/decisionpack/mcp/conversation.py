@@ -12,13 +12,14 @@ from mcp_types import CallToolRequestParams, ElicitRequest, ElicitRequestFormPar
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
-from decisionpack.binding.precedents import with_precedents
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.ledger import Ledger, wait_async
 from decisionpack.mcp import forms
 from decisionpack.model import Entry
-from decisionpack.pack.completion import complete_packs
 from decisionpack.project import Project
+from decisionpack.service import asking
+from decisionpack.service.deciding import Decider
+from decisionpack.service.precedents import with_precedents
 
 _FORMS_PER_CALL = 5
 _CHANNEL = "MCP form, relayed by the host"
@@ -73,11 +74,8 @@ class Conversation:
                 await self._exchange_forms(entries, shown)
             elif (tasks := [self._keep_open(self._open_forms, entry) for entry in shown]) and seconds is None:
                 await asyncio.wait(tasks, timeout=self._time_left())
-        uids = [entry.uid for entry in entries]
-        current = await wait_async(self._ledger, uids, min(seconds or 0, self._time_left()), agent)
-        return [
-            now.but(similar=then.similar if now.is_open else ()) for then, now in zip(entries, current, strict=True)
-        ]
+        current = await wait_async(self._ledger, asking.in_ledger(entries), min(seconds or 0, self._time_left()), agent)
+        return asking.updated(entries, current)
 
     def _time_left(self) -> float:
         return max(self._deadline - asyncio.get_running_loop().time(), 0)
@@ -134,4 +132,4 @@ class Conversation:
         # A refused answer leaves the question as it stands, and that is what the agent is told.
         with suppress(InputError, RefusedError):
             if answer := forms.answer_in(entry, wording, reply):
-                complete_packs(self._project, self._project.as_person(_CHANNEL).answer([answer]))
+                Decider(self._project, _CHANNEL).answer([answer])

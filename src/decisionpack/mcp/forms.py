@@ -4,7 +4,7 @@ from typing import Any
 
 from mcp_types import ElicitResult
 
-from decisionpack.formats.listing import describe_hint, describe_rule
+from decisionpack.formats.listing import describe_effect, describe_hint, describe_rule
 from decisionpack.model import NOT_AN_ISSUE, Answer, Entry, Hint
 
 
@@ -18,6 +18,8 @@ def message(entry: Entry, similar: tuple[Hint, ...]) -> str:
     lines = [f"{entry.id} ({question.severity}) {question.text}".strip(), question.context, ""]
     for index, option in enumerate(question.options):
         lines.append(f"{index + 1}. {option.label}: {option.impact}")
+        if effect := describe_effect(question, option):
+            lines.append(f"   {effect}")
         lines += [f"   Check: {describe_rule(rule)}" for rule in option.rules]
         if question.recommendation and question.recommendation.option == index:
             lines.append(f"   Recommended: {question.recommendation.reason}")

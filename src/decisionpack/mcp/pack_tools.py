@@ -1,7 +1,6 @@
 """The Decision Pack's tools, with its argument names and compressed keys."""
 
 import asyncio
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -12,8 +11,8 @@ from decisionpack.formats.prompt import Forgiving, unstringified
 from decisionpack.mcp.question_tools import Offset, Seconds
 from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
 from decisionpack.model import Intervention
-from decisionpack.pack.run import PackRun
-from decisionpack.plans import plan_in
+from decisionpack.service.plans import Sources, inside
+from decisionpack.service.running import Run
 
 _Names = Annotated[list[str], BeforeValidator(unstringified)]
 
@@ -21,8 +20,8 @@ _Names = Annotated[list[str], BeforeValidator(unstringified)]
 class InAPlan(Forgiving):
     plan: str = Field(".", description="The plan's folder or Markdown file, relative to the project's root")
 
-    def locate(self, call: Call) -> tuple[Path, tuple[str, ...]]:
-        return plan_in(call.project.root, self.plan)
+    def locate(self, call: Call) -> Sources:
+        return inside(call.project, self.plan)
 
 
 class RunArguments(InAPlan):
@@ -37,11 +36,9 @@ async def run_pack(call: Call, arguments: RunArguments) -> Result:
     With "completed", `node_read` the key "decisions".
     """
     said: list[str] = []
-    folder, documents = arguments.locate(call)
-    out = await asyncio.to_thread(lambda: PackRun.resumed(call.project, call.ledger, folder).nodes.out)
-    run = PackRun(
-        call.project, call.ledger, folder, documents=documents, out=out, only_modules=arguments.modules, say=said.append
-    )
+    sources = arguments.locate(call)
+    out = await asyncio.to_thread(lambda: Run.resumed(call.project, call.ledger, sources).nodes.out)
+    run = Run(call.project, call.ledger, sources, out=out, only_modules=arguments.modules, say=said.append)
     await asyncio.to_thread(run.prepare)
     if arguments.wait_seconds:
         await call.converse(run.open_entries[:5], arguments.wait_seconds, "")
@@ -62,8 +59,8 @@ async def run_pack(call: Call, arguments: RunArguments) -> Result:
 class _PackArguments(InAPlan):
     agent_id: Literal["decision_pack"]
 
-    def run(self, call: Call) -> PackRun:
-        return PackRun.resumed(call.project, call.ledger, *self.locate(call))
+    def run(self, call: Call) -> Run:
+        return Run.resumed(call.project, call.ledger, self.locate(call))
 
 
 class NodeReadArguments(_PackArguments):
@@ -99,7 +96,8 @@ def node_write(call: Call, arguments: NodeWriteArguments) -> Result:
 
     You may change `qt`, `cx`, `op` (2 to 5, each an order that an agent could carry out) and `ro`. To give a reason for
     `ro`, end `cx` with a line such as "Recommended: A. Because…". You can't add or drop a question, or change its
-    source. "decisions" is accepted only when it equals what people answered.
+    source. An option that sets a record's status keeps that effect under its id.
+    "decisions" is accepted only when it equals what people answered.
     """
     changed = arguments.run(call).write_node(arguments.output_key, arguments.data, partial=arguments.partial)
     return {"written": arguments.output_key, "reworded": changed}

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from decisionpack.binding.precedents import with_precedents
 from decisionpack.errors import InputError
 from decisionpack.formats.listing import found_json, reply_json
-from decisionpack.formats.prompt import Forgiving, Prompt, parse_prompts, unstringified
+from decisionpack.formats.prompt import Forgiving, Prompt, unstringified
 from decisionpack.formats.rules import as_list
 from decisionpack.limits import MAX_PROMPTS_PER_CALL, MAX_TOOL_WAIT_SECONDS
 from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
 from decisionpack.model import Entry
+from decisionpack.service import asking
 
 Seconds = Annotated[float, Field(ge=0)]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="`next_offset` of the page before")]
@@ -62,9 +62,9 @@ async def ask(call: Call, arguments: AskArguments) -> Result:
 
     def commit() -> list[Entry]:
         given = one if arguments.questions is None else arguments.questions
-        questions = parse_prompts(given, "ask", lambda name: call.ledger.get(name).question.fingerprint, **defaults)
+        questions = asking.parse(call.ledger, given, "ask", **defaults)
         defaults["agent"] = questions[0].source.agent
-        return [with_precedents(call.project, call.ledger, entry) for entry in call.ledger.ask(questions)]
+        return asking.ask(call.project, call.ledger, questions)
 
     entries = await call.converse(await asyncio.to_thread(commit), arguments.wait_seconds, defaults["agent"])
     return replies(entries, several=arguments.questions is not None)

@@ -29,6 +29,7 @@ from decisionpack.model.decision import (
     Status,
     Summary,
 )
+from decisionpack.model.effects import RECORD_STATUS, Effect
 from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading, Verdict
 from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan, Statement
 from decisionpack.model.question import Claim, Option, Question, Recommendation, Rule, Source
@@ -37,6 +38,7 @@ __all__ = [
     "LAYERS",
     "NOT_AN_ISSUE",
     "OPEN",
+    "RECORD_STATUS",
     "SEVERITIES",
     "Actor",
     "Answer",
@@ -44,6 +46,7 @@ __all__ = [
     "Claim",
     "ConflictType",
     "Decision",
+    "Effect",
     "Entry",
     "Event",
     "Finding",

@@ -1,11 +1,12 @@
 """Who acts, what they answer, and how the ledger holds it."""
 
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from decisionpack.model.base import Layer, Model, Severity, letter
+from decisionpack.model.effects import Effect
 from decisionpack.model.question import Claim, Question, Rule
 
 # A note is `noted` until a person has seen it, and `filed` if they then left it unbinding.
@@ -77,7 +78,7 @@ class Record(Model):
     """A decision with its question as it was answered. This is what travels between ledgers, and it never changes."""
 
     alias: str = Field(pattern=r"^[A-Z]+(-[a-z]+)?-[0-9]{3,9}$")
-    question: Question
+    question: Annotated[Question, AfterValidator(Question.without_implied_effects)]
     decision: Decision
 
 
@@ -107,11 +108,22 @@ class Entry(Model):
     similar: tuple[Hint, ...] = ()
     # Why it was deferred or withdrawn. Set when an agent collects it.
     remark: str = ""
+    # Its row can't be parsed, so the question is a stand-in and any decision is missing.
+    damaged: bool = False
 
     @property
     def answer(self) -> str | None:
         """The standing answer in words, or None while there is none."""
         return self.decision.order if self.decision and self.status == "answered" else None
+
+    @property
+    def meaning(self) -> tuple[Effect, str]:
+        """The effect and the value of the answer. A person's own words are a value."""
+        if not self.decision:
+            return "choose", ""
+        chosen = next((option for option in self.question.options if option.label == self.decision.label), None)
+        effect, value = self.question.meaning_of(chosen) if chosen else ("choose", "")
+        return effect, self.decision.text or value
 
     @property
     def background(self) -> str:

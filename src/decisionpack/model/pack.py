@@ -44,6 +44,10 @@ class PackState(Model):
     active_modules: tuple[str, ...] = ()
     interventions: tuple[Intervention, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
+    # The branch of the last run.
+    branch: str = ""
+    # The project's settings say which documents make the plan. Before they could, only this tracker knew.
+    in_settings: bool = False
 
 
 class Reading(Model):
@@ -59,3 +63,6 @@ class Reading(Model):
     unvisited_files: tuple[str, ...] = ()
     # Deleted worktrees no longer keep a question open.
     gone_checkouts: tuple[str, ...] = ()
+    branch: str = ""
+    # The branches of this checkout that still keep their questions open; None when that is not known.
+    live_branches: tuple[str, ...] | None = None

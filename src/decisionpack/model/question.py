@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from decisionpack.limits import MAX_OPTIONS, MIN_OPTIONS
 from decisionpack.model.base import ConflictType, Layer, Location, Model, Severity, digest, fingerprint
+from decisionpack.model.effects import Effect, implied_by
 
 DEFAULT_ESCAPE_HATCH = "Custom response / discuss further"
 
@@ -27,7 +28,10 @@ class Rule(Model):
 
 
 class Option(Model):
-    """One thing that a person can order. With `asks_for`, choosing it also takes a text, such as a missing value."""
+    """One thing that a person can order. With `asks_for`, choosing it also takes a text, such as a missing value.
+
+    `value` is what it chooses, in words that fit into the plan. Read it and `effect` through `Question.meaning_of`.
+    """
 
     label: str
     impact: str
@@ -36,6 +40,8 @@ class Option(Model):
     asks_for: str = ""
     claims: tuple[Claim, ...] = ()
     rules: tuple[Rule, ...] = ()
+    effect: Effect | None = None
+    value: str = ""
 
 
 class Recommendation(Model):
@@ -114,4 +120,19 @@ class Question(Model):
     @property
     def wording(self) -> str:
         """A digest of what a person reads before choosing, so that an answer to other words can be refused."""
-        return digest(self.text, [option.plain() for option in self.options])[:8]
+        offered = [option.but(effect=None, value="").plain() for option in self.options]
+        return digest(self.text, offered)[:8]
+
+    def meaning_of(self, option: Option) -> tuple[Effect, str]:
+        """The option's effect and value."""
+        if option.effect:
+            return option.effect, option.value
+        return implied_by(option.label, self.source.found_as) if self.source.kind == "finding" else ("choose", "")
+
+    def without_implied_effects(self) -> Self:
+        """The same meaning, in format 1 wherever that can hold it."""
+        options = []
+        for option in self.options:
+            bare = option.but(effect=None, value="")
+            options.append(bare if self.meaning_of(bare) == self.meaning_of(option) else option)
+        return self.but(options=tuple(options))

@@ -7,6 +7,7 @@ from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.llm.adviser import Adviser
 from decisionpack.model import Entry, letter
 from decisionpack.pack.conflict_search import judge, search
+from decisionpack.pack.detection import RememberingDetector
 from decisionpack.pack.rewording import reworded
 from decisionpack.pack.run import PackRun
 from decisionpack.project import Project
@@ -15,7 +16,8 @@ from decisionpack.project import Project
 def advise(project: Project, run: PackRun, adviser: Adviser, *, semantic: bool) -> list[str]:
     """`run` is prepared, and is so again afterwards. Returns warnings."""
     ledger = project.as_agent(adviser.name, "model")
-    found = search(run.plan.statements, project.catalogue, ledger.entries(["answered"]), semantic=semantic)
+    decided = ledger.standing()
+    found = search(RememberingDetector(project, run.plan.statements, decided), decided, semantic=semantic)
     if verdicts := judge(found, adviser):
         run.tracker.add_verdicts(verdicts)
         run.prepare()

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from decisionpack.conflicts.detector import Pair, detect
-from decisionpack.conflicts.standing import as_statements, in_scope
-from decisionpack.language.catalogue import Catalogue
+from decisionpack.conflicts.detector import Detector, Pair
+from decisionpack.conflicts.standing import in_scope
 from decisionpack.llm.adviser import Adviser
 from decisionpack.llm.embeddings import nearness
 from decisionpack.model import ConflictType, Entry, Statement, Verdict
@@ -51,14 +50,13 @@ class Search:
         return Search(conflicts, possible)
 
 
-def search(
-    said: Sequence[Statement], catalogue: Catalogue, decided: Sequence[Entry] = (), *, semantic: bool = False
-) -> Search:
+def search(detector: Detector, decided: Sequence[Entry] = (), *, semantic: bool = False) -> Search:
     """Pairs that a person has ruled on are left out."""
-    statements = [*said, *as_statements(decided)]
-    modules = frozenset(statement.module for statement in said)
+    statements = detector.statements
+    modules = frozenset(statement.module for statement in statements if not statement.decision)
     settled = [set(entry.question.source.refs) for entry in decided if entry.question.source.found_as == "conflict"]
-    found = detect(statements, catalogue, nearness([one.text for one in statements]) if semantic else None)
+    conflicts = detector.conflicts()
+    possible = detector.possible(conflicts, nearness([one.text for one in statements]) if semantic else None)
 
     def candidates(pairs: list[Pair], *, sure: bool) -> Iterator[Candidate]:
         for pair in pairs:
@@ -68,7 +66,7 @@ def search(
                 why = why if not clash else clash.why if sure else f"If they are about the same thing: {clash.why}"
                 yield Candidate(a, b, why, (clash and clash.conflict_type) or conflict_type(f"{a.text} {b.text}", ""))
 
-    return Search(list(candidates(found.conflicts, sure=True)), list(candidates(found.possible, sure=False)))
+    return Search(list(candidates(conflicts, sure=True)), list(candidates(possible, sure=False)))
 
 
 def judge(found: Search, adviser: Adviser) -> list[Verdict]:

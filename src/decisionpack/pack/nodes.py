@@ -1,6 +1,6 @@
 """The node registry: a pack's inputs and outputs under their compressed keys. All of a run's files pass through it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +12,7 @@ from decisionpack.formats.pack_files import ConflictsQuestions, Decisions, GapsQ
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import read_text, write_atomically
 from decisionpack.model import Entry, Model, Plan, digest
-from decisionpack.plans import read_plan
+from decisionpack.plans.sources import Sources
 
 # Each input node is one field of the plan.
 INPUTS = {"global_flow": "modules", "traceability": "chains", "findings": "findings", "statements": "statements"}
@@ -28,17 +28,14 @@ _Shape = TypeVar("_Shape", bound=Model)
 class Nodes:
     """`entries` gives the pack's questions as the ledger holds them, which is what any write is checked against."""
 
-    def __init__(
-        self, folder: Path, out: Path, entries: Callable[[], list[Entry]], documents: Sequence[str] = ()
-    ) -> None:
-        self._folder = folder
+    def __init__(self, sources: Sources, out: Path, entries: Callable[[], list[Entry]]) -> None:
+        self._sources = sources
         self._entries = entries
         self.out = out
-        self.documents = tuple(documents)
 
     @cached_property
     def source(self) -> Plan:
-        return read_plan(self._folder, self.documents)
+        return self._sources.read()
 
     def path(self, node: str) -> Path:
         return self.out / f"{node}.json"
@@ -71,9 +68,9 @@ class Nodes:
         earlier = self.stored("decisions", Decisions)
         listed = {decision.question_id for decision in (*earlier.gap_decisions, *earlier.conflict_decisions)}
         entries = [entry for entry in self._entries() if entry.id in listed]
+        corrected = decisions_document([entry for entry in entries if entry.decision], earlier.decided_by)
         self.keep_unknown_decisions()
-        self._save("decisions", decisions_document([entry for entry in entries if entry.decision], earlier.decided_by))
-        return True
+        return self._save("decisions", corrected)
 
     def keep_unknown_decisions(self) -> Path | None:
         """A decisions.json from another clone may hold more than this ledger does. Copy it before it is replaced."""
@@ -103,16 +100,17 @@ class Nodes:
             if document[field] != recorded[field]:
                 raise InputError(f"decisions: {field} must be {dump_json(recorded[field], indent=None)}.")
 
-    def _save(self, node: str, document: dict[str, Any]) -> None:
-        """Leave a file alone when only its date would change, so that a rerun makes no diff."""
+    def _save(self, node: str, document: dict[str, Any]) -> bool:
+        """False when only its date would change. The file is then left alone, so that a rerun makes no diff."""
         content = json_bytes(document) + b"\n"
         path = self.path(node)
         try:
             if _undated(path.read_bytes()) == _undated(content):
-                return
+                return False
         except OSError:
             pass
         write_atomically(path, content)
+        return True
 
 
 def _undated(content: bytes) -> list[bytes]:

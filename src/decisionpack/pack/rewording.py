@@ -11,7 +11,7 @@ from decisionpack.formats.pack_files import (
     question_document,
 )
 from decisionpack.formats.prompt import MOST_CHARACTERS
-from decisionpack.model import LAYERS, Entry, Option, Question, Recommendation, letter
+from decisionpack.model import LAYERS, RECORD_STATUS, Entry, Option, Question, Recommendation, letter
 from decisionpack.pack.criteria import question_problems
 
 
@@ -58,7 +58,7 @@ def _forbidden_changes(
 
 
 def _with_words_of(question: Question, written: GapQuestion | ConflictQuestion) -> Question:
-    options = tuple(_option(question, option) for option in written.options)
+    options = _options(question, written.options)
     context = written.context.replace(context_suffix(question), "") if question.recommendation else written.context
     recommendation = None
     if written.recommended_option:
@@ -71,8 +71,26 @@ def _with_words_of(question: Question, written: GapQuestion | ConflictQuestion) 
     return question.but(text=written.question_text, context=context, options=options, recommendation=recommendation)
 
 
-def _option(question: Question, written: PackOption) -> Option:
-    """Claims and rules belong to a label. Under new words they might order something else, so they are dropped."""
+def _options(question: Question, written: Sequence[PackOption]) -> tuple[Option, ...]:
+    """Claims, rules and values belong to a label. Under new words they might order something else, so they go.
+
+    What an option does to a decision record stays with it, and the person is shown that beside the new words.
+    """
     layers = tuple(layer for layer in LAYERS if any(layer in option.layers for option in question.options))
-    fresh = Option(label=written.label, impact=written.impact, layers=layers)
-    return next((one.but(impact=written.impact) for one in question.options if one.label == written.label), fresh)
+    options = []
+    for new, old in zip(written, _predecessors(question.options, written), strict=True):
+        effect = question.meaning_of(old)[0] if old else "choose"
+        if old and old.label == new.label:
+            options.append(old.but(impact=new.impact))
+        else:
+            effect = effect if effect in RECORD_STATUS else "choose"
+            options.append(Option(label=new.label, impact=new.impact, layers=layers, effect=effect))
+    return tuple(options)
+
+
+def _predecessors(before: Sequence[Option], written: Sequence[PackOption]) -> list[Option | None]:
+    """The option that each one rewords: that with its label, else with its impact, else with its letter."""
+    by_words = {option.impact: option for option in before} | {option.label: option for option in before}
+    found = [by_words.get(new.label) or by_words.get(new.impact) for new in written]
+    unclaimed = {at: option for at, option in enumerate(before) if option not in found}
+    return [old or unclaimed.get(at) for at, old in enumerate(found)]

@@ -1,10 +1,11 @@
 """One run of the Decision Pack, from the plan to `decisions.json`."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from decisionpack import limits
 from decisionpack.errors import DecisionPackError, InputError, LedgerError
@@ -18,14 +19,16 @@ from decisionpack.formats.pack_files import (
     questions_document,
 )
 from decisionpack.formats.shapes import validated
+from decisionpack.git import Git
 from decisionpack.language.words import counted, folded, joined
 from decisionpack.ledger import Ledger
 from decisionpack.model import Entry, Intervention, PackStatus, Plan, Question, Reading, now, timestamp
 from decisionpack.pack import criteria
+from decisionpack.pack.analysis import Analysis
 from decisionpack.pack.nodes import INPUTS, Nodes
 from decisionpack.pack.rewording import reworded
-from decisionpack.pack.tracker import AGENT_ID, Tracker
-from decisionpack.plans.pipeline import RECONCILIATION
+from decisionpack.pack.tracker import AGENT_ID, Tracker, all_verdicts
+from decisionpack.plans.sources import RECONCILIATION, Sources
 from decisionpack.project import Project
 from decisionpack.questions import Writer
 
@@ -40,9 +43,8 @@ class PackRun:
         self,
         project: Project,
         ledger: Ledger,
-        folder: Path,
+        sources: Sources,
         *,
-        documents: Sequence[str] = (),
         out: Path | None = None,
         only_modules: Sequence[str] = (),
         say: Callable[[str], None] = lambda _: None,
@@ -50,32 +52,23 @@ class PackRun:
     ) -> None:
         self._project = project
         self._ledger = ledger
-        self._folder = folder.resolve()
+        self._folder = sources.folder.resolve()
+        self.sources = sources
         self._say = say
         self._seconds = seconds
         self._deadline = 0.0
         self.only_modules = tuple(only_modules)
-        self.tracker = Tracker(ledger, project.pack_key(folder))
-        self.nodes = Nodes(folder, out or folder / RECONCILIATION, lambda: self.entries, documents)
+        self.tracker = Tracker(ledger, project.pack_key(sources.folder))
+        self.nodes = Nodes(sources, out or sources.folder / RECONCILIATION, lambda: self.entries)
         self.plan = Plan()
         self.entries: list[Entry] = []
         self.left_out = 0
         self._writer = Writer(self.plan)
-        self._position: dict[str, int] = {}
+        self._raised: dict[str, Question] = {}
+        self._branch = ""
+        # Decisions that only this checkout's records hold, by fingerprint.
+        self._unimported: dict[str, Entry] = {}
         self._read_at = -1
-
-    @classmethod
-    def resumed(cls, project: Project, ledger: Ledger, folder: Path, documents: Sequence[str] = ()) -> Self:
-        """A run with the output folder and the modules of the last one."""
-        state = Tracker(ledger, project.pack_key(folder)).state()
-        return cls(
-            project,
-            ledger,
-            folder,
-            out=folder / state.out if state.out else None,
-            only_modules=state.only_modules,
-            documents=documents or state.documents,
-        )
 
     @property
     def open_entries(self) -> list[Entry]:
@@ -94,10 +87,21 @@ class PackRun:
         if (position := self._ledger.position()) == self._read_at:
             return
         self._read_at, self.entries = position, []
-        entries = self._ledger.pack_entries(self.tracker.key, self._gone_checkouts())
+        entries = self._ledger.pack_entries(self.tracker.key, self._gone_checkouts(), self._branch)
+        held = {entry.question.fingerprint: entry for entry in entries}
+        held |= {name: entry for name, entry in self._unimported.items() if name in self._raised}
+        entries = [self._as_raised_here(held.pop(name)) for name in self._raised if name in held]
+        entries += sorted(held.values(), key=lambda entry: entry.id)
         entries = [e for e in entries if e.decision or criteria.in_scope(e.question.modules, self.only_modules)]
-        entries.sort(key=lambda entry: (self._position.get(entry.question.fingerprint, len(self._position)), entry.id))
+        # Imports can give two questions one alias, and the pack's files need an id for each.
+        uses = Counter(entry.id for entry in entries)
+        entries = [entry if uses[entry.id] == 1 else entry.but(id=entry.uid) for entry in entries]
         self.entries = self._writer.in_priority_order(entries, lambda entry: entry.question)
+
+    def _as_raised_here(self, entry: Entry) -> Entry:
+        """The ledger holds the source as another checkout may have read it."""
+        source = self._raised[entry.question.fingerprint].source
+        return entry if entry.question.source == source else entry.but(question=entry.question.but(source=source))
 
     def finish(self) -> bool:
         """Write `decisions.json` and complete the run, unless a question is open or a file was not read."""
@@ -112,6 +116,10 @@ class PackRun:
             self._reach("CP-007", str(self.nodes.path("decisions")))
             self.tracker.update("completed")
         return True
+
+    def correct_decisions(self) -> bool:
+        with self._machine_work():
+            return self.nodes.correct_decisions()
 
     def write_node(self, node: str, data: dict[str, Any], *, partial: bool = False) -> list[str]:
         """Take an output node from an agent. Returns the ids of the questions that it rewords."""
@@ -143,12 +151,17 @@ class PackRun:
         for problem in self.nodes.source.unread.values():
             self._say(f"Not read: {problem}")
         self.only_modules = self._known(self.only_modules)
+        self._branch = Git(self._project.root).branch()
         self.tracker.start(
-            self._stored_out(), self.nodes.documents, self.only_modules, self.only_modules or self.plan.module_ids()
+            out=self._stored_out(),
+            documents=self.sources.named,
+            only_modules=self.only_modules,
+            active_modules=self.only_modules or self.plan.module_ids(),
+            branch=self._branch,
+            in_settings=True,
         )
-        self._writer = Writer(
-            self.plan, self._ledger.entries(["answered"]), self._project.catalogue, self.tracker.state().verdicts
-        )
+        decided = [*self._ledger.standing(), *self._unimported.values()]
+        self._writer = Analysis(self._project, self.sources, decided, all_verdicts(self._ledger)).writer(self.plan)
         gaps = sum(1 for _ in self.plan.gaps())
         self._reach("CP-001", f"{counted(gaps, 'gap')}, {counted(len(self.plan.findings), 'unresolved finding')}")
 
@@ -174,7 +187,7 @@ class PackRun:
 
     def _record(self, questions: list[Question]) -> None:
         questions = self._writer.in_priority_order(questions, lambda question: question)
-        self._position = {question.fingerprint: index for index, question in enumerate(questions)}
+        self._raised = {question.fingerprint: question for question in questions}
         active = tuple(self.tracker.read(["md.a"])["md"]["a"]) if self.only_modules else ()
         asked = tuple(question for question in questions if criteria.in_scope(question.modules, active))
         left_out = tuple(one.fingerprint for one in questions if not criteria.in_scope(one.modules, active))
@@ -184,12 +197,14 @@ class PackRun:
         self._ledger.record_reading(
             Reading(
                 key=self.tracker.key,
-                questions=asked,
-                left_out=left_out,
+                questions=tuple(question for question in asked if question.fingerprint not in self._unimported),
+                left_out=(*left_out, *self._unimported),
                 only_modules=active,
                 unread_files=tuple(self.nodes.source.unread),
                 unvisited_files=self._unvisited_files(),
                 gone_checkouts=self._gone_checkouts(),
+                branch=self._branch,
+                live_branches=Git(self._project.root).live_branches(),
             )
         )
 

@@ -21,6 +21,11 @@ CHECKPOINTS = {
 _KEPT_INTERVENTIONS = 20
 
 
+def all_verdicts(ledger: Ledger) -> list[Verdict]:
+    """A verdict names its statements by their words, so it holds in every checkout that has them."""
+    return list({(one.a, one.b): one for pack in ledger.packs() for one in pack.verdicts}.values())
+
+
 class Tracker:
     def __init__(self, ledger: Ledger, key: PackKey) -> None:
         self._ledger = ledger
@@ -42,10 +47,7 @@ class Tracker:
             raise InputError(f"Unknown tracker field {', '.join(map(repr, unknown))}. The fields are md.a, ag and iv.")
         return {key: value for field in fields for key, value in known[field].items()}
 
-    def start(
-        self, out: str, documents: Sequence[str], only_modules: Sequence[str], active_modules: Sequence[str]
-    ) -> None:
-        scope = {"out": out, "documents": documents, "only_modules": only_modules, "active_modules": active_modules}
+    def start(self, **scope: object) -> None:
         self._ledger.track(self.key, {"status": "running", "checkpoint": "", **scope}, "Run started")
 
     def reach(self, checkpoint: str, detail: str, status: PackStatus = "running") -> str:

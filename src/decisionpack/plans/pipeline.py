@@ -1,22 +1,17 @@
 """The Decision Pack's own inputs: `global_flow.json`, `traceability.json` and the reviews' `findings.json`."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from decisionpack.errors import InputError
 from decisionpack.formats.json_text import parse_json
 from decisionpack.formats.loose import Fields, bare, severity_named, snake
-from decisionpack.formats.text import read_text
 from decisionpack.language.mentions import ModuleNames
 from decisionpack.language.words import folded
 from decisionpack.model import Chain, Finding, Gap, Plan, Severity, fingerprint, unique
 from decisionpack.plans.module_graph import read_modules
-
-RECONCILIATION = "agent_output/reconciliation"
-REVIEWS = "agent_output/reviews"
-GLOBAL_FLOW = f"{RECONCILIATION}/global_flow.json"
-TRACEABILITY = f"{RECONCILIATION}/traceability.json"
+from decisionpack.plans.sources import GLOBAL_FLOW, TRACEABILITY, File
 
 _GAP_TYPES = (
     "missing_screen",
@@ -30,20 +25,13 @@ _CATEGORIES = ("inconsistency", "ambiguity", "missing", "conflict", "risk")
 _SUGGESTION_KEYS = ("recommended_fix", "suggested_fix", "proposed_fix", "recommendation", "suggestion", "fix")
 
 
-def has_pipeline(folder: Path) -> bool:
-    """Any one of its files counts, so that a missing one is an error and never "no gaps"."""
-    return any((folder / file).exists() for file in (GLOBAL_FLOW, TRACEABILITY)) or any(
-        folder.glob(f"{REVIEWS}/*/findings.json")
-    )
-
-
-def read_pipeline(folder: Path) -> Plan:
-    return _Reader(folder).read()
+def read_pipeline(files: Mapping[str, File]) -> Plan:
+    return _Reader(files).read()
 
 
 class _Reader:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, files: Mapping[str, File]) -> None:
+        self._sources = files
         self._warnings: list[str] = []
         self._files: list[str] = []
         self._declared: set[str] = set()
@@ -58,7 +46,8 @@ class _Reader:
         modules = [module.but(depends_on=unique(map(self._dependency, module.depends_on))) for module in modules]
         chains = self._chains(traceability)
         names = ModuleNames([*self._spellings.values(), *(chain.module_id for chain in chains)])
-        findings = [finding for file in self._review_files() for finding in self._findings(file, names)]
+        reviews = [file for file in self._sources if file not in (TRACEABILITY, GLOBAL_FLOW)]
+        findings = [finding for file in reviews for finding in self._findings(file, names)]
         return Plan(
             modules=tuple(modules),
             chains=tuple(chains),
@@ -68,20 +57,10 @@ class _Reader:
         )
 
     def _open(self, file: str) -> Fields:
-        source = read_text(self._folder / file, file)
+        source = self._sources[file].text()
         self._warnings += source.warnings
         self._files.append(file)
         return Fields(parse_json(source), file)
-
-    def _review_files(self) -> list[str]:
-        reviews = self._folder / REVIEWS
-        try:
-            # Listing each folder, unlike a glob, fails aloud where we may not look.
-            folders = [reviews, *sorted(reviews.iterdir())] if reviews.is_dir() else []
-            found = [file for folder in folders if folder.is_dir() for file in folder.iterdir()]
-        except OSError as error:
-            raise InputError.at(REVIEWS, "", f"can't be read: {error.strerror}", "Check its permissions.") from None
-        return [file.relative_to(self._folder).as_posix() for file in found if file.name.lower() == "findings.json"]
 
     def _module(self, name: str) -> str:
         return name if name in self._declared else self._spellings.get(folded(name), name)

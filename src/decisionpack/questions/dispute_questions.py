@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from decisionpack.conflicts.detector import Pair, detect
+from decisionpack.conflicts.detector import Detector, Pair
 from decisionpack.conflicts.groups import Dispute, Side, disputes
 from decisionpack.conflicts.judging import Clash
-from decisionpack.conflicts.standing import as_statements, in_scope
-from decisionpack.language.catalogue import Catalogue
+from decisionpack.conflicts.standing import in_scope
 from decisionpack.language.words import joined, upper_first
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Claim, Entry, Option, Plan, Question, Recommendation, Source, Statement, Verdict, unique
@@ -17,14 +16,14 @@ from decisionpack.questions.setting import Setting, quote, where
 
 
 def dispute_questions(
-    plan: Plan, setting: Setting, catalogue: Catalogue, verdicts: Iterable[Verdict], reported: Sequence[Question]
+    plan: Plan, setting: Setting, detector: Detector, verdicts: Iterable[Verdict], reported: Sequence[Question]
 ) -> Iterator[Question]:
     """`reported` are the questions of review findings; a conflict that one of them raises is not asked again."""
     if not plan.statements:
         return
-    statements = [*plan.statements, *as_statements(setting.decided.values())]
+    statements = detector.statements
     modules = frozenset(plan.module_ids())
-    pairs = [pair for pair in detect(statements, catalogue).conflicts if in_scope(pair, statements, modules)]
+    pairs = [pair for pair in detector.conflicts() if in_scope(pair, statements, modules)]
     pairs += _judged(verdicts, statements, pairs)
     settled = [entry for entry in setting.decided.values() if entry.question.source.found_as == "conflict"]
     answered = {entry.question.fingerprint for entry in settled}

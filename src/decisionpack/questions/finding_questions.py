@@ -182,6 +182,7 @@ def _vague(case: _Case) -> Draft:
         if term
         else f"Drop the unclear requirement {subject}",
         impact=f"{case.place} is built without it, so nobody has to guess.",
+        effect="drop",
     )
     return case.draft("What should it be?", [drop, _state(case, thing or f"the exact rule behind {case.gist}")])
 
@@ -191,6 +192,7 @@ def _missing(case: _Case) -> Draft:
     without = Option(
         label=_dropping(case, thing),
         impact="No work now. It is left out on purpose, and agents must not invent it.",
+        effect="choose" if thing and not open_points.needs_a_value(thing) else "drop",
     )
     if thing and not open_points.needs_a_value(thing):
         add = Option(label=f"In {case.place}, add {thing}", impact=f"More to design and build in {case.place}.")
@@ -228,6 +230,7 @@ def _risk(case: _Case) -> Draft:
         Option(
             label=f"Accept the risk in {case.place}, and list it as a known limit",
             impact=f"No work, and nothing guards against it: {case.gist}.",
+            effect="accept_risk",
         ),
     ]
     return case.draft("What should happen?", options, case.first_if_critical("The review rates this risk as critical."))

@@ -60,6 +60,7 @@ def _open_question(finding: Finding) -> tuple[Draft, list[str]]:
         Option(
             label=f"Go with {quote(choice)} in {subject}",
             impact=f"{settles}, and rules out {joined(quote(o, 80) for o in choices if o != choice)}.",
+            value=choice.rstrip("."),
         )
         for choice in choices[:room]
     ]
@@ -69,7 +70,7 @@ def _open_question(finding: Finding) -> tuple[Draft, list[str]]:
         and not _WANTS_A_VALUE.search(asked)
     ):
         options = [
-            Option(label=f"Specify “{word}” in {subject}: {point}", impact=f"{place} {impact}.")
+            Option(label=f"Specify “{word}” in {subject}: {point}", impact=f"{place} {impact}.", value=word)
             for word, impact in (("yes", "must be built so"), ("no", "is built without it"))
         ]
     options = options or [
@@ -78,6 +79,7 @@ def _open_question(finding: Finding) -> tuple[Draft, list[str]]:
             if finding.refs
             else f"Leave this out of {place}: {quote(asked, 160)}",
             impact="Nothing is built for it, and agents must not invent an answer.",
+            effect="drop",
         ),
         Option(
             label=f"State the answer to {quote(asked, 160)}",
@@ -88,12 +90,8 @@ def _open_question(finding: Finding) -> tuple[Draft, list[str]]:
     recommendation = None
     if proposal:
         if side is None or side >= room:
-            options, side = (
-                [Option(label=f"Adopt {quote(proposal, 400)} in {subject}", impact=f"{settles}."), *options][
-                    :MAX_OPTIONS
-                ],
-                0,
-            )
+            label = f"Adopt {quote(proposal, 400)} in {subject}"
+            options = [Option(label=label, impact=f"{settles}.", value=proposal.rstrip(".")), *options][:MAX_OPTIONS]
             recommendation = Recommendation(option=0, reason=f"{finding.suggested_at} proposes it.")
         else:
             recommendation = Recommendation(option=side, reason=f"{finding.suggested_at} proposes {quote(proposal)}.")
@@ -133,9 +131,21 @@ def _listed_choices(asked: str) -> list[str]:
 def _undecided(finding: Finding) -> tuple[Draft, list[str]]:
     record = f"{finding.refs[0]} ({finding.title})"
     options = (
-        Option(label=f"Accept {record}", impact="Its status becomes Accepted, and agents must follow it."),
-        Option(label=f"Reject {record}", impact="Its status becomes Rejected, and agents must not build on it."),
-        Option(label=f"Mark {record} as superseded", impact="It stays as history, and binds nothing."),
+        Option(
+            label=f"Accept {record}",
+            impact="Its status becomes Accepted, and agents must follow it.",
+            effect="accept_record",
+        ),
+        Option(
+            label=f"Reject {record}",
+            impact="Its status becomes Rejected, and agents must not build on it.",
+            effect="reject_record",
+        ),
+        Option(
+            label=f"Mark {record} as superseded",
+            impact="It stays as history, and binds nothing.",
+            effect="supersede_record",
+        ),
     )
     successor = Recommendation(option=2, reason="A later, accepted record says that it replaces this one.")
     is_replaced = "supersedes it" in finding.description

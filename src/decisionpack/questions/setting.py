@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from decisionpack.conflicts.dependencies import Dependencies
 from decisionpack.language.words import joined, shortened
-from decisionpack.model import Claim, Entry, Option, Plan, Recommendation
+from decisionpack.model import Claim, Entry, Option, Plan, Question, Recommendation
 
 # Findings and gaps are read this far. The person is still shown all of the text.
 _CHARACTERS_READ = 1500
@@ -46,6 +46,13 @@ class Setting:
             return ""
         needed = [name for name in modules if set(self.dependencies.dependents([name])).difference(modules)]
         return f"{joined(others)} {'depends' if len(others) == 1 else 'depend'} on {joined(needed, 'or')}."
+
+
+def with_effects(question: Question) -> Question:
+    """A finding's option that names no effect is an order. Saying so keeps its label from being read for one."""
+    if question.source.kind != "finding":
+        return question
+    return question.but(options=tuple(option.but(effect=option.effect or "choose") for option in question.options))
 
 
 def readable(text: str) -> str:

@@ -4,31 +4,33 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TypeVar
 
-from decisionpack.language.catalogue import Catalogue, built_in_catalogue
+from decisionpack.conflicts.detector import Detector
+from decisionpack.conflicts.standing import as_statements
+from decisionpack.language.catalogue import built_in_catalogue
 from decisionpack.model import SEVERITIES, Entry, Finding, Plan, Question, Verdict, fingerprint, unique
 from decisionpack.questions.dispute_questions import dispute_questions
 from decisionpack.questions.finding_questions import finding_question
 from decisionpack.questions.gap_questions import gap_question
 from decisionpack.questions.graph_questions import graph_questions
 from decisionpack.questions.plan_questions import own_finding_question
-from decisionpack.questions.setting import Setting
+from decisionpack.questions.setting import Setting, with_effects
 
 _Item = TypeVar("_Item")
 
 
 class Writer:
-    """`decided` are earlier decisions, which inform recommendations."""
+    """`decided` are earlier decisions, which inform recommendations. `detector` compares them with the plan."""
 
     def __init__(
         self,
         plan: Plan,
         decided: Iterable[Entry] = (),
-        catalogue: Catalogue | None = None,
+        detector: Detector | None = None,
         verdicts: Iterable[Verdict] = (),
     ) -> None:
         self._plan = plan
         self._setting = Setting(plan, decided)
-        self._catalogue = catalogue
+        self._detector = detector
         self._verdicts = verdicts
         modules = unique([*self._setting.dependencies.order(), *plan.module_ids()])
         self._rank = {module: rank for rank, module in enumerate(modules)}
@@ -38,8 +40,10 @@ class Writer:
 
     def detected_conflicts(self) -> list[Question]:
         """What no reviewer wrote down."""
-        catalogue = self._catalogue or built_in_catalogue()
-        disputed = dispute_questions(self._plan, self._setting, catalogue, self._verdicts, self._of_findings)
+        detector = self._detector or Detector(
+            [*self._plan.statements, *as_statements(self._setting.decided.values())], built_in_catalogue()
+        )
+        disputed = dispute_questions(self._plan, self._setting, detector, self._verdicts, self._of_findings)
         return _once_each([*graph_questions(self._setting.dependencies), *disputed])
 
     def finding_questions(self) -> list[Question]:
@@ -81,7 +85,7 @@ def _identified(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
 def _once_each(questions: Iterable[Question]) -> list[Question]:
     """An item that is listed twice is asked once, with both places and the higher severity."""
     merged: dict[str, Question] = {}
-    for question in questions:
+    for question in map(with_effects, questions):
         if earlier := merged.get(question.fingerprint):
             locations = unique(earlier.source.locations + question.source.locations)
             graver = min(earlier, question, key=lambda one: SEVERITIES.index(one.severity))

@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
-from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotFoundError, RefusedError
+from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotAllowedError, NotFoundError, RefusedError
 from decisionpack.mcp.server import build_server
 from decisionpack.project import Project
 from decisionpack.web import api, decisions, inbox, overview
@@ -23,7 +23,7 @@ from decisionpack.web.rendering import page
 from decisionpack.web.sessions import Sessions
 
 DEFAULT_PORT = 8347
-_STATUSES = {NotFoundError: 404, RefusedError: 409, LedgerError: 503}
+_STATUSES = {NotFoundError: 404, RefusedError: 409, NotAllowedError: 403, LedgerError: 503}
 
 
 def create_app(project: Project, sessions: Sessions, hosts: Collection[str], per_minute: int) -> FastAPI:

@@ -7,7 +7,7 @@ from starlette.responses import RedirectResponse, Response
 
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.model import Entry
-from decisionpack.pack.completion import complete_packs
+from decisionpack.service.completion import failed_packs
 from decisionpack.web.inbox import PAGE_SIZE, PageNumber, Submitted, Visiting, answer_in, text_of
 from decisionpack.web.rendering import page as render
 
@@ -46,6 +46,7 @@ def decision(name: str, visit: Visiting) -> Response:
 def _decision(name: str, visit: Visiting, status: int, **more: object) -> Response:
     entry = visit.ledger.get(name)
     history, stale = visit.ledger.events(entry.uid), visit.ledger.stale(entry.uid)
+    more["notices"] = failed_packs(visit.project, visit.ledger)
     return render("decision", status, csrf=visit.csrf, entry=entry, history=history, stale=stale, **more)
 
 
@@ -55,8 +56,7 @@ def supersede(name: str, visit: Visiting, form: Submitted) -> Response:
     try:
         if not entry.decision or entry.decision.id != text_of(form, "standing"):
             raise RefusedError("The decision changed after you opened this page. Read it again; your draft is kept.")
-        changed = visit.ledger.supersede(answer_in(form, entry))
+        visit.decider.supersede(answer_in(form, entry))
     except (InputError, RefusedError) as error:
         return _decision(name, visit, 409 if isinstance(error, RefusedError) else 422, problem=str(error), sent=form)
-    complete_packs(visit.project, [changed])
     return RedirectResponse(f"/decisions/{entry.uid}?saved={entry.uid}", 303)

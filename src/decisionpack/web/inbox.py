@@ -9,10 +9,10 @@ from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse, Response
 
-from decisionpack.binding.precedents import with_precedents
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.model import Answer, Entry, Model
-from decisionpack.pack.completion import complete_packs
+from decisionpack.service.completion import failed_packs
+from decisionpack.service.precedents import with_precedents
 from decisionpack.web.rendering import page
 from decisionpack.web.sessions import Visit, same
 
@@ -76,7 +76,10 @@ def inbox(request: Request, view: Viewing, token: str | None = None, saved: str 
         return signed_in
     visit = _visit(request)
     queue = _queue(visit, view)
-    return _inbox(visit, queue, next(iter(queue["queue"]), None), saved=visit.ledger.get(saved) if saved else None)
+    first = next((entry for entry in queue["queue"] if not entry.damaged), None)
+    return _inbox(
+        visit, queue, first, saved=visit.decider.with_contradictions(visit.ledger.get(saved)) if saved else None
+    )
 
 
 @router.post("/sign-in")
@@ -94,6 +97,7 @@ def question(name: str, visit: Visiting, view: Viewing) -> Response:
 def _inbox(visit: Visit, queue: dict[str, Any], entry: Entry | None, status: int = 200, **more: Any) -> Response:
     entry = entry and with_precedents(visit.project, visit.ledger, entry)
     usual: dict[str, Any] = {"saved": None, "is_opened": False, "problem": "", "sent": {}}
+    usual["notices"] = failed_packs(visit.project, visit.ledger)
     return page("inbox", status, csrf=visit.csrf, entry=entry, **queue, **usual | more)
 
 
@@ -110,9 +114,9 @@ def answer(name: str, visit: Visiting, view: Viewing, form: Submitted) -> Respon
     entry = visit.ledger.get(name)
     try:
         if form.get("action") == "defer":
-            visit.ledger.defer(entry.uid, text_of(form, "reason"))
+            visit.decider.defer(entry.uid, text_of(form, "reason"))
         else:
-            complete_packs(visit.project, visit.ledger.answer([answer_in(form, entry)]))
+            visit.decider.answer([answer_in(form, entry)])
     except (InputError, RefusedError) as error:
         status = 409 if isinstance(error, RefusedError) else 422
         return _inbox(
@@ -159,5 +163,5 @@ def accept(visit: Visiting, view: Viewing, form: Submitted) -> Response:
     answers = [Answer(question=uid, choice=choice, wording=wording) for uid, choice, wording, *_ in ticked]
     if not answers:
         raise InputError("Nothing was ticked, so nothing was decided.")
-    complete_packs(visit.project, visit.ledger.answer(answers))
+    visit.decider.answer(answers)
     return RedirectResponse(f"/?{view.query(page=1)}", 303)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from decisionpack.binding.owed import plans_of
 from decisionpack.conflicts.dependencies import Dependencies
 from decisionpack.errors import InputError
 from decisionpack.model import Entry, Module
+from decisionpack.service.scanning import modules_of
 from decisionpack.web.inbox import Visiting
 from decisionpack.web.rendering import page
 
@@ -29,14 +29,16 @@ class Box:
 def overview(visit: Visiting) -> Response:
     waiting, problem = visit.ledger.entries(), ""
     try:
-        plans = list(plans_of(visit.project, visit.ledger).values())
+        planned = list(modules_of(visit.project, visit.ledger))
     except InputError as error:
-        plans, problem = [], str(error)
+        planned, problem = [], str(error)
     modules = {name: Module(module_id=name) for entry in waiting for name in entry.question.modules}
-    modules |= {module.module_id: module for plan in plans for module in plan.modules}
+    modules |= {module.module_id: module for module in planned}
     shown = list(modules.values())[:_MOST]
     boxes = _laid_out(Dependencies(shown), waiting)
-    packs = [(state, visit.ledger.pack_entries(state.key)) for state in visit.ledger.packs() if state.out]
+    packs = [
+        (state, visit.ledger.pack_entries(state.key, (), state.branch)) for state in visit.ledger.packs() if state.out
+    ]
     return page(
         "overview",
         boxes=boxes.values(),

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
-from decisionpack.formats.listing import describe_event, describe_hint, describe_rule
+from decisionpack.formats.listing import describe_effect, describe_event, describe_hint, describe_rule
 from decisionpack.language.words import counted, duration, joined, shortened
 from decisionpack.model import LAYERS, SEVERITIES, now, timestamp
 
@@ -20,7 +20,8 @@ _TEMPLATES = Environment(
     loader=PackageLoader("decisionpack.web"), autoescape=True, undefined=StrictUndefined, auto_reload=False
 )
 _TEMPLATES.filters |= {
-    one.__name__: one for one in (counted, joined, shortened, timestamp, describe_event, describe_hint, describe_rule)
+    one.__name__: one
+    for one in (counted, joined, shortened, timestamp, describe_effect, describe_event, describe_hint, describe_rule)
 }
 _TEMPLATES.filters["ago"] = _ago
 _TEMPLATES.globals |= {"SEVERITIES": SEVERITIES, "LAYERS": LAYERS}

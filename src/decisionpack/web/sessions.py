@@ -8,16 +8,21 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from decisionpack.ledger import PersonLedger
+from decisionpack.ledger import Ledger
 from decisionpack.ledger.tokens import Tokens
 from decisionpack.project import Project
+from decisionpack.service.deciding import Decider
 
 
 @dataclass(frozen=True)
 class Visit:
     project: Project
-    ledger: PersonLedger
+    decider: Decider
     csrf: str
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.decider.ledger
 
 
 class Sessions:
@@ -39,7 +44,7 @@ class Sessions:
     def visit(self, request: Request) -> Visit:
         session = request.cookies.get(_cookie(request), "")
         project = self._project_of(session)
-        return Visit(project, project.as_person("web"), hmac.new(session.encode(), b"csrf", "sha256").hexdigest())
+        return Visit(project, Decider(project, "web"), hmac.new(session.encode(), b"csrf", "sha256").hexdigest())
 
     def _project_of(self, session: str) -> Project:
         if same(session, self._session):

@@ -1,6 +1,5 @@
 """What earlier decisions have to say about an open question."""
 
-from decisionpack.conflicts.standing import contradicted_by
 from decisionpack.ledger import Ledger
 from decisionpack.llm.embeddings import embed
 from decisionpack.model import Entry, Hint, unique
@@ -35,9 +34,14 @@ def contradictions(project: Project, ledger: Ledger, entry: Entry) -> list[Hint]
     found = ledger.related(f"{labels[:400]} {question.headline[:200]}", _LOOKED_AT)
     found += ledger.related(" ".join(rivals), _LOOKED_AT) if rivals else []
     decided = list({one.uid: one for one in found if one.status == "answered"}.values())
+    if not decided:
+        return []
+    # Slow to import, and most questions have no precedent.
+    from decisionpack.conflicts.standing import contradicted_by
+
     return [
         hint.but(contradicted_by_option=index + 1)
-        for index, option in enumerate(question.options if decided else ())
+        for index, option in enumerate(question.options)
         for other in contradicted_by(option, question, decided, project.catalogue)
         if (hint := other.as_hint())
     ]

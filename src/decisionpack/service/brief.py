@@ -13,6 +13,8 @@ from decisionpack.language.words import counted, folded, shortened, terms
 from decisionpack.ledger import Ledger
 from decisionpack.model import SEVERITIES, Decision, Entry, Layer, Model
 from decisionpack.project import Project
+from decisionpack.service.owed import edits_owed
+from decisionpack.service.scanning import analyses
 
 _HEADING = "Standing decisions. A person made each of them: follow them, and don't ask again."
 _ROOM_FOR_THE_END = 200
@@ -37,6 +39,7 @@ class Brief:
     left_out: int
     owed: list[str]
     notes: list[str]
+    unreadable: int
 
     def as_json(self) -> dict[str, Any]:
         listed = [_as_json(entry, entry.decision) for entry in self.decisions if entry.decision]
@@ -46,19 +49,23 @@ class Brief:
 def brief(project: Project, ledger: Ledger, focus: Focus, budget: int | None = None, offset: int = 0) -> Brief:
     """`budget` is in characters. A decision is given whole or not at all."""
     unimported, notes = records.out_of_step(project.root, ledger)
-    readable = []
+    readable, missing = [], []
     for file in unimported:
         try:
             readable.append(records.read_record(file, project.root))
         except DecisionPackError as error:
-            notes.append(f"A decision is missing here, since its record can't be read. {error}")
+            missing.append(f"A decision is missing here, since its record can't be read. {error}")
     known = ledger.search(focus.search, 10_000) if focus.search else ledger.standing(focus.modules)
+    missing += [f"A decision is missing here: {entry.question.text}" for entry in known if entry.damaged]
     standing, _ = records.with_records(ledger, [entry for entry in known if entry.status == "answered"], readable)
     scored = [(score, entry) for entry in standing if (score := _relevance(entry, focus)) is not None]
     scored.sort(key=lambda pair: (-pair[0], SEVERITIES.index(pair[1].question.severity)))
     relevant = [entry for _, entry in scored][offset:]
 
     room = float("inf") if budget is None else budget - len(_HEADING) - _ROOM_FOR_THE_END
+    # An agent reads only the text, and must not take it for whole.
+    caveat = f"\n\n{counted(len(missing), 'decision')} can't be read; `dpack check` says why." if missing else ""
+    room -= len(caveat)
     shown, blocks = [], []
     for entry in relevant:
         block = _block(entry)
@@ -80,7 +87,7 @@ def brief(project: Project, ledger: Ledger, focus: Focus, budget: int | None = N
             f"{offset + len(shown)}`."
         )
     text = "\n\n".join([_HEADING, *blocks]) if relevant else "No standing decision applies."
-    return Brief(text, shown, left_out, owed, notes)
+    return Brief(text + caveat, shown, left_out, owed, notes + missing, len(missing))
 
 
 def _relevance(entry: Entry, focus: Focus) -> int | None:
@@ -137,11 +144,9 @@ def _block(entry: Entry) -> str:
 def _owed(project: Project, ledger: Ledger, shown: Sequence[Entry], dismissed: Sequence[Entry]) -> list[str]:
     if not shown:
         return []
-    from decisionpack.binding.owed import edits_owed, plans_of
-
     # The decisions matter more than this list, so a plan that can't be read doesn't hold them back.
     with suppress(DecisionPackError):
-        owed = edits_owed(project, plans_of(project, ledger), [*shown[:_MOST_HELD_AGAINST_THE_PLAN], *dismissed])
+        owed = edits_owed(project, analyses(project, ledger, [*shown[:_MOST_HELD_AGAINST_THE_PLAN], *dismissed]))
         return [f"- {one.place}: {one.entry.id} {one.kind} “{shortened(one.place.quote, 120)}”" for one in owed]
     return ["- The plan can't be read; `dpack scan` says why."]
 

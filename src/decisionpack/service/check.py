@@ -3,66 +3,34 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from decisionpack.binding import records
-from decisionpack.binding.changes import Git
-from decisionpack.binding.owed import edits_owed, from_root, plans_of
+from decisionpack.binding.report import Report, Violation
 from decisionpack.binding.rule_check import Outcome, run_rules
-from decisionpack.conflicts.standing import as_statements
-from decisionpack.errors import InputError
+from decisionpack.errors import InputError, NoPlanError
 from decisionpack.formats import decision_file
 from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.pack_files import QUESTION_FILES
 from decisionpack.formats.text import decode, read_bytes
 from decisionpack.formats.tree import Tree, is_file_inside
-from decisionpack.language.words import counted, shortened
+from decisionpack.git import Git
+from decisionpack.language.words import shortened
 from decisionpack.ledger import Ledger
-from decisionpack.model import SEVERITIES, Entry, Location, Model, Plan, Record, unique
+from decisionpack.model import SEVERITIES, Entry, Location, Record, Status, unique
+from decisionpack.pack.analysis import Analysis
+from decisionpack.plans.layouts import DATA, MARKDOWN
 from decisionpack.project import Project
-from decisionpack.questions import Writer
+from decisionpack.service.owed import edits_owed, from_root
+from decisionpack.service.scanning import analyses
 
 _OUR_OUTPUT = tuple(f"reconciliation/{node}.json" for node in (*QUESTION_FILES, "decisions"))
-
-
-class Violation(Model):
-    kind: Literal["rule", "contradiction", "open_question", "record", "unread"]
-    message: str
-    id: str = ""
-    decision: str = ""
-    reason: str = ""
-    path: str = ""
-    line: int = 1
-
-    def __str__(self) -> str:
-        place = f"{self.path}:{self.line}: " if self.path else ""
-        decided = f"\n  {self.id} decided: {self.decision}" if self.decision else ""
-        return f"{place}{self.message}{decided}" + (f"\n  Reason: {self.reason}" if self.reason else "")
-
-
-class Report(Model):
-    """`checked` and `unchecked` are the ids of standing decisions. Only a reader can hold work against the latter."""
-
-    violations: tuple[Violation, ...]
-    checked: tuple[str, ...]
-    unchecked: tuple[str, ...]
-    notes: tuple[str, ...]
-
-    @property
-    def ok(self) -> bool:
-        return not self.violations
-
-    @property
-    def summary(self) -> str:
-        return (
-            f"{counted(len(self.violations), 'violation')}. Checked {counted(len(self.checked), 'decision')}; "
-            f"{len(self.unchecked)} could not be checked, for want of a rule or a claim that applies here."
-        )
+_NO_LEDGER = f"There is no ledger here, so agents' open questions can't be seen. Decisions come from {records.FOLDER}/."
 
 
 class Check:
-    """`paths` are relative to the project's root. With `only_new`, what was already so at the last commit passes."""
+    """`paths` are relative to the project's root. With `only_new`, what was already so at the last commit passes,
+    and only the work that the changes call for is done."""
 
     def __init__(
         self,
@@ -83,40 +51,55 @@ class Check:
         self._violations: list[Violation] = []
 
     def run(self, fail_on: str | None = None) -> Report:
-        _, notes = records.out_of_step(self._root, self._ledger)
-        decided, contested = records.with_records(self._ledger, self._ledger.standing(), self._unimported())
-        plans = plans_of(self._project, self._ledger)
+        standing = self._ledger.standing()
+        decided, contested = records.with_records(self._ledger, standing, self._unimported())
+        plans = analyses(self._project, self._ledger, decided)
         outcomes = self._rules(decided)
-        self._contradictions(plans, decided)
-        if not self._only_new:
-            self._violations += self._open_questions(plans, decided, fail_on or self._project.settings.fail_on)
-            self._violations += [
-                _against(one, "record", "Its records hold different answers. Run `dpack import`, and choose.")
-                for one in contested
-            ]
-            self._violations += [
-                Violation(kind="unread", message=why) for plan in plans.values() for why in plan.unread.values()
-            ]
-        if not self._ledger.position():
-            notes = [
-                "There is no ledger here, so agents' open questions can't be seen. Decisions come from "
-                f"{records.FOLDER}/."
-            ]
-        notes += [
-            f"{one.entry.id}: no file matches {', '.join(one.rule.paths)}." for one in outcomes if not one.covered
-        ]
+        self._contradictions(plans)
+        if self._only_new:
+            return Report(violations=unique(self._violations), checked=(), unchecked=(), notes=())
 
+        plans = list(filter(_holds_a_plan, plans))
+        unanswered = self._ledger.entries([status for status in get_args(Status) if status != "answered"])
+        self._violations += self._open_questions(plans, decided, unanswered, fail_on or self._project.settings.fail_on)
+        self._violations += [
+            _against(one, "record", "Its records hold different answers. Run `dpack import`, and choose.")
+            for one in contested
+        ]
+        unread = [why for analysis in plans for why in analysis.findings.plan.unread.values()]
+        self._violations += [Violation(kind="unread", message=why) for why in unread]
+        self._violations += [
+            Violation(kind="unread", message=entry.question.text, id=entry.id)
+            for entry in (*standing, *unanswered)
+            if entry.damaged
+        ]
         checked = {one.entry.uid for one in outcomes if one.covered or one.rule.require}
-        if any(plan.statements for plan in plans.values()):
-            checked |= {one.decision for one in as_statements(decided) if self._project.catalogue.find(one.text)}
-            checked |= {one.uid for one in decided if one.decision and one.decision.claims}
+        if any(analysis.findings.has_statements for analysis in plans):
+            checked |= self._comparable(decided)
         binding = [entry for entry in decided if entry.decision and entry.decision.binds]
         return Report(
             violations=unique(self._violations),
             checked=tuple(entry.id for entry in binding if entry.uid in checked),
             unchecked=tuple(entry.id for entry in binding if entry.uid not in checked),
-            notes=tuple(notes),
+            notes=tuple(self._notes(plans, outcomes)),
         )
+
+    def _notes(self, plans: Sequence[Analysis], outcomes: Sequence[Outcome]) -> Iterator[str]:
+        if self._ledger.position():
+            yield from records.out_of_step(self._root, self._ledger)[1]
+        else:
+            yield _NO_LEDGER
+        yield from (
+            f"{one.entry.id}: no file matches {', '.join(one.rule.paths)}." for one in outcomes if not one.covered
+        )
+        yield from unique(warning for analysis in plans for warning in analysis.findings.plan.warnings)
+
+    def _comparable(self, decided: Sequence[Entry]) -> set[str]:
+        """The decisions that a plan's statements can be held against."""
+        from decisionpack.conflicts.standing import as_statements
+
+        named = {said.decision for said in as_statements(decided) if self._project.catalogue.find(said.text)}
+        return named | {entry.uid for entry in decided if entry.decision and entry.decision.claims}
 
     def _inside(self, path: str) -> str:
         full = (self._root / path).resolve() if path.isprintable() else None
@@ -133,6 +116,8 @@ class Check:
         known, found = set(self._ledger.decision_ids()), []
         for file in records.record_files(self._root / records.FOLDER):
             name = file.relative_to(self._root).as_posix()
+            if self._only_new and records.id_of(file) in known and not self._is_chosen(name):
+                continue
             try:
                 found.append(records.read_record(file, self._root))
             except decision_file.EditedRecordError:
@@ -157,15 +142,10 @@ class Check:
         return [record for record in present.values() if record.decision.id not in known]
 
     def _rules(self, decided: list[Entry]) -> list[Outcome]:
-        if not any(entry.decision and entry.decision.rules for entry in decided):
+        rules = [rule for entry in decided if entry.decision for rule in entry.decision.rules]
+        if not rules or (self._only_new and not self._changed):
             return []
-        files = [] if self._staged else Tree(self._root).files()
-        with suppress(InputError):
-            files += [
-                name
-                for name in set(self._git.tracked()).difference(files)
-                if self._staged or is_file_inside(self._root, name)
-            ]
+        files = self._changed_files() if self._only_new and not any(rule.require for rule in rules) else self._files()
         files = sorted(
             name for name in files if not decision_file.FILE_NAME.search(name) and not name.endswith(_OUR_OUTPUT)
         )
@@ -182,6 +162,16 @@ class Check:
                 self._violations.append(_against(outcome.entry, "rule", f"No file meets a rule that {rule}"))
         return outcomes
 
+    def _changed_files(self) -> list[str]:
+        return [name for name in self._changed or () if is_file_inside(self._root, name)]
+
+    def _files(self) -> list[str]:
+        files = [] if self._staged else Tree(self._root).files()
+        with suppress(InputError):
+            unseen = set(self._git.tracked()).difference(files)
+            files += [name for name in unseen if self._staged or is_file_inside(self._root, name)]
+        return files
+
     def _read(self, file: str) -> bytes:
         try:
             return self._git.content("", file) if self._staged else read_bytes(self._root / file, file)
@@ -189,8 +179,9 @@ class Check:
             self._violations.append(Violation(kind="unread", message=str(error).encode(errors="replace").decode()))
             return b""
 
-    def _contradictions(self, plans: dict[Path, Plan], decided: list[Entry]) -> None:
-        for owed in edits_owed(self._project, plans, decided):
+    def _contradictions(self, plans: Sequence[Analysis]) -> None:
+        documents = [name for name in self._changed or () if _may_be_a_document(name, plans)]
+        for owed in edits_owed(self._project, plans, documents if self._only_new else None):
             place = owed.place
             if owed.kind == "overrules" and self._is_chosen(place.path) and not self._was_there_before(place):
                 message = f"“{shortened(place.quote, 200)}” contradicts a standing decision"
@@ -202,9 +193,11 @@ class Check:
         line = decode(self._read(place.path), "").text.split("\n")[place.line - 1]
         return line in decode(self._git.content(self._base, place.path), "").text.split("\n")
 
-    def _open_questions(self, plans: dict[Path, Plan], decided: list[Entry], fail_on: str) -> Iterator[Violation]:
+    def _open_questions(
+        self, plans: Sequence[Analysis], decided: Sequence[Entry], unanswered: Sequence[Entry], fail_on: str
+    ) -> Iterator[Violation]:
         failing = SEVERITIES[: [*SEVERITIES].index(fail_on) + 1] if fail_on in SEVERITIES else ()
-        waiting = {entry.question.fingerprint: entry for entry in self._ledger.entries()} if failing else {}
+        waiting = {entry.question.fingerprint: entry for entry in unanswered if entry.is_open and not entry.damaged}
         settled = {entry.question.fingerprint for entry in decided}
         # A plan's questions are taken from the plan as it is here, since the ledger holds other worktrees' too.
         found = [
@@ -212,18 +205,29 @@ class Check:
             for one in waiting.values()
             if one.question.source.kind not in ("gap", "finding")
         ]
-        for folder, plan in plans.items() if failing else ():
-            for question in Writer(plan, decided, self._project.catalogue).all_questions():
-                places = question.source.locations
-                if not question.depends_on:  # It contradicts a decision, and is reported as that.
-                    found.append(
-                        (question, from_root(self._project, folder, places[0]) if places else Location(path=""))
-                    )
+        overruled = {str(owed.place) for owed in edits_owed(self._project, plans) if owed.kind == "overrules"}
+        for analysis in plans:
+            for question in analysis.findings.questions:
+                places = [from_root(self._project, analysis, place) for place in question.source.locations]
+                # One that contradicts a decision is reported as that.
+                if not question.depends_on or overruled.isdisjoint(map(str, places)):
+                    found.append((question, places[0] if places else Location(path="")))
         for question, place in found:
             if question.severity in failing and question.fingerprint not in settled:
                 name = waiting[question.fingerprint].id if question.fingerprint in waiting else ""
                 message = f"Open {question.severity} question{name and ' '}{name}: {shortened(question.headline, 300)}"
                 yield Violation(kind="open_question", message=message, id=name, path=place.path, line=place.line)
+
+
+def _holds_a_plan(analysis: Analysis) -> bool:
+    with suppress(NoPlanError):
+        return bool(analysis.findings)
+    return False
+
+
+def _may_be_a_document(name: str, plans: Sequence[Analysis]) -> bool:
+    listed = (document for analysis in plans for document in analysis.sources.listed)
+    return name.casefold().endswith(MARKDOWN + DATA) or name.endswith(tuple(listed))
 
 
 def _against(

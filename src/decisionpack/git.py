@@ -1,10 +1,13 @@
-"""What git says has changed, and what files held before."""
+"""What git says: the branches, what has changed, and what files held before."""
 
 import os
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from decisionpack.errors import InputError
+
+_TRUNKS = ("main", "master", "trunk", "develop")
 
 
 class Git:
@@ -25,6 +28,20 @@ class Git:
         changes = dict(zip(words[1::2], words[::2], strict=True))
         untracked = [] if staged else self._words("ls-files", "--others", "--exclude-standard", "-z")
         return dict.fromkeys(untracked, "A") | changes
+
+    def branch(self) -> str:
+        """Empty outside git, and on a detached head."""
+        with suppress(InputError):
+            return self._lines("symbolic-ref", "--quiet", "HEAD")[0].removeprefix("refs/heads/")
+        return ""
+
+    def live_branches(self) -> tuple[str, ...] | None:
+        """Those that exist and, seen from the trunk, are not merged into it. None if git can't say."""
+        with suppress(InputError):
+            listing = ("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+            merged = set(self._lines(*listing, "--merged=HEAD")) if self.branch() in _TRUNKS else set()
+            return tuple(name for name in self._lines(*listing) if name in _TRUNKS or name not in merged)
+        return None
 
     def tracked(self) -> list[str]:
         return self._words("ls-files", "-z")
@@ -50,6 +67,9 @@ class Git:
             return self._run("cat-file", "blob", f"{base or ':0'}:{path}")
         except InputError:
             return b""
+
+    def _lines(self, *arguments: str) -> list[str]:
+        return self._run(*arguments).decode(errors="replace").splitlines()
 
     def _words(self, *arguments: str) -> list[str]:
         return [os.fsdecode(word) for word in self._run(*arguments).split(b"\0") if word]

@@ -8,8 +8,9 @@ from decisionpack.formats.pack_files import ConflictsQuestions, Decisions, GapsQ
 from decisionpack.model import PackState, Plan
 from decisionpack.pack import criteria
 from decisionpack.pack.nodes import Nodes
-from decisionpack.plans.pipeline import RECONCILIATION
+from decisionpack.plans.sources import RECONCILIATION, Sources
 from decisionpack.project import Project
+from decisionpack.service.plans import whole
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,10 @@ class Verdict:
 def validate_pack(project: Project, path: Path, only_modules: tuple[str, ...]) -> Verdict:
     """`path` is the plan's folder or the folder of its output. The last run's `--out` and `--modules` are known."""
     folder, out, state = _locate(project, path.resolve())
-    nodes = Nodes(folder or out, out, list, state.documents if state else ())
+    sources = (
+        Sources(folder, state.documents) if folder and state and state.documents else whole(project, folder or out)
+    )
+    nodes = Nodes(sources, out, list)
     if not nodes.path("gaps_questions").exists() and not nodes.path("conflicts_questions").exists():
         raise InputError.at(str(path), "", "no gaps_questions.json is here", "Run `dpack run` on the plan first.")
     pack = criteria.Pack(

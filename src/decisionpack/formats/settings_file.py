@@ -1,0 +1,25 @@
+"""Editing `decisionpack.toml`, so that its comments and its layout stay."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import tomlkit
+
+from decisionpack.formats.edits import edited
+
+_HEADING = "# Part of the plan, beside the spec folders that dpack finds by itself.\n"
+
+
+def add_to_plan(file: Path, entries: Sequence[str]) -> None:
+    def add(text: str) -> str:
+        document = tomlkit.parse(text)
+        if "plan" in document:
+            listed = document.item("plan")
+            assert isinstance(listed, list)
+            listed.extend(entries)
+            return tomlkit.dumps(document)
+        # First in the file, since a key after a table would belong to that table.
+        added = _HEADING + tomlkit.dumps({"plan": entries})
+        return added.replace("\n", "\r\n" if "\r\n" in text else "\n") + text
+
+    edited(file.parent, file.name, add).save()

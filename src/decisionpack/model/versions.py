@@ -1,0 +1,32 @@
+"""Which fields each format added. The ledger, its client and the decision files all count formats this way."""
+
+from typing import Any
+
+from decisionpack.model.base import Model
+from decisionpack.model.decision import Entry
+from decisionpack.model.pack import PackState
+from decisionpack.model.question import Option
+
+FORMAT = 2
+ADDED: dict[type[Model], dict[str, int]] = {
+    Option: {"effect": 2, "value": 2},
+    Entry: {"damaged": 2},
+    PackState: {"branch": 2, "in_settings": 2},
+}
+
+
+def in_format(value: Any, number: int) -> Any:
+    """`value` with every field that is newer than that format at its default, so that it is not written."""
+    if number >= FORMAT:
+        return value
+    if type(value) in (list, tuple):
+        return type(value)(in_format(item, number) for item in value)
+    if not isinstance(value, Model):
+        return value
+    fields = type(value).model_fields
+    newer = {name: fields[name].default for name, added in ADDED.get(type(value), {}).items() if added > number}
+    return value.but(**{name: in_format(item, number) for name, item in value} | newer)
+
+
+def oldest_format_of(value: Model) -> int:
+    return next(number for number in range(1, FORMAT + 1) if in_format(value, number) == value)

@@ -1,0 +1,181 @@
+"""The files that a plan is read from, as they are now. This loads no reader, so a remembered result comes quickly."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from decisionpack.errors import InputError, NoPlanError
+from decisionpack.formats.text import Text, decode, read_bytes
+from decisionpack.formats.tree import Tree, is_file_inside
+from decisionpack.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES
+from decisionpack.model import Plan, digest
+from decisionpack.plans import layouts
+from decisionpack.plans.layouts import DATA, MARKDOWN, Member
+
+RECONCILIATION = "agent_output/reconciliation"
+REVIEWS = "agent_output/reviews"
+GLOBAL_FLOW = f"{RECONCILIATION}/global_flow.json"
+TRACEABILITY = f"{RECONCILIATION}/traceability.json"
+_MAX_CONTRACT_BYTES = 8 * MAX_DOCUMENT_BYTES
+
+
+@dataclass(frozen=True)
+class File:
+    """`problem` says why there is no content."""
+
+    path: str
+    content: bytes = b""
+    problem: str = ""
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    def text(self) -> Text:
+        if self.problem:
+            raise InputError(self.problem)
+        return decode(self.content, self.path)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A file that may be part of the plan. Unless a layout claims it or the user chose it, its content decides."""
+
+    file: File
+    kind: Literal["markdown", "contract"]
+    member: Member | None
+    chosen: Literal["by name", "by folder", ""]
+    folder_name: str
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """All that reading it depends on."""
+        file = self.file
+        return file.path, file.digest, file.problem, self.kind, repr(self.member), self.chosen, self.folder_name
+
+
+@dataclass(frozen=True)
+class Sources:
+    """With `named` files and folders, only those are read. Otherwise every layout is, and the `listed` ones too."""
+
+    folder: Path
+    named: tuple[str, ...] = ()
+    listed: tuple[str, ...] = ()
+
+    def read(self, *, statements_only: bool = False) -> Plan:
+        from decisionpack.plans.pipeline import read_pipeline
+        from decisionpack.plans.spec_folders import read_specs
+
+        pipeline = read_pipeline(self.pipeline) if self.pipeline else None
+        specs = read_specs(self.candidates, self._unlisted_folders, statements_only=statements_only)
+        if not (pipeline or self._claimed or specs.files or specs.unread or self.missing):
+            cure = f"Looked for {layouts.LOOKED_FOR}. To read other Markdown, name it: `dpack scan docs/prd.md`."
+            raise NoPlanError.at(str(self.folder.resolve()), "", "no plan is here", cure)
+        gone = (
+            f"{name} is listed as part of the plan, but is not here. Correct `plan` in decisionpack.toml."
+            for name in self.missing
+        )
+        specs = specs.but(warnings=(*specs.warnings, *gone))
+        return pipeline.joined_with(specs) if pipeline else specs
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal only where `read` gives the same plan."""
+        pipeline = [(file.path, file.digest, file.problem) for file in self.pipeline.values()]
+        specs = [candidate.identity for candidate in self.candidates]
+        return digest(pipeline, specs, self._unlisted_folders, bool(self._claimed), self.missing)
+
+    @cached_property
+    def missing(self) -> tuple[str, ...]:
+        return () if self.named else tuple(name for name in self.listed if not (self.folder / name).exists())
+
+    @cached_property
+    def pipeline(self) -> dict[str, File]:
+        """The Decision Pack's own inputs."""
+        if self.named or not has_pipeline(self.folder):
+            return {}
+        return {name: self._open(name, MAX_FILE_BYTES) for name in (TRACEABILITY, GLOBAL_FLOW, *self._review_files())}
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        return [candidate for path in self._paths if (candidate := self._candidate(path))]
+
+    @cached_property
+    def _tree(self) -> tuple[list[str], list[str]]:
+        if not self.folder.is_dir():
+            raise InputError.at(str(self.folder), "", "no such folder", "Name the folder that holds the plan.")
+        tree = Tree(self.folder)
+        files = dict.fromkeys(file for file in tree.files() if file.isprintable())
+        root = self.folder.resolve()
+        # What is named outright is read, even if git ignores it.
+        for name in self.named or self.listed:
+            if (root / name).is_file() and (self.named or is_file_inside(root, name)):
+                files[name] = None
+            elif name != "." and not any(_within([name], files)) and (root / name).resolve().is_relative_to(root):
+                files |= dict.fromkeys(f"{name}/{file}" for file in Tree(root / name).files() if file.isprintable())
+        return list(files), tree.unlisted
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return list(_within(self.named, self._tree[0])) if self.named else self._tree[0]
+
+    @cached_property
+    def _claimed(self) -> dict[str, Member]:
+        claimed = layouts.members(self._tree[0], "/".join(self.folder.resolve().parts[-4:]))
+        return {path: claimed[path] for path in self._paths if path in claimed}
+
+    @property
+    def _unlisted_folders(self) -> list[str]:
+        return [folder for folder in self._tree[1] if re.search(r"spec|kiro|adr|decision", folder, re.IGNORECASE)]
+
+    def _candidate(self, path: str) -> Candidate | None:
+        member, names = self._claimed.get(path), self.named or self.listed
+        is_data = path.casefold().endswith(DATA)
+        if not (is_data or path.casefold().endswith(MARKDOWN) or path in names):
+            return None
+        if member and member.layout == "archive" and path not in names:
+            return None
+        folder_name = PurePosixPath(path).parent.name or self.folder.resolve().name
+        if is_data:
+            if not member and not re.search(r"openapi|swagger", path, re.IGNORECASE):
+                return None
+            return Candidate(
+                self._open(path, _MAX_CONTRACT_BYTES), "contract", member, "", PurePosixPath(path).parent.name
+            )
+        inner = [path if name == "." else path[len(name) :] for name in names if any(_within([name], [path]))]
+        is_loose = inner and not layouts.is_tooling(min(inner, key=len)) and not layouts.is_project_paperwork(path)
+        chosen: Literal["by name", "by folder", ""] = "by name" if path in names else "by folder" if is_loose else ""
+        if not member and not chosen and layouts.is_tooling(path):
+            return None
+        return Candidate(self._open(path, MAX_DOCUMENT_BYTES), "markdown", member, chosen, folder_name)
+
+    def _open(self, path: str, limit: int) -> File:
+        try:
+            return File(path, read_bytes(self.folder / path, path, limit))
+        except InputError as error:
+            return File(path, problem=str(error))
+
+    def _review_files(self) -> list[str]:
+        reviews = self.folder / REVIEWS
+        try:
+            # Listing each folder, unlike a glob, fails aloud where we may not look.
+            folders = [reviews, *sorted(reviews.iterdir())] if reviews.is_dir() else []
+            found = [file for folder in folders if folder.is_dir() for file in folder.iterdir()]
+        except OSError as error:
+            raise InputError.at(REVIEWS, "", f"can't be read: {error.strerror}", "Check its permissions.") from None
+        return [file.relative_to(self.folder).as_posix() for file in found if file.name.lower() == "findings.json"]
+
+
+def has_pipeline(folder: Path) -> bool:
+    """Any one of its files counts, so that a missing one is an error and never "no gaps"."""
+    return any((folder / file).exists() for file in (GLOBAL_FLOW, TRACEABILITY)) or any(
+        folder.glob(f"{REVIEWS}/*/findings.json")
+    )
+
+
+def _within(names: Sequence[str], paths: Iterable[str]) -> Iterator[str]:
+    return (path for path in paths if any(name in (".", path) or path.startswith(f"{name}/") for name in names))

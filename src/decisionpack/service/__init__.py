@@ -1,0 +1,1 @@
+"""The use cases. Each is written once, and every surface calls it."""

@@ -1,0 +1,38 @@
+"""An agent's questions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from decisionpack.formats.prompt import parse_prompts
+from decisionpack.ledger import Ledger
+from decisionpack.model import Entry, Question
+from decisionpack.project import Project
+from decisionpack.service.exchange import take_in
+from decisionpack.service.precedents import with_precedents
+
+
+def parse(ledger: Ledger, prompts: Any, name: str, **defaults: str) -> list[Question]:
+    return parse_prompts(prompts, name, lambda decision: ledger.get(decision).question.fingerprint, **defaults)
+
+
+def ask(project: Project, ledger: Ledger, questions: Sequence[Question]) -> list[Entry]:
+    """Ask all or none. A decided question comes back with its decision, and an open one with its precedents."""
+    fingerprints = {question.fingerprint for question in questions}
+    unimported = take_in(project, ledger, lambda record: record.question.fingerprint in fingerprints)
+    recorded = {entry.question.fingerprint: entry for entry in unimported}
+    asked = iter(ledger.ask([question for question in questions if question.fingerprint not in recorded]))
+    return [
+        recorded.get(question.fingerprint) or with_precedents(project, ledger, next(asked)) for question in questions
+    ]
+
+
+def in_ledger(entries: Sequence[Entry]) -> list[str]:
+    """The permanent ids to wait for. A decision that `ask` took from a record, and could not import, has none."""
+    return [entry.uid for entry in entries if entry.uid.startswith("q_")]
+
+
+def updated(entries: Sequence[Entry], current: Sequence[Entry]) -> list[Entry]:
+    """The entries after a wait. Those still open keep their hints."""
+    latest = {entry.uid: entry for entry in current}
+    pairs = ((before, latest.get(before.uid, before)) for before in entries)
+    return [now.but(similar=before.similar if now.is_open else ()) for before, now in pairs]

@@ -1,0 +1,99 @@
+"""The ledger's operations for our own client. Each needs its role, and one that writes must pass its guard."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from decisionpack.errors import InputError
+from decisionpack.formats.prompt import agent_fingerprint
+from decisionpack.formats.rules import WrittenRule
+from decisionpack.formats.sdp import ID_PATTERN
+from decisionpack.formats.shapes import validated
+from decisionpack.ledger import wire
+from decisionpack.model import Entry, PackKey, Question, Reading, Record, Rule, fingerprint
+from decisionpack.project import Project
+from decisionpack.service.completion import complete_packs
+
+
+def perform(project: Project, operation: wire.Operation, request: bytes, channel: str, client_format: int) -> bytes:
+    ledger = project.as_person(channel) if operation.role == "person" else project.as_client(channel)
+    try:
+        arguments = dict(operation.arguments.model_validate_json(request))
+        GUARDS[operation.name](**arguments)
+        result = getattr(ledger, operation.name)(**arguments)
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{operation.name}: {str(error)[:500]}") from None
+    if operation.role == "person":
+        # The client completes its own checkouts' packs, and this the server's.
+        complete_packs(project, _decided_in(result))
+    return operation.write_reply(result, client_format)
+
+
+def _decided_in(result: Any) -> list[Entry]:
+    entries = [result] if isinstance(result, Entry) else result if isinstance(result, list) else result.added
+    return [entry for entry in entries if entry.decision]
+
+
+def _only_reads(**_arguments: Any) -> None:
+    """A token reads its whole project."""
+
+
+def _checked_by_the_ledger(**_arguments: Any) -> None:
+    """It takes only ids and words, and the ledger refuses what the question's state doesn't allow."""
+
+
+def _check_rules(questions: Sequence[Question], **_others: Any) -> None:
+    _guard_rules([rule for question in questions for option in question.options for rule in option.rules])
+
+
+def _guard_asking(questions: Sequence[Question]) -> None:
+    """A made-up fingerprint could plant other words under a question that somebody asks later."""
+    for question in questions:
+        source = question.source
+        as_a_note = fingerprint("note", question.text, source.text, *(option.label for option in question.options))
+        expected = {"agent": agent_fingerprint(question), "note": as_a_note}.get(source.kind)
+        if question.fingerprint != expected or (source.ref and not re.fullmatch(ID_PATTERN, source.ref)):
+            raise ValueError("a question's kind, id or fingerprint doesn't fit its content")
+        # These are outside the fingerprint, and could turn the answer to somebody's question into no order.
+        if any(option.effect or option.value for option in question.options):
+            raise ValueError("an agent's option has no effect or value")
+    _check_rules(questions)
+
+
+def _guard_checkout(key: PackKey, branch: str = "", **_others: Any) -> None:
+    if not key.checkout.startswith(wire.REMOTE_CHECKOUT) or re.search(r"[\t\n]", key.checkout + branch):
+        raise ValueError("a client can only speak for its own checkouts")
+
+
+def _guard_reading(reading: Reading) -> None:
+    _guard_checkout(reading.key, reading.branch)
+    for question in reading.questions:
+        if question.source.kind not in ("gap", "finding") or not re.fullmatch(r"[0-9a-f]{20}", question.fingerprint):
+            raise ValueError("a plan raises only gaps and findings")
+        # Words marked as reworded would outlast the next true reading.
+        if question.reworded_by or question.replaces:
+            raise ValueError("a plan's question is not reworded, and replaces no decision")
+    _check_rules(reading.questions)
+
+
+def _guard_rules(rules: Sequence[Rule], **_others: Any) -> None:
+    for rule in rules:
+        validated(WrittenRule, rule.plain(), "rules")
+
+
+def _guard_records(records: Sequence[Record]) -> None:
+    _guard_rules([rule for record in records for rule in record.decision.rules])
+
+
+GUARDS: dict[str, Callable[..., None]] = {
+    **dict.fromkeys(("get", "by_fingerprint", "entries", "queue", "open_counts", "summaries"), _only_reads),
+    **dict.fromkeys(("standing", "search", "related", "similar", "stale", "records", "decision_ids"), _only_reads),
+    **dict.fromkeys(("events", "position", "packs", "pack_entries"), _only_reads),
+    **dict.fromkeys(("withdraw", "collect", "answer", "supersede", "revoke", "defer"), _checked_by_the_ledger),
+    "ask": _guard_asking,
+    "reword": _check_rules,
+    "record_reading": _guard_reading,
+    "track": _guard_checkout,
+    "add_rules": _guard_rules,
+    "import_records": _guard_records,
+}
