@@ -8,20 +8,30 @@ import time
 from pathlib import Path
 
 DPACK = str(Path(sys.executable).with_name("dpack"))
+RELEASE = "137a731"
 missed = []
 
 
-def timed(command, cwd=None, codes=(0, 1, 3)):
+def timed(command, cwd=None, codes=(0, 1, 3), stdin=""):
     """Seconds and peak megabytes of one process."""
     start = time.perf_counter()
     process = subprocess.Popen(
-        command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        command, cwd=cwd, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
+    with process.stdin as pipe:
+        pipe.write(stdin.encode())
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in codes:
         sys.exit(f"{command} exited {process.returncode}")
     return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def release(folder):
+    """The command that runs release 0.1.0, unpacked into `folder`."""
+    archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=Path(__file__).parents[1])
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    return ["env", f"PYTHONPATH={Path(folder, 'src')}", sys.executable, "-m", "decisionpack"]
 
 
 def medians(jobs, rounds):

@@ -15,11 +15,13 @@ from decisionpack.language.words import Span, any_of, parts_of, span_of
 
 Stance = Literal["requires", "waives", "forbids", "permits", "states", "recalls"]
 
-_DISCARDED = any_of(
-    r"^drop|looked at|chose not|decided not|passed (?:on|over)|turned down|discarded|trialled|vetoed|scrapped|retired|"
+_DISCARDS = (
+    r"looked at|chose not|decided not|passed (?:on|over)|turned down|discarded|trialled|vetoed|scrapped|retired|"
     r"rejected|ruled out|abandoned|dropped|considered|evaluated|shortlist\w*|used to|formerly|previously|no longer|"
     r"deprecated|decided against|lost on|legacy|alternatives?|in future|might|e\.g\.|for example|such as"
 )
+_DISCARDED = any_of(f"^drop|{_DISCARDS}")
+_MAY_DISCARD = any_of(f"drop|{_DISCARDS}")
 _TURNED_AWAY = re.compile(
     r"\b(?:not|no|never|without|instead of|rather than|(?:chosen?|prefer\w*|picked)(?: \S+){0,2} over|than|unlike|"
     r"versus|vs\.?|replac\w+|leaving|retir\w+|off|"
@@ -148,7 +150,7 @@ class Claims:
 
 def claims_in(text: str, heading: str, catalogue: Catalogue) -> Claims:
     text = " ".join(text[:1000].split()).removeprefix("Decision: ")
-    parts = clauses(text)
+    parts = clauses(text) if _MAY_DISCARD.search(text) else []
     discarded = [
         part
         for part in parts

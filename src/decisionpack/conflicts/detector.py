@@ -9,7 +9,7 @@ from itertools import groupby
 from math import inf, log
 
 from decisionpack.conflicts.claims import Claims, claims_in
-from decisionpack.conflicts.judging import LEAST_NEED, Clash, clashes, scopes_differ
+from decisionpack.conflicts.judging import LEAST_NEED, Clash, anchored_clashes, clashes, scopes_differ
 from decisionpack.conflicts.topics import Gist, Topics, gist_of
 from decisionpack.language.catalogue import Catalogue
 from decisionpack.model import Statement
@@ -131,12 +131,11 @@ class Detector:
 
     def _if_sure(self, a: int, b: int, likeness: float, closest: Callable[[int], float]) -> Pair | None:
         one, other = self.statements[a], self.statements[b]
-        if self._gists[a].anchors.isdisjoint(self._gists[b].anchors) and (
-            likeness < LEAST_NEED + self._caution or max(len(one.text), len(other.text)) > _PLAIN_SENTENCE
-        ):
+        are_alike = likeness >= LEAST_NEED + self._caution and max(len(one.text), len(other.text)) <= _PLAIN_SENTENCE
+        if not are_alike and self._gists[a].anchors.isdisjoint(self._gists[b].anchors):
             return None
         ours, theirs = self._claims_of(a), self._claims_of(b)
-        for clash in clashes(ours, theirs):
+        for clash in clashes(ours, theirs) if are_alike else anchored_clashes(ours, theirs):
             if likeness < _needed(clash, one, other, self._caution) or scopes_differ(ours, theirs, clash):
                 continue
             # A statement that is far closer to a third one is about something else.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from decisionpack.conflicts.claims import EXCLUSIVE, Claims, Field
 from decisionpack.language.catalogue import Role
@@ -65,6 +66,13 @@ def clashes(one: Claims, other: Claims) -> Iterator[Clash]:
     yield from _amounts(one, other)
     yield from _stances(one, other)
     yield from _products(one, other)
+
+
+def anchored_clashes(one: Claims, other: Claims) -> Iterator[Clash]:
+    """The kinds that can be sure however little else the statements share, in the same order."""
+    yield from _choices(one, other)
+    yield from _fields(one, other)
+    yield from _addresses(one, other)
 
 
 def scopes_differ(one: Claims, other: Claims, clash: Clash) -> bool:
@@ -136,8 +144,8 @@ def _unlisted_values(one: Claims, other: Claims) -> Iterator[Clash]:
     """One lists all of a field's values, and the other uses a value that is not among them."""
     for listing, using in ((one, other), (other, one)):
         listed = _CONSTANT.findall(listing.text.partition("one of")[2])
-        used = re.search(r"(\w+) (?:=|is|to|of) ['\"`]?([A-Z][A-Z_]{2,})\b", using.text)
-        if len(listed) > 1 and used and used[2] not in listed and re.search(rf"\b{used[1]}\b", listing.text):
+        used = re.search(r"(\w+) (?:=|is|to|of) ['\"`]?([A-Z][A-Z_]{2,})\b", using.text) if len(listed) > 1 else None
+        if used and used[2] not in listed and re.search(rf"\b{used[1]}\b", listing.text):
             yield Clash(
                 "value", used[1], ("", ""), f"{used[2]} is not among the values of {used[1]}.", 0.15, "data_model"
             )
@@ -215,12 +223,17 @@ def _amounts(one: Claims, other: Claims) -> Iterator[Clash]:
 
 def _comparable(ours: Quantity, theirs: Quantity) -> bool:
     if ours.dimension.startswith("count:") and theirs.dimension.startswith("count:"):
-        nouns = [concepts(amount.dimension.removeprefix("count:")) for amount in (ours, theirs)]
+        nouns = [_counted(amount.dimension) for amount in (ours, theirs)]
         return (nouns[0] == nouns[1] and any(nouns[0])) or "count:time" in (ours.dimension, theirs.dimension)
     return ours.dimension == theirs.dimension or {ours.dimension, theirs.dimension} in (
         {"rate", "time"},
         {"time", "workdays"},
     )
+
+
+@lru_cache(maxsize=10_000)
+def _counted(dimension: str) -> list[str]:
+    return concepts(dimension.removeprefix("count:"))
 
 
 def _exclude(ours: Quantity, theirs: Quantity) -> bool:

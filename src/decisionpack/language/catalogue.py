@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from decisionpack.language.words import Span
@@ -55,9 +55,11 @@ class Catalogue:
         words = [_folded(token[0]) for token in tokens]
         found: list[Choice] = []
         for first, token in enumerate(tokens):
+            if words[first] not in self._longest:
+                continue
             if (found and token.start() < found[-1].span.end) or text[token.start() - 1 : token.start()] == "_":
                 continue
-            for last in reversed(range(first, min(first + self._longest.get(words[first], 0), len(tokens)))):
+            for last in reversed(range(first, min(first + self._longest[words[first]], len(tokens)))):
                 span = Span(text[token.start() : tokens[last].end()], token.start(), tokens[last].end())
                 fits = {
                     Choice(span, role, name): None
@@ -70,6 +72,7 @@ class Catalogue:
         return found
 
 
+@lru_cache(maxsize=50_000)
 def _folded(word: str) -> str:
     word = word.casefold()
     return word[:-1] if len(word) > 3 and word.endswith("s") and word != "https" else word

@@ -28,7 +28,7 @@ _TOKEN = re.compile(r"[A-Za-z0-9]+|[^\W_a-zA-Z0-9]+")
 def endpoints(text: str) -> list[Span]:
     """`POST /loans/{id}` and bare paths."""
     found = []
-    for match in _ENDPOINT.finditer(text):
+    for match in _ENDPOINT.finditer(text) if "/" in text else ():
         written = match[0].rstrip(".:?")
         found.append(
             Span(re.sub(r"(?:\s+(?:to|on))?[\s`]+", " ", written), match.start(), match.start() + len(written))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from markdown_it import MarkdownIt
@@ -66,6 +66,7 @@ class Document:
         return [block for block in self.blocks if heading in block.headings]
 
 
+@lru_cache(maxsize=1024)
 def plain(text: str) -> str:
     """One line, without emphasis and link targets."""
     return " ".join(_EMPHASIS.sub("", _LINK.sub(r"\1", text.strip())).split())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from decisionpack.model import Statement
 from decisionpack.plans import vocabulary as words
@@ -52,13 +53,7 @@ def statements_in(document: Document, layout: str) -> Iterator[Statement]:
 
 
 def _is_asserted(block: Block, layout: str) -> bool:
-    titles = [plain(heading.text) for heading in block.headings if heading.level > 1]
-    titles = [title for title in titles if not re.match(r"(?:requirement|scenario|user story)\b", title, re.IGNORECASE)]
-    if any(words.NOT_ASSERTED.search(title) or words.QUESTION_HEADING.search(title) for title in titles):
-        return False
-    if layout == "adr" and not any(
-        re.search(r"decision|proposal|[决決][定策]|entscheid", title, re.IGNORECASE) for title in titles
-    ):
+    if not _section_asserts(tuple(heading.text for heading in block.headings if heading.level > 1), layout):
         return False
     owner: Block | None = block
     while owner:
@@ -70,6 +65,18 @@ def _is_asserted(block: Block, layout: str) -> bool:
             return False
         owner = owner.parent
     return True
+
+
+@lru_cache(maxsize=64)
+def _section_asserts(headings: tuple[str, ...], layout: str) -> bool:
+    titles = [
+        title for title in map(plain, headings) if not re.match(r"(?:requirement|scenario|user story)\b", title, re.I)
+    ]
+    if any(words.NOT_ASSERTED.search(title) or words.QUESTION_HEADING.search(title) for title in titles):
+        return False
+    return layout != "adr" or any(
+        re.search(r"decision|proposal|[决決][定策]|entscheid", title, re.I) for title in titles
+    )
 
 
 def _sentences(block: Block) -> Iterator[tuple[int, str]]:
