@@ -18,7 +18,7 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --cov --cov-report=term:skip-covered
 
 docs: setup
 	$(BIN)/python scripts/command_reference.py > docs/commands.md

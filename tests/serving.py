@@ -4,7 +4,7 @@ import re
 
 import httpx
 
-from tests.support import start
+from tests.support import finish, start
 
 
 class Server:
@@ -19,6 +19,5 @@ class Server:
         return httpx.Client(base_url=self.url, trust_env=False, timeout=90, **options)
 
     def stop(self):
-        self.process.kill()
-        _, err = self.process.communicate()
-        assert "Traceback" not in err, err
+        self.process.terminate()
+        finish(self.process)

@@ -1,6 +1,7 @@
 """Host set-up in scratch folders, and hooks with payloads written here."""
 
 import json
+import subprocess
 import tomllib
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from decisionpack.hosts.jsonc import JsoncDocument
 from decisionpack.hosts.setup import CONFIGS
-from tests.support import dpack, questions, snapshot, statuses, write
+from tests.support import DPACK, dpack, questions, snapshot, statuses, write
 
 
 @pytest.mark.parametrize("host", CONFIGS)
@@ -125,3 +126,10 @@ def test_what_no_person_chose_is_not_captured(response):
 def test_a_failing_hook_never_blocks(payload):
     done = dpack("hook", "claude", stdin=payload)
     assert (done.code, done.out) == (0, "")
+
+
+def test_an_event_that_is_not_ours_loads_no_heavy_library():
+    command = [DPACK[0], "-X", "importtime", *DPACK[1:], "hook", "claude"]
+    payload = json.dumps({"hook_event_name": "PostToolUse", "tool_name": "Edit"})
+    done = subprocess.run(command, input=payload, capture_output=True, text=True, check=True)
+    assert (done.stdout, "click" in done.stderr, "pydantic" in done.stderr) == ("", True, False)

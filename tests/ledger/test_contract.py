@@ -1,10 +1,16 @@
 """One contract for the ledger: on SQLite, on PostgreSQL, and through a server."""
 
+import json
+import re
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from decisionpack import Agent, NotFoundError, Person, RefusedError
+from decisionpack.ledger.wire import OPERATIONS
+from decisionpack.project import Project
+from tests.compatibility.surface import released
 from tests.support import ask, dpack, output, prompt, statuses, token, write
 
 ID = "D-design-001"
@@ -65,3 +71,25 @@ def test_askers_at_once_get_their_own_ids_and_the_first_answer_wins():
         racers = [pool.submit(person.answer, ID, text=f"answer {number}") for number in range(6)]
         (winner,) = [racer.result() for racer in racers if not isinstance(racer.exception(), RefusedError)]
         assert waiter.result().answer == winner.answer
+
+
+def test_every_operation_gives_what_the_first_release_did(here):
+    """The released client's requests, which cover every operation, are made on each kind of ledger."""
+    exchanges = released("client")["exchanges"]
+    assert {exchange["operation"] for exchange in exchanges} == OPERATIONS.keys()
+    with closing(Project.find(here)) as project:
+        ledger = project.as_person("cli")
+        for exchange in exchanges:
+            operation = OPERATIONS[exchange["operation"]]
+            result = getattr(ledger, operation.name)(**dict(operation.arguments.model_validate(exchange["request"])))
+            expected = operation.read_reply(json.dumps(exchange["reply"]).encode())
+            assert comparable(operation, result) == comparable(operation, expected), operation.name
+
+
+def comparable(operation, result):
+    """Without what differs between any two ledgers: random ids, times, and who acted."""
+    text = re.sub(
+        r"[qd]_[0-9a-f]{20}|\d{4}-\d\d-\d\dT[\d:.]+|, by token", "", operation.write_reply(result, 1).decode()
+    )
+    value = json.loads(text.replace('"lead"', '"tester"'))
+    return sorted(value, key=str) if operation.name in ("pack_entries", "decision_ids") else value

@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -19,7 +20,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from decisionpack.errors import LedgerError
-from decisionpack.ledger import Database, schema
+from decisionpack.ledger import Database, rows, schema
+from decisionpack.model import Model, Question, Record
 from tests.support import ask, dpack, finish, prompt, questions, start, statuses, token, write
 
 ID = "D-design-001"
@@ -206,3 +208,23 @@ def test_a_held_lock_ends_in_a_clear_error(database):
     other = Database(database.path, lock_wait=0.01)
     with database.write(), closing(other), pytest.raises(LedgerError, match="Another process"), other.write():
         pass
+
+
+@pytest.mark.parametrize("kind", ["answered", "withdrawn", "decision"])
+def test_a_row_that_agrees_with_its_event_and_cant_be_parsed_fails_check_and_verify(db, kind, monkeypatch):
+    """As a faulty release would have written it."""
+    plain, damaged = Model.plain, Record if kind == "decision" else Question
+
+    def with_an_unknown_key(self):
+        data = plain(self)
+        if type(self) is damaged:
+            data.get("decision", data)["unknown"] = 1
+        return data
+
+    with monkeypatch.context() as faulty:
+        faulty.setattr(Model, "plain", with_an_unknown_key)
+        faulty.setattr(rows.Entry, "model_validate_json", partial(rows.Entry.model_validate_json, extra="ignore"))
+        ask(prompt())
+        dpack("withdraw", ID) if kind == "withdrawn" else dpack("answer", ID, "A")
+    assert f"{ID} is damaged" in dpack("check", code=1).out
+    assert f"{ID} of default can't be parsed" in dpack("verify", code=1).out

@@ -19,11 +19,12 @@ from tests.support import OUT, dpack, prompt, write, write_plan
 TOPICS, CHOICES = st.integers(0, 2), st.sampled_from("AB")
 # What each action does to a status. Any other pair is refused, or changes nothing.
 MOVES = {
-    "ask": {None: "pending", "withdrawn": "pending"},
+    "ask": {None: "pending", "withdrawn": "pending", "revoked": "pending"},
     "defer": {"pending": "deferred"},
     "withdraw": {"pending": "withdrawn", "deferred": "withdrawn"},
-    "answer": {"pending": "answered", "deferred": "answered"},
+    "answer": {"pending": "answered", "deferred": "answered", "revoked": "answered"},
     "supersede": {"answered": "answered"},
+    "revoke": {"answered": "revoked"},
 }
 
 
@@ -36,7 +37,7 @@ def test_the_ledger_follows_its_model(db):
             self.ledger, self.clone = (
                 PersonLedger(database, f"p{next(projects)}", Actor(name="x", channel="test")) for _ in range(2)
             )
-            self.names, self.model = {}, {}
+            self.names, self.model, self.decided = {}, {}, {}
 
         @rule(topic=TOPICS, action=st.sampled_from(list(MOVES)), choice=CHOICES)
         def act(self, topic, action, choice):
@@ -50,6 +51,8 @@ def test_the_ledger_follows_its_model(db):
                     getattr(self.ledger, action)({"answer": [answer], "supersede": answer}.get(action, name))
             if status := MOVES[action].get(self.model.get(name, (None,))[0]):
                 self.model[name] = status, choice if status == "answered" else None
+                if status in ("answered", "revoked"):
+                    self.decided[name] = self.model[name]
 
         @rule()
         def export_and_import(self):
@@ -57,17 +60,18 @@ def test_the_ledger_follows_its_model(db):
             records = [decision_file.parse(decode(file, "x")) for file in files]
             assert self.ledger.import_records(records).new == 0
             self.clone.import_records(records)
-            assert state(self.clone) == {name: held for name, held in self.model.items() if held[1]}
+            # A question that was asked again is still revoked in a clone, which only gets decisions.
+            assert state(self.clone) == self.decided
 
         @invariant()
         def agrees(self):
             assert state(self.ledger) == self.model
 
     def state(ledger):
-        return {entry.id: (entry.status, entry.decision and entry.decision.option_id) for entry in ledger.entries(None)}
+        return {entry.id: (entry.status, entry.answer and entry.decision.option_id) for entry in ledger.entries(None)}
 
     with closing(Database(db)) as database:
-        run_state_machine_as_test(Machine, settings=settings(max_examples=15, stateful_step_count=20))
+        run_state_machine_as_test(Machine, settings=settings(max_examples=20, stateful_step_count=30))
         assert upkeep.verify(database)[1] == []
 
 

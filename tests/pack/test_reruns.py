@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 from tests.support import (
     commit_all,
     dpack,
@@ -175,3 +177,73 @@ def test_many_first_runs_at_once_make_each_question_once(example):
     runs = [start("run") for _ in range(6)]
     assert [finish(run).code for run in runs] == [3] * 6
     assert len(statuses()) == 7
+
+
+def test_branches_of_one_checkout_keep_each_others_questions():
+    write(".gitignore", "*_questions.json\ndecisions.json\n")
+    write_plan([A])
+    commit_all()
+    dpack("run", code=3)
+    git("switch", "-c", "feature")
+    write_plan([B, C])
+    commit_all()
+    dpack("run", code=3)
+    git("switch", "main")
+    assert [one["id"] for one in dpack("run", "--json", code=3).json["questions"]] == ["GQ-001"]
+    assert set(statuses().values()) == {"pending"}
+
+    dpack("answer", "GQ-003", "A")
+    git("merge", "feature")
+    write_plan([])
+    dpack("run")
+    assert statuses() == {"GQ-001": "withdrawn", "GQ-002": "withdrawn", "GQ-003": "answered"}
+    assert output("decisions")["summary"]["total_questions"] == 1
+    dpack("verify")
+
+
+def test_a_deleted_branch_keeps_nothing_open():
+    write_plan([])
+    commit_all()
+    git("switch", "-c", "feature")
+    write_plan([A])
+    dpack("run", code=3)
+    commit_all()
+    git("switch", "main")
+    git("branch", "-D", "feature")
+    dpack("run")
+    assert statuses() == {"GQ-001": "withdrawn"}
+
+
+@pytest.mark.parametrize("folder", ["specs/001-recipes", "specs", "docs"])
+def test_a_run_from_a_subfolder_is_the_projects_run(specs, folder):
+    write("docs/prd.md", "## Open questions\n- Who pays?\n")
+    commit_all()
+    dpack("-C", folder, "run", code=3)
+    dpack("-C", folder, "run", Path("docs/prd.md").resolve(), code=3)
+    assert list(Path().rglob("agent_output")) == [Path("agent_output")]
+    assert dpack("-C", folder, "scan", "--json").json == dpack("scan", "--json").json
+
+
+def test_the_settings_keep_their_comments_and_list_only_what_no_layout_finds(specs):
+    write("decisionpack.toml", '# Ours\r\n[catalogue]\r\nprinter = ["Zebra"]\r\n')
+    for name in ("a.md", "b.md", "a.md"):
+        dpack("run", write(name, "# Notes"))
+    dpack("run", "specs/001-recipes/spec.md", code=3)
+    assert (
+        Path("decisionpack.toml")
+        .read_bytes()
+        .endswith(b'["a.md", "b.md"]\r\n# Ours\r\n[catalogue]\r\nprinter = ["Zebra"]\r\n')
+    )
+    write("decisionpack.toml", 'plan = ["../outside.md"]')
+    assert "not inside the project" in dpack("scan", code=2).err
+
+
+def test_two_questions_with_one_alias_both_reach_the_files():
+    write_plan([A])
+    dpack("run", "--db", "other.db", "--answers", write("a.json", {"GQ-001": "A"}))
+    write_plan([B])
+    dpack("run", "--answers", "a.json")
+    dpack("export", "--db", "other.db")
+    write_plan([A, B])
+    dpack("run")
+    assert len({one["question_id"] for one in output("decisions")["gap_decisions"]}) == 2

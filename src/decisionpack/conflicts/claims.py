@@ -76,6 +76,7 @@ _TYPES = {
     "a text": r"string|text|(?:var)?char|letters?|alphanumeric",
 }
 _TYPE_PATTERNS = {name: any_of(cues) for name, cues in _TYPES.items()}
+_ANY_TYPE = any_of("|".join(_TYPES.values()))
 _PLAIN_FIELD = re.compile(
     r"\b([a-z]\w*) (?:field|column|attribute|property)\b|^([a-z]\w*)(?::| is an? | holds )|\b(?:carries|reads|"
     r"sends) ([a-z]\w*) as\b"
@@ -235,10 +236,14 @@ def _stance(text: str) -> Stance:
 def _bounded(text: str, amount: Quantity) -> Quantity:
     """ "Over 4 MB is refused" is a maximum, and "must support up to 4 MB" demands that much."""
     before, after = text[: amount.span.start], text[amount.span.end :]
-    denied = _FORBIDS.search(text) or re.search(r"\bno\b", before)
     if _ABOVE.search(before) and amount.bound != "min":
         return replace(
-            amount, bound="max" if denied or amount.bound == "max" else "min" if _REQUIRES.search(text) else "exact"
+            amount,
+            bound="max"
+            if _is_denied(text, before) or amount.bound == "max"
+            else "min"
+            if _REQUIRES.search(text)
+            else "exact",
         )
     if re.match(r" or (?:less|fewer|under|below|faster)| at most| max", after):
         return replace(amount, bound="max")
@@ -251,8 +256,8 @@ def _bounded(text: str, amount: Quantity) -> Quantity:
         return replace(amount, bound="exact")
     if (
         amount.bound == "max"
-        and denied
         and re.search(r"(?:below|under|(?:less|fewer|shorter) than) $", before)
+        and _is_denied(text, before)
         and "stay" not in before
     ):
         return replace(amount, bound="min")
@@ -263,7 +268,13 @@ def _bounded(text: str, amount: Quantity) -> Quantity:
     )
 
 
+def _is_denied(text: str, before: str) -> bool:
+    return bool(_FORBIDS.search(text) or re.search(r"\bno\b", before))
+
+
 def _type_in(text: str) -> str:
+    if not _ANY_TYPE.search(text):
+        return ""
     return next((name for name, pattern in _TYPE_PATTERNS.items() if pattern.search(text)), "")
 
 

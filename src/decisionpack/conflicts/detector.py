@@ -169,7 +169,7 @@ def _needed(clash: Clash, one: Statement, other: Statement, caution: float) -> f
 def _is_one_passage(one: Statement, other: Statement) -> bool:
     """Neighbours under one heading were written together, so where they differ they describe different cases."""
     return (
-        bool(one.topic)
-        and (one.location.path, one.topic) == (other.location.path, other.topic)
+        one.topic == other.topic != ""
+        and one.location.path == other.location.path
         and abs(one.location.line - other.location.line) < 12
     )

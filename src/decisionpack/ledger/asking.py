@@ -61,6 +61,8 @@ def with_remark(queries: Queries, entry: Entry) -> Entry:
 
 
 def withdrawal(entry: Entry, reason: str) -> list[Change]:
+    if entry.status == "revoked":
+        raise RefusedError(f"{entry.id} was revoked, so there is nothing to withdraw.")
     if entry.decision:
         raise already_answered(entry, entry.decision)
     if entry.question.source.kind in ("gap", "finding", "contest") and entry.status != "withdrawn":

@@ -67,7 +67,7 @@ class RemoteLedger(PersonLedger):
             with guard:
                 stopped.set()
 
-    def _call(self, name: str, *positional: Any, **named: Any) -> Any:
+    def _call(self, name: str, /, *positional: Any, **named: Any) -> Any:
         operation = wire.OPERATIONS[name]
         reply = self._request(f"ledger/{name}", operation.write_request(*positional, **named))
         try:

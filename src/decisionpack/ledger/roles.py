@@ -225,6 +225,10 @@ class PersonLedger(Ledger):
         with self._writing() as queries:
             entry = queries.resolve(name)
             deciding.require_unanswered(entry)
+            if entry.status == "revoked":
+                raise RefusedError(
+                    f"{entry.id} was revoked, so nobody waits for it. It can be answered or asked again."
+                )
             status: Status = "filed" if entry.question.source.kind == "note" else "deferred"
             if entry.status != status:
                 self._append(queries, [Change(status, entry.uid, {"reason": reason})])

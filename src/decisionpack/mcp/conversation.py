@@ -64,6 +64,8 @@ class Conversation:
         self._params = params
         self._open_forms = open_forms
         self._longest_wait = longest_wait
+        # What went wrong after a form's answer was saved.
+        self.problems: list[str] = []
         self._deadline = asyncio.get_running_loop().time() + longest_wait
 
     async def __call__(self, entries: Sequence[Entry], seconds: float | None, agent: str) -> list[Entry]:
@@ -132,4 +134,5 @@ class Conversation:
         # A refused answer leaves the question as it stands, and that is what the agent is told.
         with suppress(InputError, RefusedError):
             if answer := forms.answer_in(entry, wording, reply):
-                Decider(self._project, _CHANNEL).answer([answer])
+                outcome = Decider(self._project, _CHANNEL).answer([answer])
+                self.problems += [notice.text for notice in outcome.notices if notice.is_a_problem]

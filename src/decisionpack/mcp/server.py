@@ -108,10 +108,11 @@ class _Handlers:
         ledger = project.as_agent(client.client_info.name[:200] if client else "agent", "mcp")
         # A server would refuse a form's answer, since it arrives with the agent's token.
         open_forms = None if project.server else self._open_forms
-        call = Call(project, ledger, Conversation(project, ledger, context, params, open_forms, self._longest_wait))
+        conversation = Conversation(project, ledger, context, params, open_forms, self._longest_wait)
         # An async tool only makes its coroutine in the thread; the others do their blocking work there.
-        result = await asyncio.to_thread(tool.function, call, arguments)
-        return result if isinstance(result, dict) else await result
+        result = await asyncio.to_thread(tool.function, Call(project, ledger, conversation), arguments)
+        result = result if isinstance(result, dict) else await result
+        return result | {"problems": conversation.problems} if conversation.problems else result
 
     async def list_resources(self, _context: _Context, _params: object) -> types.ListResourcesResult:
         resource = types.Resource(

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Literal
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from decisionpack.model import Location
+from decisionpack.plans.vocabulary import MARKER
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _WHOLE_FILE_FENCE = re.compile(r"\A\s*(`{3,}) ?(?:markdown|md)[ \t]*\n(.*\n)\1`*\s*\Z", re.DOTALL)
@@ -17,7 +18,9 @@ _COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 _CHECKBOX = re.compile(r"\[([ xX~-])\]\*?\s+")
 _LINK = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,500}\)")
 _EMPHASIS = re.compile(
-    r"\*\*|(?<!\w)__(?=[^\W_])|(?<=[^\W_])__(?!\w)|(?<![\w*])\*(?=\S)|(?<=\S)\*(?![\w*])|^_(?!_)|(?<!_)_$|~~"
+    # The look-ahead lets ordinary characters fail at once.
+    r"(?=[*_~])(?:\*\*|(?<!\w)__(?=[^\W_])|(?<=[^\W_])__(?!\w)|(?<![\w*])\*(?=\S)|(?<=\S)\*(?![\w*])|"
+    r"^_(?!_)|(?<!_)_$|~~)"
 )
 
 
@@ -59,6 +62,11 @@ class Document:
     def name(self) -> str:
         return self.path.rpartition("/")[2].casefold()
 
+    @cached_property
+    def has_markers(self) -> bool:
+        """One search of the whole text spares two of every block."""
+        return bool(re.search(MARKER, self.source.replace("\u00a0", " "), re.IGNORECASE))
+
     def at(self, line: int, quote: str = "") -> Location:
         return Location(path=self.path, line=line, quote=quote)
 
@@ -69,7 +77,8 @@ class Document:
 @lru_cache(maxsize=1024)
 def plain(text: str) -> str:
     """One line, without emphasis and link targets."""
-    return " ".join(_EMPHASIS.sub("", _LINK.sub(r"\1", text.strip())).split())
+    text = _LINK.sub(r"\1", text.strip()) if "](" in text else text.strip()
+    return " ".join(_EMPHASIS.sub("", text).split())
 
 
 def parse_markdown(path: str, module: str, text: str) -> Document:

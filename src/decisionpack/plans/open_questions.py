@@ -68,7 +68,7 @@ def _open_in(document: Document) -> list[_Open]:
     owners = {block: (item, is_open) for item, is_open in items for block in (item.block, *item.body)}
     marked: set[Block] = set()
     found: list[_Open] = []
-    for block in document.blocks:
+    for block in document.blocks if document.has_markers else ():
         for marker in markers_in(block):
             item, is_open = owners.get(block) or (None, not _is_answered_in_place(block, marker))
             if is_open:

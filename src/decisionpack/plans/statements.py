@@ -95,7 +95,7 @@ def _statement(document: Document, block: Block, text: str, layout: str) -> str:
     if (
         len(said) > _LONGEST
         or "~~" in text
-        or _MARKER.search(said)
+        or (document.has_markers and _MARKER.search(said))
         or said.endswith(("?", "？", ":"))
         or "[e.g." in said
         or text.startswith("![")
