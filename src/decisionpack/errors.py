@@ -37,5 +37,9 @@ class NotAllowedError(LedgerError):
     """A server refused this token's role."""
 
 
+class ReaderError(DecisionPackError):
+    """A model could not be reached, or gave nothing that we can use."""
+
+
 def missing_extra(extra: str) -> InputError:
     return InputError(f"This needs the {extra} extra. In decisionpack's clone, run: pip install '.[{extra}]'")

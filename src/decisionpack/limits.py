@@ -21,3 +21,9 @@ MAX_PROMPTS_PER_CALL = 100
 # Hosts give up on a tool call after 60 s, and move a result of over 8 KB out of the model's sight.
 MAX_TOOL_WAIT_SECONDS = 45
 MAX_PAGE_BYTES = 7_500
+
+# A review. A part is what one model reads at once, about 75,000 tokens of English.
+MAX_PART_BYTES = 300_000
+MAX_REPLY_BYTES = 1024 * 1024
+MAX_POINTS = 100
+MAX_QUOTES = 8

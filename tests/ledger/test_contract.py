@@ -74,9 +74,9 @@ def test_askers_at_once_get_their_own_ids_and_the_first_answer_wins():
 
 
 def test_every_operation_gives_what_the_first_release_did(here):
-    """The released client's requests, which cover every operation, are made on each kind of ledger."""
+    """The released client's requests, which cover each of its operations, are made on each kind of ledger."""
     exchanges = released("client")["exchanges"]
-    assert {exchange["operation"] for exchange in exchanges} == OPERATIONS.keys()
+    assert {exchange["operation"] for exchange in exchanges} == OPERATIONS.keys() - {"record_review"}
     with closing(Project.find(here)) as project:
         ledger = project.as_person("cli")
         for exchange in exchanges:

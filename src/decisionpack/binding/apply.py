@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from decisionpack.binding.owed import Owed
+from decisionpack.formats.clarifications import answer_of, asked, clarification
 from decisionpack.formats.edits import Edit, edited
 from decisionpack.language.words import FUNCTION_WORDS
 from decisionpack.model import RECORD_STATUS, Entry, now
@@ -31,20 +32,25 @@ def edits_for(root: Path, owed: Sequence[Owed]) -> list[Edit]:
 def _with_answers(owed: list[Owed], path: str, text: str) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
     for one in sorted(owed, key=lambda one: -one.place.line):
-        lines = _LINE.findall(text)
-        start = sum(map(len, lines[: one.place.line - 1]))
-        end = start + len(lines[one.place.line - 1].rstrip())
-        text = _answered(text, start, end, one.entry)
-    if path.rpartition("/")[2] == "spec.md" and "openspec/" not in path:
-        entries = {one.entry.uid: one.entry for one in owed}.values()
-        text = _with_clarifications(
-            text, [f"- Q: {_line(e.question.source.text)} → A: {_answer(e)[0]}" for e in entries], newline
-        )
-    return text
+        if not one.entry.question.is_reviewed:
+            lines = _LINE.findall(text)
+            start = sum(map(len, lines[: one.place.line - 1]))
+            end = start + len(lines[one.place.line - 1].rstrip())
+            text = _answered(text, start, end, one.entry)
+    # A reviewed point has no marker to replace, so its answer stands only here.
+    is_a_spec = path.rpartition("/")[2] == "spec.md" and "openspec/" not in path
+    bullets = []
+    for entry in {one.entry.uid: one.entry for one in owed if is_a_spec or one.entry.question.is_reviewed}.values():
+        earlier = re.search(rf"^{re.escape(asked(entry))}[^\r\n]*", text, re.MULTILINE)
+        if earlier and entry.question.is_reviewed:
+            text = text[: earlier.start()] + clarification(entry) + text[earlier.end() :]
+        else:
+            bullets.append(clarification(entry))
+    return _with_clarifications(text, bullets, newline) if bullets else text
 
 
 def _answered(text: str, start: int, end: int, entry: Entry) -> str:
-    answer, is_a_value = _answer(entry)
+    answer, is_a_value = answer_of(entry), bool(entry.meaning[1])
     line = text[start:end]
     if entry.question.source.found_as == "undecided":
         status = RECORD_STATUS.get(entry.meaning[0])
@@ -70,17 +76,6 @@ def _answered(text: str, start: int, end: int, entry: Entry) -> str:
         )
         return f"{text[:start]}{'|'.join(cells).rstrip()} |{text[end:]}"
     return f"{text[:end]} **Answer**: {answer}{text[end:]}"
-
-
-def _answer(entry: Entry) -> tuple[str, bool]:
-    """The answer without our wording around it, and whether it can stand in a sentence."""
-    assert entry.decision
-    _, value = entry.meaning
-    return _line(value or entry.decision.label), bool(value)
-
-
-def _line(text: str) -> str:
-    return " ".join("".join(one if one.isprintable() else " " for one in text).split()).replace("<", "\\<")
 
 
 def _with_clarifications(text: str, bullets: list[str], newline: str) -> str:

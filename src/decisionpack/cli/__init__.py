@@ -16,6 +16,7 @@ from decisionpack.errors import DecisionPackError
 COMMANDS = {
     "Find and decide": {
         "scan": ("scan", "Show what a plan leaves open; write nothing."),
+        "review": ("review", "Have a model read the plan, and verify what it finds."),
         "conflicts": ("conflicts", "Find statements that contradict each other."),
         "run": ("run", "Turn a plan's open points into questions, and ask them."),
         "inbox": ("inbox", "Answer everything that is open, from all agents."),
@@ -82,7 +83,7 @@ class _LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except (KeyboardInterrupt, EOFError):
-            click.echo("\nInterrupted. Everything answered so far is saved.", err=True)
+            click.echo("\nInterrupted. Everything finished so far is saved.", err=True)
             ctx.exit(130)
         except (DecisionPackError, OSError) as error:
             if isinstance(error, BrokenPipeError):

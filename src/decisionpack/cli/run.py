@@ -2,12 +2,14 @@
 
 import shlex
 import sys
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import click
 
 from decisionpack.cli import views
-from decisionpack.cli.keyboard import is_terminal
+from decisionpack.cli.keyboard import confirms, is_terminal
 from decisionpack.cli.options import (
     WAITING,
     db_option,
@@ -18,7 +20,6 @@ from decisionpack.cli.options import (
     open_project,
     plan_argument,
     read_argument,
-    semantic_option,
 )
 from decisionpack.cli.screen import Line, print_json, result, tell, write
 from decisionpack.cli.sitting import Sitting
@@ -32,6 +33,7 @@ from decisionpack.project import Project
 from decisionpack.service.deciding import Decider
 from decisionpack.service.plans import locate
 from decisionpack.service.running import Run
+from decisionpack.service.scanning import coverage
 
 
 @click.command("run")
@@ -42,7 +44,8 @@ from decisionpack.service.running import Run
 @click.option("--out", metavar="DIR", type=click.Path(path_type=Path), help="Where the three output files go.")
 @click.option("--wait", metavar="SECONDS", type=click.FloatRange(0), default=0, help="Wait for answers from elsewhere.")
 @model_option
-@semantic_option
+@click.option("--no-review", is_flag=True, help="Don't offer to have a model read the plan.")
+@click.option("--semantic", is_flag=True, hidden=True, expose_value=False)
 @json_option
 @db_option
 def run_command(
@@ -53,7 +56,7 @@ def run_command(
     out: Path | None,
     wait: float,
     model: str | None,
-    semantic: bool,
+    no_review: bool,
     as_json: bool,
 ) -> None:
     """Turn what a plan leaves open into questions, ask them, and write decisions.json.
@@ -68,24 +71,26 @@ def run_command(
     project, sources = locate(plan, open_project)
     written = parse_answers(read_argument(str(answers))) if answers else []
     ledger = project.as_agent("dpack", "run")
-    run = Run(project, ledger, sources, out=out, only_modules=modules, say=_log)
+    run = Run(project, ledger, sources, out=out, only_modules=modules, say=_log())
     run.prepare()
-    if model:
-        run.improve_with(model, semantic=semantic)
+    asks = is_terminal() and not no_input
+    if model or (asks and not no_review and not written):
+        _have_it_reviewed(project, run, model)
     if written:
         _apply(project, written, str(answers))
         run.refresh()
     mention_records(project)
-    asks = is_terminal() and not no_input
     if asks and run.open_entries:
         Sitting(project, run.open_entries).hold()
     completed = run.finish_within(wait)
+    covered = coverage(project, ledger, sources)
 
     if as_json:
         print_json(
             {
                 "status": "completed" if completed else "paused",
                 "decisions": str(run.nodes.path("decisions")) if completed else None,
+                "unreviewed": covered.unread_documents,
                 "left_out": run.left_out,
                 "questions": [entry_json(entry) for entry in run.entries],
             }
@@ -95,6 +100,7 @@ def run_command(
         result([Line(f"{outcome}. Wrote {run.nodes.path('decisions')}", "bold green")])
     elif not asks:
         _list_open(run)
+    tell(str(covered), "yellow" if covered.unread_documents else "dim")
     if unread := run.nodes.source.unread:
         tell(f"decisions.json is not written while a file can't be read: {', '.join(unread)}", "red")
         raise SystemExit(1)
@@ -103,8 +109,27 @@ def run_command(
         raise SystemExit(WAITING)
 
 
-def _log(message: str) -> None:
-    tell(message, "dim" if message.startswith("CP-") else "yellow")
+def _log() -> Callable[[str], None]:
+    """A review makes the run read the plan again, which would say most things twice."""
+    return cache(lambda message: tell(message, "dim" if message.startswith("CP-") else "yellow"))
+
+
+def _have_it_reviewed(project: Project, run: Run, model: str | None) -> None:
+    """By the named model; or by a coding CLI that is installed, if the person says so."""
+    from decisionpack.service.reading_with import first_installed, read_with, reader_named, size_in_words
+    from decisionpack.service.reviewing import Reviewing
+
+    reader = reader_named(model) if model else first_installed()
+    if not reader or not coverage(project, project.as_agent("dpack", "run"), run.sources).unread_documents:
+        return
+    reviewing = Reviewing(project, project.as_agent(reader.name, "review"), run)
+    assignment = reviewing.assignment()
+    if not model:
+        tell(f"No model has reviewed {size_in_words(assignment)}, and rules find only what is marked.", "bold")
+        if not confirms(f"Send that to {reader.description}, with no tools? (y/n) "):
+            return
+    for failure in read_with(reader, reviewing, assignment, tell).failures:
+        tell(f"Warning: {failure} The built-in result stands.", "yellow")
 
 
 def _apply(project: Project, answers: list[Answer], file: str) -> None:

@@ -28,7 +28,8 @@ def scan_command(plan: tuple[Path, ...], as_json: bool) -> None:
     found = scan(project, project.as_agent("dpack", "scan"), sources)
     items = found.as_json()
     if as_json:
-        print_json({"items": items, "files": len(found.plan.files), "unread": list(found.plan.unread)})
+        files = {"files": len(found.plan.files), "paths": found.plan.files, "unread": list(found.plan.unread)}
+        print_json({"items": items, **files, "unreviewed": found.coverage.unread_documents})
     else:
         result(line for item in items for line in _lines(item))
     decided = sum(item["decided"] for item in items)
@@ -37,7 +38,8 @@ def scan_command(plan: tuple[Path, ...], as_json: bool) -> None:
         f"{read}: {len(items) - decided} open, {decided} already decided."
         + " `dpack run` asks them." * (len(items) > decided)
     )
-    report_reading(found.plan.warnings, found.plan.unread)
+    tell(str(found.coverage), "yellow" if found.coverage.unread_documents else "dim")
+    report_reading(found.warnings, found.plan.unread)
 
 
 def _lines(item: dict[str, Any]) -> Iterator[Line]:

@@ -21,10 +21,13 @@ def question_lines(entry: Entry, *, prompting: bool = False) -> Iterator[Line]:
     yield Line(question.headline, "bold")
     if question.text and question.context:
         yield Line(question.context, lead="  ")
-    if places := [*dict.fromkeys(map(str, source.locations)), *question.paths]:
+    unquoted = (str(place) for place in source.locations if f"{place}: " not in question.context)
+    if places := [*dict.fromkeys(unquoted), *question.paths]:
         yield Line(joined(places), "dim", "  Source: " if source.locations else "  Files: ", "dim")
     if question.replaces and entry.is_open:
         yield Line('This proposes to replace a standing decision. "Not an issue" keeps that one.', "yellow", "  ")
+    if question.is_reviewed:
+        yield Line(f"Raised by {source.agent}, a model. Its quotes are verified.", "dim", "  ")
     if question.reworded_by:
         yield Line(f"Worded by {question.reworded_by}, a model (wording {question.wording}).", "dim", "  ")
     yield from hint_lines(entry)

@@ -23,6 +23,7 @@ _LOOSE = ("amount", "stance", "product")
 _PROMISE = {"amount": 0.12, "stance": 0.05, "product": 0.08}
 _NEARLY_CLOSEST = 0.8
 _CROWDING = 0.012
+_PAIRS_TRIED_FOR_LEADS = 500
 _LOOKALIKES_PER_DECISION = 24
 
 
@@ -107,6 +108,17 @@ class Detector:
                 score = score if nearness is None else 0.7 * score + nearness.get((a, b), 0.15)
                 weak.append(Pair(a, b, score, found[0] if found else None))
         return _shortlist(weak, sure, SHORTLIST_PER_STATEMENT * len(self.statements))
+
+    def leads(self) -> list[Pair]:
+        """The most alike of the pairs that clash but are not sure. It costs far less than `possible`."""
+        topics = Topics(self._gists[: self.plan_size])
+        alike, closest = self._likenesses(topics, topics.candidates())
+        found = []
+        for a, b in nlargest(_PAIRS_TRIED_FOR_LEADS, alike, key=alike.__getitem__):
+            clash = next(clashes(self._claims_of(a), self._claims_of(b)), None)
+            if clash and not self._if_sure(a, b, alike[a, b], closest.__getitem__):
+                found.append(Pair(a, b, alike[a, b] + _PROMISE.get(clash.kind, 0.25), clash))
+        return sorted(found, key=lambda pair: -pair.score)
 
     def _claims_of(self, position: int) -> Claims:
         if position not in self._claims:

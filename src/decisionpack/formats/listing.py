@@ -20,6 +20,8 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         "options": [{"option": letter(index), **option.plain()} for index, option in enumerate(question.options)],
         "recommendation": {"option": letter(advice.option), "reason": advice.reason} if advice else None,
         "source": {**question.source.plain(), "locations": list(map(str, question.source.locations))},
+        "evidence": [place.model_dump() for place in question.places if place.quote],
+        "looks_settled": question.looks_settled,
         "paths": list(question.paths),
         "agents": list(entry.agents),
         "reworded_by": question.reworded_by or None,

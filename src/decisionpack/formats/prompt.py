@@ -62,7 +62,8 @@ _Name = Annotated[
     str, Field(max_length=200), BeforeValidator(_as_text), AfterValidator(_filled), AfterValidator(_one_line)
 ]
 _Names = Annotated[tuple[_Name, ...], Field(max_length=100), BeforeValidator(_names)]
-_Severity = Annotated[Severity, BeforeValidator(lambda word: severity_named(str(word)) or word)]
+OptionIndex = Annotated[int, Field(ge=0, description="Counts from 0"), BeforeValidator(_not_a_flag)]
+AnySeverity = Annotated[Severity, BeforeValidator(lambda word: severity_named(str(word)) or word)]
 
 
 class Forgiving(Model):
@@ -93,7 +94,7 @@ class PromptOption(Forgiving):
 
 
 class PromptRecommendation(Forgiving):
-    option_index: Annotated[int, Field(ge=0, description="Counts from 0"), BeforeValidator(_not_a_flag)]
+    option_index: OptionIndex
     rationale: _Filled
 
 
@@ -110,7 +111,7 @@ class Prompt(Forgiving):
     ]
     recommendation: PromptRecommendation
     escape_hatch: Annotated[_Text, Field(max_length=1000, description="The label of the free-text choice")] = ""
-    severity: _Severity = "warning"
+    severity: AnySeverity = "warning"
     modules: _Names = ()
     paths: Annotated[Globs, Field(description="Files or globs that it concerns"), BeforeValidator(unstringified)] = ()
     depends_on: Annotated[_Names, Field(description="Ids of decisions that this question builds on")] = ()

@@ -2,12 +2,14 @@
 
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from decisionpack.errors import DecisionPackError
 from decisionpack.hosts.setup import CONFIGS, SERVER, setup_edits
 from decisionpack.language.words import counted
 from decisionpack.project import Project
+from decisionpack.service.scanning import coverage
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,9 @@ def examine(project: Project) -> Iterator[Check]:
     """Nothing is created or changed."""
     yield Check("project", f"{project.settings.project}, in {project.root}")
     yield _ledger(project)
+    with suppress(DecisionPackError):
+        if (covered := coverage(project, project.as_agent("dpack", "cli"))).documents:
+            yield Check("review", str(covered))
     signature = "with the token's name" if project.server else project.person_name
     yield Check("person", f"decisions are signed {signature}")
     hosts = [check for host in CONFIGS if (check := _host(project, host))]

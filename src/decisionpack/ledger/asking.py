@@ -90,5 +90,8 @@ def rewording(queries: Queries, actor: Actor, question: Question, wording: str) 
     ):
         name = entry.id if entry else question.fingerprint
         raise RefusedError(f"{name} was answered or changed meanwhile, so nothing was reworded. Read the node again.")
-    words = {field: getattr(question, field) for field in ("text", "context", "options", "recommendation")}
+    words = {
+        field: getattr(question, field)
+        for field in ("text", "context", "options", "recommendation", "evidence", "looks_settled")
+    }
     return [Change("revised", entry.uid, {"question": entry.question.but(**words, reworded_by=actor.name).plain()})]

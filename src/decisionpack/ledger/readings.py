@@ -46,7 +46,7 @@ def changes_for(queries: Queries, reading: Reading, owner: str = "") -> list[Cha
     ]
     unvisited = set(reading.unvisited_files)
     changes += [
-        Change("withdrawn", entry.uid, {"reason": "Its source is gone from the plan."})
+        Change("withdrawn", entry.uid, {"reason": why_withdrawn(entry.question)})
         for entry in missing
         if entry.is_open
         and entry.uid not in before.by_others
@@ -64,6 +64,10 @@ def pack_entries(queries: Queries, raised: Raisings) -> list[Entry]:
         for entry in queries.matching("uid", once_raised.union(raised.own))
         if entry.status == "answered" or (entry.is_open and raised.own.get(entry.uid))
     ]
+
+
+def why_withdrawn(question: Question) -> str:
+    return "What it quotes is gone from the plan." if question.is_reviewed else "Its source is gone from the plan."
 
 
 def _revision(entry: Entry, question: Question) -> list[Change]:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from decisionpack.errors import DecisionPackError, InputError, RefusedError
-from decisionpack.ledger import asking, deciding, history, merging, readings, searching
+from decisionpack.ledger import asking, deciding, history, merging, readings, reviews, searching
 from decisionpack.ledger.database import Database
 from decisionpack.ledger.history import Change
 from decisionpack.ledger.queries import Queries
@@ -22,6 +22,7 @@ from decisionpack.model import (
     Question,
     Reading,
     Record,
+    Review,
     Rule,
     Stale,
     Status,
@@ -143,6 +144,13 @@ class Ledger:
         with self._writing() as queries:
             self._append(queries, readings.changes_for(queries, reading, self._owner))
 
+    def record_review(self, review: Review) -> list[str]:
+        """Returns the fingerprints of the points that are new."""
+        with self._writing() as queries:
+            changes = reviews.changes_for(queries, review.but(key=self._own(review.key)))
+            self._append(queries, changes)
+        return [change.data["question"]["fingerprint"] for change in changes if change.type == "asked"]
+
     def pack_entries(self, key: PackKey, gone_checkouts: Sequence[str] = (), branch: str = "") -> list[Entry]:
         with self._reading() as queries:
             raised = Raisings(queries, Raiser(self._owner, key.checkout, branch), key.plan, gone_checkouts)
@@ -153,22 +161,22 @@ class Ledger:
             stored = queries.packs()
         if not self._owner:
             return stored
-        # An agent's token sees its own tracker of a checkout in place of the person's.
-        seen = {state.key: state for state in stored}
-        for state in stored:
-            raiser = Raiser.parse(state.key.checkout)
-            if raiser.owner == self._owner:
-                key = state.key.but(checkout=raiser.checkout)
-                seen[key] = seen.pop(state.key).but(key=key)
-        return list(seen.values())
+        # An agent's token sees its own tracker of a checkout under the checkout's name, and the person's beside it.
+        own = {state.key for state in stored if Raiser.parse(state.key.checkout).owner == self._owner}
+        shown = {key: key.but(checkout=Raiser.parse(key.checkout).checkout) for key in own}
+        shown |= {key: key.but(checkout=str(Raiser("a person", key.checkout))) for key in shown.values()}
+        return [state.but(key=shown.get(state.key, state.key)) for state in stored]
 
     def track(self, key: PackKey, changes: dict[str, Any], note: str = "") -> None:
         """Change fields of a pack's tracker, and log `note` with it."""
-        key = key.but(checkout=str(Raiser(self._owner, key.checkout)))
+        key = self._own(key)
         with self._writing() as queries:
             state = PackState.model_validate({**queries.pack(key).plain(), **changes, "key": key})
             data = {"key": key.plain(), "changes": state.model_dump(mode="json", include=set(changes)), "note": note}
             self._append(queries, [Change("tracked", None, data)])
+
+    def _own(self, key: PackKey) -> PackKey:
+        return key.but(checkout=str(Raiser(self._owner, key.checkout)))
 
     @contextmanager
     def _reading(self) -> Iterator[Queries]:

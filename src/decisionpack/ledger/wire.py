@@ -76,6 +76,7 @@ OPERATIONS = {
         Operation("collect", "agent"),
         Operation("reword", "agent"),
         Operation("record_reading", "agent"),
+        Operation("record_review", "agent"),
         Operation("track", "agent"),
         Operation("answer", "person"),
         Operation("supersede", "person"),

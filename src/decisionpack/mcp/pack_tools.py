@@ -13,6 +13,7 @@ from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
 from decisionpack.model import Intervention
 from decisionpack.service.plans import Sources, inside
 from decisionpack.service.running import Run
+from decisionpack.service.scanning import coverage
 
 _Names = Annotated[list[str], BeforeValidator(unstringified)]
 
@@ -32,7 +33,7 @@ class RunArguments(InAPlan):
 async def run_pack(call: Call, arguments: RunArguments) -> Result:
     """Find what the project's plan leaves open, and turn it into questions for a person. Safe to repeat.
 
-    With status "paused", improve weak questions with `node_write` if you can, then `wait` for the open ids.
+    Rules find only what is marked: while `unreviewed` is not 0, call `review`. With "paused", `wait` for the open ids.
     With "completed", `node_read` the key "decisions".
     """
     said: list[str] = []
@@ -49,6 +50,7 @@ async def run_pack(call: Call, arguments: RunArguments) -> Result:
     return {
         "status": "completed" if completed else "paused",
         "unread_files": list(run.nodes.source.unread)[:20],
+        "unreviewed": (await asyncio.to_thread(coverage, call.project, call.ledger, sources)).unread_documents,
         "total": len(run.entries),
         "open": len(listed),
         "first_open": first_page(listed, 5000),

@@ -16,7 +16,7 @@ from mcp.server.stdio import stdio_server
 from decisionpack.errors import DecisionPackError, InputError
 from decisionpack.formats.json_text import dump_json
 from decisionpack.limits import MAX_TOOL_WAIT_SECONDS
-from decisionpack.mcp import binding_tools, conflict_tools, pack_tools, question_tools
+from decisionpack.mcp import binding_tools, conflict_tools, pack_tools, question_tools, review_tools
 from decisionpack.mcp.conversation import Conversation, FormsNeededError, OpenForms
 from decisionpack.mcp.toolkit import Call, Result
 from decisionpack.project import Project
@@ -24,6 +24,7 @@ from decisionpack.project import Project
 INSTRUCTIONS = """\
 decisionpack puts questions to a person and remembers the answers, across agents and restarts.
 Call `brief` before you plan or change code, and `check` before you finish.
+Before you build from a plan or spec, and after it changes, call `review` and follow it: you read, and it verifies.
 
 Ask when the plan leaves something open and a wrong guess is costly to undo: scope, architecture, data, security, \
 money, or two requirements that clash. Call `search_decisions` first, and ask related questions in one call.
@@ -36,18 +37,22 @@ shell. Follow a decision even if you disagree; to propose a change, `ask` with `
 WORKFLOW = """\
 Settle what the plan in "{plan}" leaves open, before any of it is built.
 
-1. Call `run_pack`. Then page through `conflict_candidates`, and `report_conflicts` for the pairs that really \
-contradict each other. If nothing is open, go to step 5.
-2. Call `node_read` (agent_id "decision_pack") for "gaps_questions" and "conflicts_questions".
-3. Where a question can't be answered without opening a file, or an option is not an order that an agent could carry \
-out, read the source and improve it with `node_write` and partial true. Recommend only on evidence, and give the reason.
-4. Call `wait` with the open ids, the most severe first. Only a person answers. If they stay pending, tell the user to \
+1. Call `review`. If it lists documents, follow its instructions and call `submit_review`, once for each part.
+2. Call `run_pack`. If nothing is open, go to step 4.
+3. Call `wait` with the open ids, the most severe first. Only a person answers. If they stay pending, tell the user to \
 run `dpack inbox`, and stop.
-5. Call `node_read` for "decisions", and follow every one of them.
+4. Call `brief`, follow every decision, and make the edits that the plan still owes.
 """
 
 _TOOLS = {
-    tool.name: tool for tool in (*question_tools.TOOLS, *pack_tools.TOOLS, *conflict_tools.TOOLS, *binding_tools.TOOLS)
+    tool.name: tool
+    for tool in (
+        *question_tools.TOOLS,
+        *review_tools.TOOLS,
+        *pack_tools.TOOLS,
+        *conflict_tools.TOOLS,
+        *binding_tools.TOOLS,
+    )
 }
 _BRIEF = "decisionpack://brief"
 _Context = ServerRequestContext[Any]

@@ -30,7 +30,7 @@ from decisionpack.model.decision import (
     Summary,
 )
 from decisionpack.model.effects import RECORD_STATUS, Effect
-from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading, Verdict
+from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading, Review, Verdict
 from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan, Statement
 from decisionpack.model.question import Claim, Option, Question, Recommendation, Rule, Source
 
@@ -66,6 +66,7 @@ __all__ = [
     "Reading",
     "Recommendation",
     "Record",
+    "Review",
     "Rule",
     "Severity",
     "Source",

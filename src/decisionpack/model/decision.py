@@ -1,5 +1,6 @@
 """Who acts, what they answer, and how the ledger holds it."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -13,6 +14,7 @@ from decisionpack.model.question import Claim, Question, Rule
 Status = Literal["pending", "deferred", "answered", "withdrawn", "revoked", "noted", "filed"]
 OPEN: tuple[Status, ...] = ("pending", "deferred")
 NOT_AN_ISSUE = "Not an issue"
+_EXCERPT = re.compile(r"(.+?):\d+: (.*)")
 
 
 class Actor(Model):
@@ -128,8 +130,14 @@ class Entry(Model):
     @property
     def background(self) -> str:
         """The context without the lines that only repeat the source's quotes."""
-        quotes = tuple(f"{place}: " for place in self.question.source.locations if place.quote)
-        return "\n".join(line for line in self.question.context.split("\n") if not line.startswith(quotes))
+        quoted = {(place.path, place.quote) for place in (*self.question.source.locations, *self.question.evidence)}
+        lines = ((line, _EXCERPT.fullmatch(line)) for line in self.question.context.split("\n"))
+        places = tuple(f"{place}: " for place in self.question.source.locations if place.quote)
+        return "\n".join(
+            line
+            for line, excerpt in lines
+            if not line.startswith(places) and not (excerpt and excerpt.groups() in quoted)
+        )
 
     def as_hint(self) -> Hint | None:
         hint = Hint(id=self.id, question=self.question.headline, answer=self.question.source.text, binding=False)

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from decisionpack.model.base import ConflictType, Model
 from decisionpack.model.question import Question
 
@@ -48,6 +50,9 @@ class PackState(Model):
     branch: str = ""
     # The project's settings say which documents make the plan. Before they could, only this tracker knew.
     in_settings: bool = False
+    # The fingerprints of the points that reviews raised, and the digests of the documents that a model has read.
+    points: tuple[str, ...] = ()
+    reviewed: tuple[str, ...] = ()
 
 
 class Reading(Model):
@@ -66,3 +71,12 @@ class Reading(Model):
     branch: str = ""
     # The branches of this checkout that still keep their questions open; None when that is not known.
     live_branches: tuple[str, ...] | None = None
+
+
+class Review(Model):
+    """A model's verified points. `overlaps` names, for a point, the questions that quote one of its lines."""
+
+    key: PackKey
+    points: tuple[Question, ...] = ()
+    overlaps: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    read: tuple[str, ...] = ()

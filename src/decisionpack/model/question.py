@@ -89,6 +89,9 @@ class Question(Model):
     depends_on: tuple[str, ...] = ()
     replaces: str = ""
     reworded_by: str = ""
+    # The verified quotes of the model that reworded it, and whether that model found it already answered there.
+    evidence: tuple[Location, ...] = ()
+    looks_settled: bool = False
 
     @model_validator(mode="after")
     def _offers_a_choice(self) -> Self:
@@ -102,6 +105,16 @@ class Question(Model):
     def headline(self) -> str:
         """A plain SDP has no question text, only context."""
         return self.text or self.context
+
+    @property
+    def is_reviewed(self) -> bool:
+        """A model's review raised it. `source.agent` names that model."""
+        return self.source.found_as == "review"
+
+    @property
+    def places(self) -> tuple[Location, ...]:
+        known = {str(place) for place in self.source.locations if place.quote}
+        return (*self.source.locations, *(place for place in self.evidence if str(place) not in known))
 
     @property
     def told_in_full(self) -> str:

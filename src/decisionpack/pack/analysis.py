@@ -9,9 +9,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from decisionpack.cache import remembered
-from decisionpack.model import Entry, Location, Module, Plan, Question, Verdict
+from decisionpack.formats.clarifications import clarification
+from decisionpack.model import Entry, Location, Module, Plan, Question
+from decisionpack.pack.memory import Memory
+from decisionpack.plans.layouts import MARKDOWN
 from decisionpack.plans.sources import Sources
 from decisionpack.project import Project
+from decisionpack.review.points import relocated
+from decisionpack.review.quotes import QuoteFinder
 
 if TYPE_CHECKING:
     from decisionpack.conflicts.detector import Detector
@@ -38,12 +43,12 @@ class Debt:
 
 class Analysis:
     def __init__(
-        self, project: Project, sources: Sources, decided: Sequence[Entry], verdicts: Sequence[Verdict] = ()
+        self, project: Project, sources: Sources, decided: Sequence[Entry], memory: Memory | None = None
     ) -> None:
         self._project = project
         self.sources = sources
         self.decided = decided
-        self.verdicts = verdicts
+        self.memory = memory or Memory()
 
     @cached_property
     def plan(self) -> Plan:
@@ -56,12 +61,38 @@ class Analysis:
             return Findings(outline, self.writer(self.plan).all_questions(), bool(self.plan.statements))
 
         slot = f"findings {self.sources.folder.resolve()} {self.sources.named}"
-        return remembered(Findings, find, *self._inputs, self.verdicts, slot=slot)
+        return remembered(Findings, find, *self._inputs, self.memory.verdicts, self.memory.points, slot=slot)
+
+    @cached_property
+    def points(self) -> list[Question]:
+        """The reviewed points whose quotes are in this plan, at the lines where those stand now."""
+        known = {
+            entry.question.fingerprint: entry
+            for entry in (*self.memory.points, *self.decided)
+            if entry.question.is_reviewed
+        }
+        if not known:
+            return []
+        finder = QuoteFinder(self.sources.documents)
+        return [point for entry in known.values() if (point := relocated(entry, finder))]
+
+    def leads(self, paths: Collection[str], most: int) -> list[tuple[Location, Location]]:
+        """Pairs that the rules suspect but can't be sure of, with a side in one of `paths`."""
+
+        def find() -> list[tuple[Location, Location]]:
+            detector = Analysis(self._project, self.sources, ()).detector(self.plan)
+            return [
+                (detector.statements[pair.a].location, detector.statements[pair.b].location)
+                for pair in detector.leads()
+            ]
+
+        found = remembered(list[tuple[Location, Location]], find, self.sources.digest, self._project.settings.catalogue)
+        return [pair for pair in found if any(place.path in paths for place in pair)][:most]
 
     def writer(self, plan: Plan) -> "Writer":
         from decisionpack.questions import Writer
 
-        return Writer(plan, self.decided, self.detector(plan), self.verdicts)
+        return Writer(plan, self.decided, self.detector(plan), self.memory.verdicts, self.points)
 
     def detector(self, plan: Plan) -> "Detector":
         from decisionpack.pack.detection import RememberingDetector
@@ -92,7 +123,17 @@ class Analysis:
         binding = {
             entry.question.fingerprint: entry.uid for entry in self.decided if entry.decision and entry.decision.binds
         }
-        return [
+        decided = {entry.uid: entry for entry in self.decided}
+        unwritten = [
+            Debt("answers", uid, place)
+            for point in self.points
+            if (uid := binding.get(point.fingerprint))
+            for place in {place.path: place for place in reversed(point.source.locations)}.values()
+            if place.path.casefold().endswith(MARKDOWN)
+            and place.path in self.sources.documents
+            and clarification(decided[uid]) not in self.sources.documents[place.path].text
+        ]
+        return unwritten + [
             Debt("answers", binding[finding.identity], place)
             for finding in self.plan.findings
             if finding.kind and finding.identity in binding

@@ -20,14 +20,16 @@ from decisionpack.formats.pack_files import (
 )
 from decisionpack.formats.shapes import validated
 from decisionpack.git import Git
-from decisionpack.language.words import counted, folded, joined
+from decisionpack.language.words import counted, folded, joined, shortened
 from decisionpack.ledger import Ledger
-from decisionpack.model import Entry, Intervention, PackStatus, Plan, Question, Reading, now, timestamp
+from decisionpack.ledger.readings import why_withdrawn
+from decisionpack.model import Entry, Intervention, PackStatus, Plan, Question, Reading, Source, now, timestamp
 from decisionpack.pack import criteria
 from decisionpack.pack.analysis import Analysis
-from decisionpack.pack.nodes import INPUTS, Nodes
+from decisionpack.pack.memory import Memory
+from decisionpack.pack.nodes import Nodes
 from decisionpack.pack.rewording import reworded
-from decisionpack.pack.tracker import AGENT_ID, Tracker, all_verdicts
+from decisionpack.pack.tracker import AGENT_ID, Tracker
 from decisionpack.plans.sources import RECONCILIATION, Sources
 from decisionpack.project import Project
 from decisionpack.questions import Writer
@@ -61,10 +63,11 @@ class PackRun:
         self.tracker = Tracker(ledger, project.pack_key(sources.folder))
         self.nodes = Nodes(sources, out or sources.folder / RECONCILIATION, lambda: self.entries)
         self.plan = Plan()
+        self.analysis = Analysis(project, sources, ())
         self.entries: list[Entry] = []
         self.left_out = 0
         self._writer = Writer(self.plan)
-        self._raised: dict[str, Question] = {}
+        self._raised: dict[str, Source] = {}
         self._branch = ""
         # Decisions that only this checkout's records hold, by fingerprint.
         self._unimported: dict[str, Entry] = {}
@@ -100,7 +103,7 @@ class PackRun:
 
     def _as_raised_here(self, entry: Entry) -> Entry:
         """The ledger holds the source as another checkout may have read it."""
-        source = self._raised[entry.question.fingerprint].source
+        source = self._raised[entry.question.fingerprint]
         return entry if entry.question.source == source else entry.but(question=entry.question.but(source=source))
 
     def finish(self) -> bool:
@@ -143,9 +146,9 @@ class PackRun:
 
     def _load(self) -> None:
         fields: dict[str, object] = {}
-        for node in INPUTS:
+        for node in ("global_flow", "traceability", "findings"):
             fields |= keymap.expand(node, self.nodes.read(node))
-        self.plan = Plan.model_validate(fields)
+        self.plan = Plan.model_validate(fields).but(statements=self.nodes.source.statements)
         for warning in self.nodes.source.warnings:
             self._say(f"Warning: {warning}")
         for problem in self.nodes.source.unread.values():
@@ -161,7 +164,8 @@ class PackRun:
             in_settings=True,
         )
         decided = [*self._ledger.standing(), *self._unimported.values()]
-        self._writer = Analysis(self._project, self.sources, decided, all_verdicts(self._ledger)).writer(self.plan)
+        self.analysis = Analysis(self._project, self.sources, decided, Memory.of(self._ledger))
+        self._writer = self.analysis.writer(self.plan)
         gaps = sum(1 for _ in self.plan.gaps())
         self._reach("CP-001", f"{counted(gaps, 'gap')}, {counted(len(self.plan.findings), 'unresolved finding')}")
 
@@ -187,13 +191,14 @@ class PackRun:
 
     def _record(self, questions: list[Question]) -> None:
         questions = self._writer.in_priority_order(questions, lambda question: question)
-        self._raised = {question.fingerprint: question for question in questions}
+        self._raised = {question.fingerprint: question.source for question in questions}
         active = tuple(self.tracker.read(["md.a"])["md"]["a"]) if self.only_modules else ()
         asked = tuple(question for question in questions if criteria.in_scope(question.modules, active))
         left_out = tuple(one.fingerprint for one in questions if not criteria.in_scope(one.modules, active))
         self.left_out = len(left_out)
         if left_out:
             self._say(f"Left out {counted(len(left_out), 'item')} of modules other than {joined(active)}.")
+        gone = [entry for entry in self._ledger.entries() if entry.question.fingerprint not in self._raised]
         self._ledger.record_reading(
             Reading(
                 key=self.tracker.key,
@@ -201,12 +206,17 @@ class PackRun:
                 left_out=(*left_out, *self._unimported),
                 only_modules=active,
                 unread_files=tuple(self.nodes.source.unread),
-                unvisited_files=self._unvisited_files(),
+                unvisited_files=self._unvisited_files(gone),
                 gone_checkouts=self._gone_checkouts(),
                 branch=self._branch,
                 live_branches=Git(self._project.root).live_branches(),
             )
         )
+        for entry in self._ledger.by_fingerprint([entry.question.fingerprint for entry in gone]):
+            if entry.status == "withdrawn":
+                self._say(
+                    f"Withdrew {entry.id}, “{shortened(entry.question.headline, 100)}” {why_withdrawn(entry.question)}"
+                )
 
     def _write(self, **documents: dict[str, Any]) -> None:
         """Write the question files and `documents`, provided that together they meet the criteria."""
@@ -226,10 +236,12 @@ class PackRun:
         if problems := criteria.problems(pack, skip=() if pack.decisions else ("V-8",)):
             raise DecisionPackError("The output would be invalid, so it was not written:\n" + "\n".join(problems[:10]))
 
-    def _unvisited_files(self) -> tuple[str, ...]:
-        sources = {place.path for entry in self._ledger.entries() for place in entry.question.source.locations}
+    def _unvisited_files(self, entries: Sequence[Entry]) -> tuple[str, ...]:
+        sources = {place.path for entry in entries for place in entry.question.source.locations}
         return tuple(
-            file for file in sorted(sources.difference(self.nodes.source.files)) if (self._folder / file).exists()
+            file
+            for file in sorted(sources.difference(self.nodes.source.files, self.sources.documents))
+            if (self._folder / file).exists()
         )
 
     def _gone_checkouts(self) -> tuple[str, ...]:

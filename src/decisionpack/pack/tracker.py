@@ -21,11 +21,6 @@ CHECKPOINTS = {
 _KEPT_INTERVENTIONS = 20
 
 
-def all_verdicts(ledger: Ledger) -> list[Verdict]:
-    """A verdict names its statements by their words, so it holds in every checkout that has them."""
-    return list({(one.a, one.b): one for pack in ledger.packs() for one in pack.verdicts}.values())
-
-
 class Tracker:
     def __init__(self, ledger: Ledger, key: PackKey) -> None:
         self._ledger = ledger

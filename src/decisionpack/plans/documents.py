@@ -39,6 +39,18 @@ class PlanFile:
     def contents(self) -> Contents:
         return remembered(Contents, self._read, self.candidate.identity)
 
+    @property
+    def member(self) -> Member | None:
+        return self.candidate.member or self.contents.member
+
+    @property
+    def is_a_document(self) -> bool:
+        """A feature's schemas and other contracts count, though no rule reads them."""
+        candidate = self.candidate
+        if candidate.kind == "markdown" or not candidate.member or candidate.file.problem:
+            return self.contents.is_read
+        return "\0" not in candidate.file.text().text
+
     @cached_property
     def document(self) -> Document:
         assert self._member
@@ -55,6 +67,8 @@ class PlanFile:
 
     def _read(self) -> Contents:
         candidate = self.candidate
+        if candidate.kind == "attachment":
+            return Contents()
         try:
             return self._read_markdown() if candidate.kind == "markdown" else self._read_contract()
         except InputError as error:

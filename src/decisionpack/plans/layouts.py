@@ -48,7 +48,7 @@ def members(files: Sequence[str], outer: str) -> dict[str, Member]:
     found = {}
     for file in files:
         if (
-            file.casefold().endswith(MARKDOWN + DATA)
+            (file.casefold().endswith(MARKDOWN + DATA) or "/contracts/" in f"/{file}")
             and not is_tooling(file)
             and (member := _member(file, outer, homes))
         ):

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
+from decisionpack.cache import remembered
 from decisionpack.errors import InputError, NoPlanError
 from decisionpack.formats.text import Text, decode, read_bytes
 from decisionpack.formats.tree import Tree, is_file_inside
@@ -46,7 +47,7 @@ class Candidate:
     """A file that may be part of the plan. Unless a layout claims it or the user chose it, its content decides."""
 
     file: File
-    kind: Literal["markdown", "contract"]
+    kind: Literal["markdown", "contract", "attachment"]
     member: Member | None
     chosen: Literal["by name", "by folder", ""]
     folder_name: str
@@ -56,6 +57,23 @@ class Candidate:
         """All that reading it depends on."""
         file = self.file
         return file.path, file.digest, file.problem, self.kind, repr(self.member), self.chosen, self.folder_name
+
+
+@dataclass(frozen=True)
+class PlanDocument:
+    """Documents with one `home` belong together."""
+
+    file: File
+    module: str
+    home: str
+
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+    @cached_property
+    def text(self) -> str:
+        return self.file.text().text
 
 
 @dataclass(frozen=True)
@@ -88,6 +106,23 @@ class Sources:
         pipeline = [(file.path, file.digest, file.problem) for file in self.pipeline.values()]
         specs = [candidate.identity for candidate in self.candidates]
         return digest(pipeline, specs, self._unlisted_folders, bool(self._claimed), self.missing)
+
+    @cached_property
+    def documents(self) -> dict[str, PlanDocument]:
+        """All that a reviewer should read, by path."""
+
+        def members() -> dict[str, Member | None]:
+            from decisionpack.plans.documents import PlanFile
+
+            return {file.path: file.member for file in map(PlanFile, self.candidates) if file.is_a_document}
+
+        found = remembered(dict[str, Member | None], members, self.digest)
+        documents = [PlanDocument(file, "", "agent_output") for file in self.pipeline.values() if not file.problem]
+        for candidate in (candidate for candidate in self.candidates if candidate.file.path in found):
+            member, path = found[candidate.file.path], candidate.file.path
+            home = candidate.member.home if candidate.member else path.rpartition("/")[0]
+            documents.append(PlanDocument(candidate.file, member.module if member else "", home))
+        return {document.path: document for document in documents}
 
     @cached_property
     def missing(self) -> tuple[str, ...]:
@@ -135,10 +170,11 @@ class Sources:
     def _candidate(self, path: str) -> Candidate | None:
         member, names = self._claimed.get(path), self.named or self.listed
         is_data = path.casefold().endswith(DATA)
-        if not (is_data or path.casefold().endswith(MARKDOWN) or path in names):
-            return None
         if member and member.layout == "archive" and path not in names:
             return None
+        if not (is_data or path.casefold().endswith(MARKDOWN) or path in names):
+            # A contract in a language that only a model reads, such as GraphQL.
+            return Candidate(self._open(path, MAX_DOCUMENT_BYTES), "attachment", member, "", "") if member else None
         folder_name = PurePosixPath(path).parent.name or self.folder.resolve().name
         if is_data:
             if not member and not re.search(r"openapi|swagger", path, re.IGNORECASE):

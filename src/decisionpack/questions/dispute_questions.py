@@ -49,7 +49,9 @@ def dispute_questions(
 def _answers(entry: Entry, statement: Statement) -> bool:
     """A decision overrules the lines that its question was about."""
     return any(
-        place.path == statement.location.path and statement.text in place.quote
+        place.path == statement.location.path
+        and place.quote
+        and (statement.text in place.quote or place.quote in statement.text)
         for place in entry.question.source.locations
     )
 

@@ -27,11 +27,13 @@ class Writer:
         decided: Iterable[Entry] = (),
         detector: Detector | None = None,
         verdicts: Iterable[Verdict] = (),
+        reviewed: Iterable[Question] = (),
     ) -> None:
         self._plan = plan
         self._setting = Setting(plan, decided)
         self._detector = detector
         self._verdicts = verdicts
+        self._reviewed = list(reviewed)
         modules = unique([*self._setting.dependencies.order(), *plan.module_ids()])
         self._rank = {module: rank for rank, module in enumerate(modules)}
 
@@ -47,7 +49,7 @@ class Writer:
         return _once_each([*graph_questions(self._setting.dependencies), *disputed])
 
     def finding_questions(self) -> list[Question]:
-        return self._of_findings
+        return self._reviewed + self._of_findings
 
     @cached_property
     def _of_findings(self) -> list[Question]:

@@ -24,7 +24,7 @@ def among(project: Project, statements: Sequence[Statement], *, semantic: bool =
 def in_plan(project: Project, ledger: Ledger, sources: Sources, *, semantic: bool = False) -> tuple[Plan, Search]:
     analysis = analysis_of(project, ledger, sources)
     found = search(analysis.detector(analysis.plan), analysis.decided, semantic=semantic or project.settings.semantic)
-    return analysis.plan, found.with_verdicts(analysis.verdicts)
+    return analysis.plan, found.with_verdicts(analysis.memory.verdicts)
 
 
 def judged_by(model: str, found: Search, warn: Callable[[str], None]) -> Search:

@@ -5,8 +5,6 @@ from typing import Self
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.language.words import joined
 from decisionpack.ledger import Ledger, changes
-from decisionpack.llm.adviser import Adviser
-from decisionpack.pack.advising import advise
 from decisionpack.pack.run import PackRun
 from decisionpack.pack.tracker import Tracker
 from decisionpack.plans.sources import Sources
@@ -37,11 +35,6 @@ class Run(PackRun):
         self._unimported = {entry.question.fingerprint: entry for entry in recorded}
         super().prepare()
         self._list_documents()
-
-    def improve_with(self, model: str, *, semantic: bool) -> None:
-        adviser = Adviser(model, self._say)
-        for warning in advise(self._project, self, adviser, semantic=semantic or self._project.settings.semantic):
-            self._say(warning)
 
     def finish_within(self, seconds: float) -> bool:
         """Wait that long for answers from elsewhere."""

@@ -11,9 +11,10 @@ from decisionpack.ledger import Ledger
 from decisionpack.ledger.rows import intact
 from decisionpack.model import Entry, Module, Plan, Question
 from decisionpack.pack.analysis import Analysis
-from decisionpack.pack.tracker import all_verdicts
+from decisionpack.pack.memory import Memory
 from decisionpack.plans.sources import Sources
 from decisionpack.project import Project
+from decisionpack.review.coverage import Coverage, coverage_of
 from decisionpack.service.plans import all_plans
 
 
@@ -24,6 +25,8 @@ class Scan:
     plan: Plan
     questions: list[Question]
     decided: dict[str, Entry]
+    coverage: Coverage
+    warnings: list[str]
 
     def as_json(self) -> list[dict[str, Any]]:
         return [self._item(question) for question in self.questions]
@@ -37,32 +40,54 @@ class Scan:
             "modules": list(question.modules),
             "text": source.text,
             "question": question.text,
-            "locations": list(dict.fromkeys(map(str, source.locations))),
+            "locations": list(dict.fromkeys(map(str, question.places))),
             "refs": [] if source.found_as == "conflict" else list(source.refs),
             "fingerprint": question.fingerprint,
             "decided": bool(entry),
             "id": entry.id if entry else None,
+            **({"by": by} if (by := question.reworded_by or source.agent) else {}),
+            **({"looks_settled": True} if question.looks_settled else {}),
         }
 
 
 def analysis_of(project: Project, ledger: Ledger, sources: Sources) -> Analysis:
     decided = list(map(intact, standing_here(project.root, ledger)))
-    return Analysis(project, sources, decided, all_verdicts(ledger))
+    return Analysis(project, sources, decided, Memory.of(ledger))
 
 
 def scan(project: Project, ledger: Ledger, sources: Sources) -> Scan:
     analysis = analysis_of(project, ledger, sources)
     decided = {entry.question.fingerprint: entry for entry in analysis.decided}
-    return Scan(analysis.findings.plan, analysis.findings.questions, decided)
+    plan, found = analysis.findings.plan, analysis.findings.questions
+    # A model's better words are in the ledger.
+    asked = ledger.by_fingerprint([question.fingerprint for question in found])
+    reworded = {entry.question.fingerprint: entry.question for entry in asked if entry.question.reworded_by}
+    questions = [reworded.get(one.fingerprint, one).but(source=one.source, severity=one.severity) for one in found]
+    present = {question.fingerprint for question in found}
+    gone = [
+        f"{entry.id} quotes what is not in this plan. `dpack run` withdraws it, unless another branch has those lines."
+        for entry in analysis.memory.points
+        if entry.is_open
+        and entry.question.fingerprint not in present
+        and all(place.path in sources.documents for place in entry.question.source.locations)
+    ]
+    coverage = coverage_of(project.root, [sources], analysis.memory.reviewed)
+    return Scan(plan, questions, decided, coverage, [*plan.warnings, *gone])
 
 
 def analyses(project: Project, ledger: Ledger, decided: Sequence[Entry]) -> list[Analysis]:
     """Of every plan of the project. Reading one raises `NoPlanError` if its folder holds none."""
-    verdicts = all_verdicts(ledger)
-    return [Analysis(project, sources, decided, verdicts) for sources in all_plans(project, ledger)]
+    memory = Memory.of(ledger)
+    return [Analysis(project, sources, decided, memory) for sources in all_plans(project, ledger)]
 
 
 def modules_of(project: Project, ledger: Ledger) -> Iterator[Module]:
     for analysis in analyses(project, ledger, standing_here(project.root, ledger)):
         with suppress(NoPlanError):
             yield from analysis.findings.plan.modules
+
+
+def coverage(project: Project, ledger: Ledger, sources: Sources | None = None) -> Coverage:
+    """Of one plan, or of all of the project's."""
+    plans = [sources] if sources else all_plans(project, ledger)
+    return coverage_of(project.root, plans, Memory.of(ledger).reviewed)

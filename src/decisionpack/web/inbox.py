@@ -13,6 +13,7 @@ from decisionpack.errors import InputError, RefusedError
 from decisionpack.model import Answer, Entry, Model
 from decisionpack.service.completion import failed_packs
 from decisionpack.service.precedents import with_precedents
+from decisionpack.service.scanning import coverage
 from decisionpack.web.rendering import page
 from decisionpack.web.sessions import Visit, same
 
@@ -94,9 +95,19 @@ def question(name: str, visit: Visiting, view: Viewing) -> Response:
     return _inbox(visit, _queue(visit, view), visit.ledger.get(name), is_opened=True)
 
 
+def unreviewed(visit: Visit) -> str:
+    try:
+        covered = coverage(visit.project, visit.ledger)
+    except InputError as error:
+        return str(error)
+    return str(covered) if covered.unread_documents else ""
+
+
 def _inbox(visit: Visit, queue: dict[str, Any], entry: Entry | None, status: int = 200, **more: Any) -> Response:
     entry = entry and with_precedents(visit.project, visit.ledger, entry)
     usual: dict[str, Any] = {"saved": None, "is_opened": False, "problem": "", "sent": {}}
+    # Reading the plan takes time, and only an empty inbox could pass for an all-clear.
+    usual["unreviewed"] = "" if entry else unreviewed(visit)
     usual["notices"] = failed_packs(visit.project, visit.ledger)
     return page("inbox", status, csrf=visit.csrf, entry=entry, **queue, **usual | more)
 

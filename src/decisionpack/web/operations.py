@@ -10,7 +10,7 @@ from decisionpack.formats.rules import WrittenRule
 from decisionpack.formats.sdp import ID_PATTERN
 from decisionpack.formats.shapes import validated
 from decisionpack.ledger import wire
-from decisionpack.model import Entry, PackKey, Question, Reading, Record, Rule, fingerprint
+from decisionpack.model import Entry, PackKey, Question, Reading, Record, Review, Rule, fingerprint
 from decisionpack.project import Project
 from decisionpack.service.completion import complete_packs
 
@@ -67,13 +67,24 @@ def _guard_checkout(key: PackKey, branch: str = "", **_others: Any) -> None:
 
 def _guard_reading(reading: Reading) -> None:
     _guard_checkout(reading.key, reading.branch)
-    for question in reading.questions:
+    _guard_plan_questions(reading.questions)
+
+
+def _guard_review(review: Review) -> None:
+    _guard_checkout(review.key)
+    _guard_plan_questions(review.points)
+    if not all(point.is_reviewed and point.source.kind == "finding" for point in review.points):
+        raise ValueError("a review raises only reviewed findings")
+
+
+def _guard_plan_questions(questions: Sequence[Question]) -> None:
+    for question in questions:
         if question.source.kind not in ("gap", "finding") or not re.fullmatch(r"[0-9a-f]{20}", question.fingerprint):
             raise ValueError("a plan raises only gaps and findings")
         # Words marked as reworded would outlast the next true reading.
         if question.reworded_by or question.replaces:
             raise ValueError("a plan's question is not reworded, and replaces no decision")
-    _check_rules(reading.questions)
+    _check_rules(questions)
 
 
 def _guard_rules(rules: Sequence[Rule], **_others: Any) -> None:
@@ -93,6 +104,7 @@ GUARDS: dict[str, Callable[..., None]] = {
     "ask": _guard_asking,
     "reword": _check_rules,
     "record_reading": _guard_reading,
+    "record_review": _guard_review,
     "track": _guard_checkout,
     "add_rules": _guard_rules,
     "import_records": _guard_records,

@@ -10,7 +10,7 @@ from decisionpack.conflicts.dependencies import Dependencies
 from decisionpack.errors import InputError
 from decisionpack.model import Entry, Module
 from decisionpack.service.scanning import modules_of
-from decisionpack.web.inbox import Visiting
+from decisionpack.web.inbox import Visiting, unreviewed
 from decisionpack.web.rendering import page
 
 _WIDTH, _HEIGHT, _GAP, _PER_ROW, _MOST = 200, 62, 46, 4, 80
@@ -58,6 +58,7 @@ def overview(visit: Visiting) -> Response:
         hidden=len(modules) - len(shown),
         packs=[(state, sum(not entry.is_open for entry in entries), len(entries)) for state, entries in packs],
         problem=problem,
+        unreviewed="" if problem else unreviewed(visit),
     )
 
 

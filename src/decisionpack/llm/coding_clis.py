@@ -1,0 +1,176 @@
+"""The coding CLI that the user already has, run in an empty folder with no tools and no hooks."""
+
+import asyncio
+import json
+import os
+import re
+import shutil
+import signal
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from decisionpack.errors import InputError, ReaderError
+from decisionpack.formats.json_text import dump_json, parse_json
+from decisionpack.formats.text import Text, decode, read_text
+from decisionpack.llm.interface import Task
+
+_GEMINI_NOT_SIGNED_IN = 41
+_NOT_SIGNED_IN = re.compile(r"log ?in|sign ?in|logged|authenticat|unauthori[sz]ed|api key|\b401\b", re.IGNORECASE)
+# These CLIs read "@path" in a prompt as "attach that file", which a plan's text must not be able to do.
+_HARMLESS_AT = "＠"
+
+
+@dataclass(frozen=True)
+class _Finished:
+    code: int
+    out: str
+    err: str
+    folder: Path
+
+    def envelope(self) -> dict[str, Any]:
+        """The JSON object on stdout. Empty if there is none."""
+        with suppress(InputError):
+            found = parse_json(Text("the output", self.out[max(self.out.find("{"), 0) :]))
+            return found if isinstance(found, dict) else {}
+        return {}
+
+    def failure(self, said: object = "") -> ReaderError:
+        return ReaderError(" ".join(str(said or self.err or self.out).split())[-300:] or f"it exited with {self.code}")
+
+
+def _claude_arguments(schema: dict[str, Any], _folder: Path) -> list[str]:
+    isolation = ["--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"]
+    return ["-p", *isolation, "--output-format", "json", "--json-schema", json.dumps(schema)]
+
+
+def _claude_reply(finished: _Finished) -> Any:
+    envelope = finished.envelope()
+    if finished.code or envelope.get("is_error") or envelope.get("structured_output") is None:
+        raise finished.failure(envelope.get("result") or envelope.get("subtype"))
+    return envelope["structured_output"]
+
+
+def _codex_arguments(schema: dict[str, Any], folder: Path) -> list[str]:
+    (folder / "schema.json").write_text(json.dumps(_with_every_key_required(schema)))
+    settings = ["features.hooks=false", "features.shell_tool=false", 'web_search="disabled"']
+    return [
+        *("exec", "--sandbox", "read-only", "--skip-git-repo-check", "--ephemeral"),
+        *(word for setting in settings for word in ("-c", setting)),
+        *("--output-schema", str(folder / "schema.json"), "--output-last-message", str(folder / "reply.json"), "-"),
+    ]
+
+
+def _codex_reply(finished: _Finished) -> Any:
+    if finished.code or not (finished.folder / "reply.json").exists():
+        raise finished.failure()
+    return parse_json(read_text(finished.folder / "reply.json", "its reply"))
+
+
+def _gemini_arguments(_schema: dict[str, Any], folder: Path) -> list[str]:
+    (folder / "deny.toml").write_text('[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n')
+    isolation = ["-e", "none", "--allowed-mcp-server-names", "none", "--policy", str(folder / "deny.toml")]
+    return [
+        "-p",
+        "Carry out the assignment above. Reply with its JSON object alone.",
+        "-o",
+        "json",
+        *isolation,
+        "--skip-trust",
+    ]
+
+
+def _gemini_reply(finished: _Finished) -> Any:
+    envelope = finished.envelope()
+    if finished.code == _GEMINI_NOT_SIGNED_IN:
+        raise ReaderError("it is not logged in")
+    if finished.code or envelope.get("error") or not isinstance(envelope.get("response"), str):
+        error = envelope.get("error")
+        raise finished.failure(error.get("message") if isinstance(error, dict) else error)
+    return parse_json(Text("its reply", envelope["response"]))
+
+
+@dataclass(frozen=True)
+class _Program:
+    arguments: Callable[[dict[str, Any], Path], list[str]]
+    reply: Callable[[_Finished], Any]
+    signing_in: str
+
+
+PROGRAMS = {
+    "claude": _Program(_claude_arguments, _claude_reply, "Start `claude` and use /login"),
+    "codex": _Program(_codex_arguments, _codex_reply, "Run `codex login`"),
+    "gemini": _Program(_gemini_arguments, _gemini_reply, "Start `gemini` and sign in"),
+}
+
+
+def installed(name: str) -> str | None:
+    """A relative entry of PATH would let a repository supply the program."""
+    folders = [folder for folder in os.get_exec_path() if Path(folder).is_absolute()]
+    found = shutil.which(name, path=os.pathsep.join(folders))
+    return found if found and Path(found).is_absolute() else None
+
+
+class CodingCli:
+    def __init__(self, name: str) -> None:
+        path = installed(name)
+        if not path:
+            cure = "Install it, or have your coding agent follow `dpack review`."
+            raise ReaderError(f"{name} is not on PATH. {cure}")
+        self.name, self.description = name, f"{name} ({path})"
+        self._path, self._program = path, PROGRAMS[name]
+
+    async def read(self, task: Task) -> None:
+        with tempfile.TemporaryDirectory(prefix="dpack-") as scratch:
+            finished = await self._run(task, Path(scratch))
+            try:
+                reply = self._program.reply(finished)
+            except ReaderError as error:
+                cure = f" {self._program.signing_in}, then try again." if _NOT_SIGNED_IN.search(str(error)) else ""
+                raise ReaderError(f"{self.name} failed: {str(error).rstrip('.')}.{cure}") from None
+            except InputError as error:
+                raise ReaderError(f"{self.name} gave no usable reply: {error}") from None
+        task.take(json.loads(dump_json(reply).replace(_HARMLESS_AT, "@")))
+
+    async def _run(self, task: Task, folder: Path) -> _Finished:
+        prompt = f"{task.instructions}\n\nThe reply's JSON Schema: {json.dumps(task.schema)}\n\n{task.material}"
+        (folder / "empty").mkdir()
+        try:
+            process = await asyncio.create_subprocess_exec(
+                self._path,
+                *self._program.arguments(task.schema, folder),
+                cwd=folder / "empty",
+                env={name: value for name, value in os.environ.items() if not name.startswith("DECISIONPACK_")},
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=asyncio.subprocess.PIPE,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise ReaderError(f"{self.description} can't be started: {error.strerror}. Install it again.") from None
+        try:
+            out, err = await process.communicate(prompt.replace("@", _HARMLESS_AT).encode())
+        except asyncio.CancelledError:
+            with suppress(ProcessLookupError):
+                process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
+            await process.communicate()
+            raise
+        return _Finished(process.returncode or 0, decode(out, "").text, decode(err, "").text, folder)
+
+
+def _with_every_key_required(schema: dict[str, Any]) -> dict[str, Any]:
+    """OpenAI's structured output has no optional keys, only nullable ones."""
+    if "items" in schema:
+        return schema | {"items": _with_every_key_required(schema["items"])}
+    if "properties" not in schema:
+        return schema
+    properties = {
+        name: _with_every_key_required(shape)
+        | ({} if name in schema.get("required", ()) else {"type": [shape["type"], "null"]})
+        for name, shape in schema["properties"].items()
+    }
+    return schema | {"properties": properties, "required": list(properties), "additionalProperties": False}

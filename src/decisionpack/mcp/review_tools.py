@@ -1,0 +1,64 @@
+"""The calling agent as the plan's reviewer, so that no key is needed."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from decisionpack.formats.json_text import json_bytes
+from decisionpack.formats.prompt import unstringified
+from decisionpack.formats.text import within_limit
+from decisionpack.limits import MAX_REPLY_BYTES
+from decisionpack.mcp.pack_tools import InAPlan
+from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
+from decisionpack.service.reviewing import IN_PARTS, Reviewing
+
+_LIST = BeforeValidator(unstringified)
+_HANDING_IN = (
+    "Paths are relative to `folder`; read the files with your own tools. Pass the reply's keys to `submit_review`, "
+    "with the same `plan`. If a point is rejected, correct it and send only that again."
+)
+
+
+class ReviewArguments(InAPlan):
+    part: int | None = Field(None, ge=1, description="Only this part of a large plan")
+    again: bool = Field(False, description="Also assign what a model has read before")
+
+
+def review(call: Call, arguments: ReviewArguments) -> Result:
+    """Get the assignment for reviewing the project's plan: the method, and the documents that no model has read yet.
+
+    Do this before building from a plan, and after it changes. Follow `instructions`, then call `submit_review`.
+    """
+    said: list[str] = []
+    reviewing = Reviewing.of(call.project, call.ledger, arguments.locate(call), said.append)
+    assignment = reviewing.assignment(arguments.part, again=arguments.again)
+    handed = assignment.as_json(
+        _HANDING_IN + (IN_PARTS.format("`review` with `part`") if len(assignment.parts) > 1 else "")
+    )
+    return handed | {"warnings": first_page(said, 400)} if said else handed
+
+
+class SubmitArguments(InAPlan):
+    as_of: float | None = None
+    read: Annotated[list[str], _LIST] = Field(default_factory=list, description="The documents that you read whole")
+    points: Annotated[list[Any], _LIST] = Field(
+        default_factory=list, description="As in `reply_schema`", json_schema_extra={"items": {"type": "object"}}
+    )
+    settled: Annotated[list[Any], _LIST] = Field(default_factory=list, json_schema_extra={"items": {"type": "object"}})
+
+
+def submit_review(call: Call, arguments: SubmitArguments) -> Result:
+    """Hand in your reply to `review`. Each point whose quotes are verified becomes a question for a person."""
+    said: list[str] = []
+    reply = arguments.model_dump(exclude={"plan"})
+    within_limit(json_bytes(reply, indent=None), "submit_review", MAX_REPLY_BYTES)
+    receipt = Reviewing.of(call.project, call.ledger, arguments.locate(call), said.append).take(reply, "submit_review")
+    go_on = (
+        "Correct what was rejected, and send only that again."
+        if receipt.objections
+        else "Only a person answers: `wait` for the open ids, or tell the user to run `dpack inbox`."
+    )
+    return receipt.as_json() | {"warnings": first_page([*receipt.warnings, *said], 1000), "next": go_on}
+
+
+TOOLS: list[Tool[Any]] = [Tool(ReviewArguments, review), Tool(SubmitArguments, submit_review)]
