@@ -1,5 +1,6 @@
-"""Run the main job on a copy of the example plan."""
+"""Run the main job on a copy of the example plan. It needs no model."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -7,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "bike-share"
+EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "recipe-box"
 WAITING = 3
 
 
@@ -16,18 +17,23 @@ def main():
     # The demo must never write to a ledger that the user has configured.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DECISIONPACK_")}
 
-    def run(*arguments):
-        command = [sys.executable, "-m", "decisionpack", "run", str(plan), *arguments]
-        return subprocess.run(command, env=environment, check=False).returncode
+    def dpack(*arguments, **options):
+        command = [sys.executable, "-m", "decisionpack", *arguments]
+        return subprocess.run(command, cwd=plan, env=environment, check=False, **options)
 
-    print(f"The demo works on a copy of the example plan, in {plan}", flush=True)
-    code = run()
+    print(f"The demo works on a copy of the example plan, in {plan}")
+    print("No model runs: a stored reply to `dpack review` goes through the real verification.\n", flush=True)
+    if code := dpack("review", "--reply", "stored-review.json", "--by", "the stored review").returncode:
+        return code
+    code = dpack("run").returncode
     if sys.stdin.isatty() and sys.stderr.isatty():
         return 0 if code == WAITING else code
     if code != WAITING:
         return code or 1
-    print("\nThere is no terminal to ask in, so the demo applies the example's answers.json.", flush=True)
-    code = run("--no-input", "--answers", str(plan / "answers.json"))
+    print("\nThere is no terminal to ask in, so the demo answers A to each question.", flush=True)
+    waiting = json.loads(dpack("list", "--json", capture_output=True).stdout)["questions"]
+    (plan / "answers.json").write_text(json.dumps({question["id"]: "A" for question in waiting}))
+    code = dpack("run", "--no-input", "--answers", "answers.json").returncode
     if code == 0:
         print((plan / "agent_output/reconciliation/decisions.json").read_text(encoding="utf-8"))
     return code

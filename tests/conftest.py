@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from decisionpack.ledger import Database, Ledger, PersonLedger
+from decisionpack.llm.coding_clis import PROGRAMS
 from decisionpack.model import Actor
 from tests.postgres import Postgres, find_programs
 from tests.serving import Server
@@ -18,8 +19,22 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def path_without_coding_clis(tmp_path_factory):
+    """No test may reach one that the developer has installed. The other programs in its folder stay."""
+    folders = []
+    for folder in map(Path, os.get_exec_path()):
+        if any((folder / name).exists() for name in PROGRAMS):
+            programs, folder = list(folder.iterdir()), tmp_path_factory.mktemp("bin")
+            for program in programs:
+                if program.name not in PROGRAMS:
+                    (folder / program.name).symlink_to(program)
+        folders.append(str(folder))
+    return os.pathsep.join(folders)
+
+
 @pytest.fixture(autouse=True)
-def _own_folder_and_settings(tmp_path, monkeypatch):
+def _own_folder_and_settings(tmp_path, monkeypatch, path_without_coding_clis):
     for name in list(os.environ):
         if name.startswith(("DECISIONPACK_", "GIT_")):
             monkeypatch.delenv(name)
@@ -29,6 +44,7 @@ def _own_folder_and_settings(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface")))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("PATH", path_without_coding_clis)
     (tmp_path / "project").mkdir()
     monkeypatch.chdir(tmp_path / "project")
 

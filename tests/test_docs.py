@@ -80,10 +80,10 @@ def test_help_loads_no_heavy_library():
     assert not re.search(r"pydantic|sqlalchemy|rich|alembic|mcp|fastapi", imports)
 
 
-def test_the_demo_without_a_terminal_applies_the_examples_answers(tmp_path):
+def test_the_demo_without_a_terminal_replays_a_stored_review_and_answers(tmp_path):
     command = [sys.executable, ROOT / "scripts/demo.py"]
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     done = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=environment, check=True
     )
-    assert re.search(r"Which should hold\?.*applies the example's answers.*\"decided_by\"", done.stdout, re.DOTALL)
+    assert re.search(r"stored reply.*when the recipe is deleted\?.*answers A.*\"decided_by\"", done.stdout, re.DOTALL)

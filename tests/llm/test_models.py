@@ -10,7 +10,8 @@ import pytest
 from decisionpack.errors import InputError
 from decisionpack.llm.embeddings import embed
 from tests.conflicts.test_conflicts import detect, feature
-from tests.support import ask, dpack, finding, needs, prompt, questions, write, write_plan
+from tests.review.loans import API, SPEC, cite, point, write_loans
+from tests.support import ask, dpack, needs, prompt, questions, write
 
 APART = "An order ships from one warehouse.", "Each warehouse packs its own part of an order."
 
@@ -50,11 +51,12 @@ def server(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             listening.requests += 1
-            self.rfile.read(int(self.headers["Content-Length"]))
+            listening.received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            says = listening.replies.pop(0) if listening.replies else listening.says
             choice = {
                 "index": 0,
                 "finish_reason": "stop",
-                "message": {"role": "assistant", "content": json.dumps(listening.says)},
+                "message": {"role": "assistant", "content": json.dumps(says)},
             }
             usage = {"prompt_tokens": listening.tokens, "completion_tokens": 1, "total_tokens": listening.tokens + 1}
             body = {
@@ -75,6 +77,7 @@ def server(monkeypatch):
 
     with HTTPServer(("127.0.0.1", 0), Handler) as listening:
         listening.requests, listening.tokens = 0, 10
+        listening.received, listening.replies = [], []
         threading.Thread(target=listening.serve_forever, daemon=True).start()
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{listening.server_port}/v1")
         yield listening
@@ -104,13 +107,23 @@ def test_a_failing_model_leaves_the_built_in_result(server, says, tokens, reques
     assert server.requests == requests
 
 
-@pytest.mark.parametrize(("labels", "by"), [(["Cap it", "Page it"], "local:m"), (["Cap it", "Cap it"], None)])
-def test_a_models_options_are_validated_and_marked(server, labels, by):
-    server.says = {"options": [{"label": label, "impact": "Backend work."} for label in labels]}
-    write_plan(findings=[finding("Exports are slow", category="risk")])
-    dpack("run", "--model", "local:m", code=3)
-    assert questions()["CQ-001"]["reworded_by"] == by
-    assert (questions()["CQ-001"]["options"][0]["label"] == "Cap it") == bool(by)
+@pytest.mark.parametrize(("command", "code"), [(["review", "--with"], 0), (["run", "--model"], 3)])
+def test_a_named_model_reviews_and_is_sent_its_rejections(server, command, code):
+    write_loans()
+    bad, mended = point(cite("costs a fee", 4)), point(cite("costs a fine", 4))
+    server.replies = [{"read": [SPEC, API], "points": [point(), bad]}, {"read": [], "points": [mended]}]
+    dpack(*command, "local:m", code=code)
+    assert [one["source"].get("agent") for one in questions().values()] == ["local:m", "local:m", None]
+    assert "“costs a fee” is not in" in server.received[1]["messages"][-1]["content"]
+    assert (server.requests, server.received[0]["max_completion_tokens"]) == (2, 16_384)
+
+
+def test_rejections_end_with_the_retries_and_a_failing_model_leaves_the_run(server):
+    write_loans()
+    server.says = {"read": [SPEC], "points": [point(cite("never said"))]}
+    assert len(dpack("review", "--with", "local:m", "--json", code=1).json["rejected"]) == 1
+    assert server.requests == 4
+    assert "built-in result stands" in dpack("run", "--model", "nobody:m", code=3).err
 
 
 @pytest.mark.skipif("DPACK_TEST_MODEL_URL" not in os.environ, reason="DPACK_TEST_MODEL_URL names no local model server")

@@ -31,7 +31,7 @@ db_option = click.option(
 )
 plan_argument = click.argument("plan", nargs=-1, type=click.Path(exists=True, path_type=Path))
 semantic_option = click.option("--semantic", is_flag=True, help="Shortlist conflicts with MiniLM (the semantic extra).")
-model_option = click.option("--model", metavar="NAME", help="Let this language model help, such as local:NAME.")
+model_option = click.option("--model", metavar="NAME", help="Have this language model read too, such as local:NAME.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

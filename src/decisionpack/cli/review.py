@@ -94,7 +94,7 @@ def _hand_out(assignment: Assignment, plan: Sequence[Path], *, as_json: bool) ->
     command = shlex.join(["dpack", "review", *map(str, plan)])
     handing_in = (
         f"Paths are relative to `folder`; read the files with your own tools. Pipe the reply to `{command} --reply - "
-        "--by YOUR-MODEL --json`. If a point is rejected, correct it and send only that again."
+        "--by YOUR-NAME --json`. If a point is rejected, correct it and send only that again."
     )
     if len(assignment.parts) > 1:
         handing_in += IN_PARTS.format(f"`{command} --part N --json`")

@@ -45,6 +45,7 @@ from decisionpack.service.scanning import coverage
 @click.option("--wait", metavar="SECONDS", type=click.FloatRange(0), default=0, help="Wait for answers from elsewhere.")
 @model_option
 @click.option("--no-review", is_flag=True, help="Don't offer to have a model read the plan.")
+# Still accepted. It ranked the shortlist for --model, which now reads the whole plan.
 @click.option("--semantic", is_flag=True, hidden=True, expose_value=False)
 @json_option
 @db_option

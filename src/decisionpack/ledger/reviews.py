@@ -23,7 +23,7 @@ def changes_for(queries: Queries, review: Review) -> list[Change]:
             continue
         if others := [aliases[name] for name in review.overlaps.get(point.fingerprint, ()) if name in aliases]:
             point = point.but(
-                context=f"Possibly the same as {joined(others, 'or')}: they quote the same line.\n{point.context}"
+                context=f"{point.context}\nPossibly the same as {joined(others, 'or')}, since they share a line."
             )
         changes.append(registrar.register(point))
         aliases[point.fingerprint] = changes[-1].data["alias"]

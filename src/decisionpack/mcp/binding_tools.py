@@ -41,7 +41,10 @@ class CheckArguments(Forgiving):
 
 
 def check(call: Call, arguments: CheckArguments) -> Result:
-    """Check the work against the standing decisions. Do this before you finish, and fix what it finds."""
+    """Check the work against the standing decisions. Do this before you finish, and fix what it finds.
+
+    An open question is for a person: tell the user about it.
+    """
     report = Check(call.project, call.ledger, arguments.paths, staged=arguments.staged, since=arguments.since).run()
     violations = first_page([violation.plain() for violation in report.violations], 6000)
     return {"ok": report.ok, "summary": report.summary, "violations": violations, "notes": report.notes[:5]}

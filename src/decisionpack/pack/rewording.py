@@ -68,7 +68,9 @@ def _with_words_of(question: Question, written: GapQuestion | ConflictQuestion) 
         if not reason and earlier and question.options[earlier.option].label == options[index].label:
             reason = earlier.reason
         recommendation = Recommendation(option=index, reason=reason or "The model that reworded this gave no reason.")
-    return question.but(text=written.question_text, context=context, options=options, recommendation=recommendation)
+    return question.but(
+        text=written.question_text, context=context, options=options, recommendation=recommendation, looks_settled=False
+    )
 
 
 def _options(question: Question, written: Sequence[PackOption]) -> tuple[Option, ...]:

@@ -38,7 +38,7 @@ class Assignment:
             else "A model has read all of this plan as it is now.",
             "folder": self.folder,
             "as_of": self.as_of,
-            "parts": [part.number for part in self.parts],
+            **({"parts": [part.number for part in self.parts]} if len(self.parts) > 1 else {}),
             "documents": [self._listed(part, document.path) for part in self.parts for document in part.documents],
             "context": [self._listed(part, document.path) for part in self.parts for document in part.neighbours],
             "reply_schema": SCHEMA,

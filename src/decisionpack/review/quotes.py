@@ -65,7 +65,10 @@ class _Searchable:
             " ".join(re.sub(r"^[ \t>]*>", "", line) if at else line for at, line in enumerate(lines)).split()
         )
         # A mark whose partner lies outside the quote would only be noise.
-        words = words.replace("**", "").replace("`", "" if words.count("`") % 2 else "`")
+        tidy = words.replace("**", "").replace("`", "" if words.count("`") % 2 else "`")
+        # It must be found again, so a leading ">" is escaped.
+        forms = (tidy, words, f"\\{words}")
+        words = next((form for form in forms if squeezed(form) == self._whole[span.start : span.stop]), words)
         touched = frozenset((self.path, name) for name in self._line_names[first - 1 : last] if name)
         return Quote(Location(path=self.path, line=first, quote=words), touched, span)
 

@@ -98,9 +98,7 @@ def _list(items: dict[str, Any], **limits: int) -> dict[str, Any]:
 
 
 _TEXT, _NUMBER = {"type": "string"}, {"type": "integer"}
-_EVIDENCE = _list(
-    _object("path", "line", "quote", path=_TEXT, line=_NUMBER, quote=_TEXT), minItems=1, maxItems=MAX_QUOTES
-)
+_EVIDENCE = _list(_object("path", "line", "quote", path=_TEXT, line=_NUMBER, quote=_TEXT), minItems=1, maxItems=6)
 _RULE = _object("in", forbid=_TEXT, require=_TEXT, **{"in": _list(_TEXT)})
 _OPTION = _object("label", "impact", label=_TEXT, impact=_TEXT, rules=_list(_RULE))
 _POINT = _object(
@@ -110,12 +108,13 @@ _POINT = _object(
     improves=_TEXT,
     question=_TEXT,
     context=_TEXT,
-    options=_list(_OPTION, minItems=MIN_OPTIONS, maxItems=MAX_OPTIONS),
+    options=_list(_OPTION, minItems=MIN_OPTIONS, maxItems=4),
     recommend=_NUMBER,
     because=_TEXT,
     evidence=_EVIDENCE,
 )
-# Written out, since every byte of it goes to a model, and the coding CLIs take only plain keywords.
+# Written out, since every byte of it goes to a model, and the coding CLIs take only plain keywords. It asks
+# for fewer options and quotes than are accepted.
 SCHEMA = _object(
     *("read", "points"),
     as_of={"type": "number"},

@@ -85,7 +85,7 @@ class Verifier:
             was_added = question.looks_settled and options[-1].impact == _ALREADY_SO
             index = min(len(options) - was_added, MAX_OPTIONS - 1)
             options = (*options[:index], Option(label=settled.answer, impact=_ALREADY_SO, effect="choose"))
-        reason = f"{self._by} found that the plan already answers this: {places[0]} says “{places[0].quote}”."
+        reason = f"The plan seems to answer this already: {places[0]} says “{places[0].quote}”."
         words = question.but(options=options, recommendation=Recommendation(option=index, reason=reason))
         return Verified(_with_evidence(words, entry.background, places).but(looks_settled=True), entry)
 
@@ -151,9 +151,8 @@ class Verifier:
         """Its severity and its source stay, and are still shown, so new words can't hide what was found."""
         before = entry.question
         if has_fixed_options(before):
-            raise InputError(
-                f"{name}: {entry.id} asks whether a record stands, and its options are fixed. Leave it, or list it under `settled`."
-            )
+            cure = "Leave it, or list it under `settled`."
+            raise InputError(f"{name}: {entry.id} asks whether a record stands, and its options are fixed. {cure}")
         earlier = {option.label: option for option in before.options}
         options = tuple(
             old.but(impact=new.impact, rules=new.rules or old.rules) if (old := earlier.get(new.label)) else new

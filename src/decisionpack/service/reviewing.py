@@ -105,8 +105,7 @@ class Reviewing:
         """Keep what can be verified. A model that was `given` its documents can't have read others."""
         reply, unknown = parse_reply(data, name)
         warnings = [f"A reply can't hold {', '.join(unknown)}; that was ignored."] if unknown else []
-        self.run.prepare()
-        verifier = Verifier(self._project.root, self._sources, self.run.entries, self._ledger.actor.name)
+        verifier = Verifier(self._project.root, self._sources, self.run.known_entries(), self._ledger.actor.name)
         points, settled = Taken(), Taken()
         verified = _each(verifier.point, reply.points, "points", points)
         found_settled = _each(verifier.settled, reply.settled, "settled", settled)

@@ -2,9 +2,12 @@
 
 from typing import Self
 
+from decisionpack.binding.records import unimported_files
 from decisionpack.errors import InputError, RefusedError
+from decisionpack.git import Git
 from decisionpack.language.words import joined
 from decisionpack.ledger import Ledger, changes
+from decisionpack.model import Entry
 from decisionpack.pack.run import PackRun
 from decisionpack.pack.tracker import Tracker
 from decisionpack.plans.sources import Sources
@@ -35,6 +38,18 @@ class Run(PackRun):
         self._unimported = {entry.question.fingerprint: entry for entry in recorded}
         super().prepare()
         self._list_documents()
+
+    def known_entries(self) -> list[Entry]:
+        """The pack's questions as its last run left them. Unless that run was of this very plan, it runs first."""
+        state = self.tracker.state()
+        is_current = state.out and (state.documents, state.branch) == (
+            self.sources.named,
+            Git(self._project.root).branch(),
+        )
+        if is_current and not unimported_files(self._project.root, self._ledger):
+            return self._ledger.pack_entries(state.key, (), state.branch)
+        self.prepare()
+        return self.entries
 
     def finish_within(self, seconds: float) -> bool:
         """Wait that long for answers from elsewhere."""

@@ -1,0 +1,101 @@
+"""`--with claude|codex|gemini`, against stand-ins. The real clients are never run."""
+
+import json
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from tests.review.loans import API, SPEC, assigned, point
+from tests.support import dpack, finish, questions, start, write
+
+GOOD = {"read": [SPEC, API], "points": [point()]}
+each_cli = pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    def installed(name, *steps):
+        program = Path(__file__).with_name("stand_in.py").read_text()
+        write(tmp_path / "bin" / name, f"#!{sys.executable}\n{program}").chmod(0o755)
+        monkeypatch.setenv("STAND_IN", str(write(tmp_path / "steps.json", list(steps))))
+        monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+        log = write(tmp_path / "calls.jsonl", "")
+        return lambda: [json.loads(line) for line in log.read_text().splitlines()]
+
+    return installed
+
+
+@pytest.fixture
+def two_parts():
+    write("specs/002-x/spec.md", "```\n" + "Some words.\n" * 25_000 + "```\n")
+
+
+@each_cli
+def test_it_reads_the_plan_in_an_empty_folder_with_no_tools(name, install):
+    write(API, Path(API).read_text() + "# See @/etc/hosts\n")
+    calls = install(name, GOOD)
+    done = dpack("review", "--with", name, "--json")
+    assert (done.json["accepted"][0]["new"], "2 documents (1 KB) in 1 part" in done.err) == (True, True)
+    assert questions()["CQ-002"]["source"]["agent"] == name
+    dpack("review", "--with", name)
+    (call,) = calls()
+    assert (call["files"], "4\t  default: 21" in call["stdin"], "@/etc" in call["stdin"]) == ([], True, False)
+    switched_off = {"claude": "--safe-mode --tools  --strict", "codex": "features.shell_tool=false", "gemini": '"deny"'}
+    assert switched_off[name] in " ".join([*call["arguments"], *call["named"].values()])
+
+
+def test_codex_gets_a_schema_with_no_optional_key_and_its_nulls_are_read(install):
+    offers = [offer | {"rules": [{"forbid": "x", "require": None, "in": ["*.py"]}]} for offer in point()["options"]]
+    filled = point(improves=None, recommend=None, because=None, options=offers)
+    strict = GOOD | {"as_of": None, "settled": None, "points": [filled]}
+    calls = install("codex", strict)
+    dpack("review", "--with", "codex")
+    schema = json.loads(calls()[0]["named"]["--output-schema"])
+    jsonschema.validate(strict, schema)
+    assert not jsonschema.Draft202012Validator(schema).is_valid(GOOD)
+
+
+@each_cli
+@pytest.mark.parametrize(("step", "message"), [("signed out", "then try again"), ("I would rather not.", "Error: ")])
+def test_a_failure_is_explained_and_loses_no_finished_part(name, step, message, install, two_parts):
+    install(name, GOOD, step)
+    assert message in dpack("review", "--with", name, code=1).err
+    assert (len(questions()), assigned()) == (2, ["specs/002-x/spec.md"])
+
+
+def test_a_missing_cli_is_named_and_a_repository_cant_supply_one(monkeypatch):
+    write("claude", "#!/bin/sh\ntouch ran\n").chmod(0o755)
+    monkeypatch.setenv("PATH", ".", prepend=os.pathsep)
+    assert "claude is not on PATH" in dpack("review", "--with", "claude", code=2).err
+    write("decisionpack.toml", 'with = "claude"')
+    assert "with: unknown key" in dpack("review", code=2).err
+
+
+@pytest.mark.parametrize("interrupts", [False, True])
+def test_a_timeout_and_ctrl_c_end_the_cli_and_keep_the_finished_part(interrupts, install, two_parts):
+    calls = install("claude", GOOD, "hang")
+    process = start("review", "--with", "claude", "--timeout", 100 if interrupts else 8)
+    while len(calls()) < 2 and process.poll() is None:
+        time.sleep(0.05)
+    if interrupts:
+        process.send_signal(signal.SIGINT)
+    done = finish(process)
+    assert (done.code, "is saved" in done.err) == (130 if interrupts else 1, True)
+    with pytest.raises(ProcessLookupError):
+        os.kill(calls()[1]["pid"], 0)
+    assert assigned() == ["specs/002-x/spec.md"]
+
+
+@pytest.mark.parametrize(("key", "asked"), [("y", 2), ("", 1)])
+def test_a_run_offers_the_cli_and_sends_nothing_without_a_yes(key, asked, install, terminal):
+    calls = install("gemini", GOOD)
+    dpack("run", code=3)
+    session = terminal("run")
+    session.reply("(y/n) ", key)
+    session.reply("Choose 1-", "q")
+    assert (session.exit_code(), len(calls()), len(questions())) == (3, asked - 1, asked)
