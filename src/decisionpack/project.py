@@ -20,7 +20,7 @@ from decisionpack.language.catalogue import Catalogue, catalogue_with
 from decisionpack.ledger import Database, Ledger, PersonLedger
 from decisionpack.ledger.tokens import Token
 from decisionpack.ledger.wire import REMOTE_CHECKOUT
-from decisionpack.model import Actor, Model, PackKey, Severity
+from decisionpack.model import Actor, Layout, Model, PackKey, Severity
 
 SETTINGS_FILE = "decisionpack.toml"
 _OWN_FOLDER = ".decisionpack"
@@ -31,6 +31,7 @@ class Settings(Model):
     project: str = Field("default", pattern=r"^[\w.@/ -]{1,100}$")
     db: str | None = None
     plan: tuple[str, ...] = ()
+    layouts: tuple[Layout, ...] = ()
     semantic: bool = False
     fail_on: Literal[Severity, "never"] = "critical"
     catalogue: dict[str, tuple[str, ...]] = Field(default_factory=dict)

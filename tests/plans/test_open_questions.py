@@ -69,13 +69,14 @@ def test_options_come_from_the_text_and_are_never_invented(specs):
     asked = {question["source"]["text"]: question for question in questions().values()}
     listed = asked["a web address, a photo, or pasted text?"]
     assert [option["label"] for option in listed["options"]] == [
-        f"Go with “{choice}” in FR-003" for choice in ("a web address", "a photo", "pasted text")
+        f"FR-003: Cooks MUST be able to import a recipe from {choice}"
+        for choice in ("a web address", "a photo", "pasted text")
     ]
     assert listed["recommendation"]["option"] == "A"
-    assert "specs/001-recipes/research.md:5 proposes “Use a web address" in listed["recommendation"]["reason"]
-    assert [option["label"].split()[0] for option in asked["how long?"]["options"]] == ["Drop", "State"]
+    assert "specs/001-recipes/research.md:5 proposes it" in listed["recommendation"]["reason"]
+    assert [option["label"].split()[0] for option in asked["how long?"]["options"]] == ["Drop", "FR-004:"]
     nested = asked["Should the list work offline?"]
-    assert nested["options"][0]["label"].startswith("Adopt “Yes, read-only")
+    assert nested["options"][0]["label"].startswith("For “Should the list work offline?”, follow “Yes, read-only")
     assert nested["recommendation"]["option"] == "A"
 
 

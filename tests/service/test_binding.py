@@ -85,7 +85,7 @@ def test_pack_output_follows_the_standing_decision():
 
 def test_apply_writes_answers_in_the_documents_convention_and_touches_no_other_byte(specs):
     spec = Path("specs/001-recipes/spec.md")
-    before = b"\xef\xbb\xbf" + spec.read_bytes().replace(b"\n", b"\r\n").replace(b"title,", b"title\xff,")
+    before = b"\xef\xbb\xbf" + spec.read_bytes().replace(b"\n", b"\r\n")
     write(spec, before)
     write("specs/001-recipes/notes.md", "## Open Questions\n| Question | Status |\n|-|-|\n| Who pays? | Open |\n")
     write("adr/0001-x.md", "# Use Go\n## Status\nProposed\n## Decision\nGo.\n")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from decisionpack.binding.globs import matcher
+from decisionpack.formats.globs import matcher
 from decisionpack.formats.rules import compiled
 from decisionpack.formats.text import decode, encoding_of
 from decisionpack.model import Entry, Location, Rule

@@ -51,23 +51,28 @@ def check_command(
 def apply_command(yes: bool, dry_run: bool) -> None:
     """Write answers into the spec documents that asked for them, after showing the diff.
 
-    Exits 3 if nobody confirms.
+    An answer that was superseded or revoked is replaced. Exits 3 if nobody confirms, and 1 if a file is left alone.
     """
     from decisionpack.service.applying import proposed_edits
 
     project = open_project()
-    edits, overruled = proposed_edits(project, project.as_agent("dpack", "cli"))
+    proposal = proposed_edits(project, project.as_agent("dpack", "cli"))
+    edits = proposal.edits
     styles = {"+": "green", "-": "red"}
     result(Line(line, styles.get(line[:1], "")) for edit in edits for line in edit.diff().split("\n"))
     mention_records(project)
-    for owed in overruled:
+    for owed in proposal.overruled:
         tell(f"To reword yourself: {owed.place}, which {owed.entry.id} overrules.", "yellow")
-    if not edits:
+    for refusal in proposal.refusals:
+        tell(refusal, "red")
+    if not edits and not proposal.refusals:
         tell("No document is owed an answer.")
-    elif not dry_run:
+    elif edits and not dry_run:
         if not yes and not (is_terminal() and confirms(f"Change {counted(len(edits), 'file')}? (y/n) ")):
             tell("Nothing was written. Confirm in a terminal, or add --yes.")
             raise SystemExit(WAITING)
         for edit in edits:
             edit.save()
         tell(f"Changed {counted(len(edits), 'file')}.")
+    if proposal.refusals:
+        raise SystemExit(1)

@@ -10,15 +10,17 @@ from decisionpack.cli.options import db_option, json_option, open_project, plan_
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.cli.views import SEVERITY_STYLES
 from decisionpack.language.words import counted, joined
-from decisionpack.service.plans import locate
+from decisionpack.model import Plan
+from decisionpack.service.plans import HISTORY, locate
 from decisionpack.service.scanning import scan
 
 
 @click.command("scan")
 @plan_argument
+@click.option("--all", "everything", is_flag=True, help="Also list what was set aside, and the files.")
 @json_option
 @db_option
-def scan_command(plan: tuple[Path, ...], as_json: bool) -> None:
+def scan_command(plan: tuple[Path, ...], everything: bool, as_json: bool) -> None:
     """Show what a plan leaves open, and write nothing.
 
     PLAN is a project's folder, or Markdown files and folders. Exits 1 if a file could not be read, and 2 if there is no
@@ -29,15 +31,31 @@ def scan_command(plan: tuple[Path, ...], as_json: bool) -> None:
     items = found.as_json()
     if as_json:
         files = {"files": len(found.plan.files), "paths": found.plan.files, "unread": list(found.plan.unread)}
-        print_json({"items": items, **files, "unreviewed": found.coverage.unread_documents})
+        aside = [
+            {"text": one.text, "locations": list(map(str, one.locations)), "why": one.why}
+            for one in found.plan.set_aside
+        ]
+        print_json(
+            {
+                "items": items,
+                "set_aside": aside,
+                **files,
+                "not_read": found.plan.not_read,
+                "unreviewed": found.coverage.unread_documents,
+            }
+        )
     else:
         result(line for item in items for line in _lines(item))
+        result(_the_rest(found.plan) if everything else ())
     decided = sum(item["decided"] for item in items)
     read = f"Read {counted(len(found.plan.files), 'file')} of {counted(len(found.plan.module_ids()), 'module')}"
     tell(
-        f"{read}: {len(items) - decided} open, {decided} already decided."
-        + " `dpack run` asks them." * (len(items) > decided)
+        f"{read}: {len(items) - decided} open, {decided} already decided, {len(found.plan.set_aside)} set aside."
+        + (" `dpack run` asks the open ones." if len(items) > decided else "")
+        + ("" if everything else " --all lists the rest, and the files.")
     )
+    if likely := [path for path, why in found.plan.not_read.items() if why != HISTORY]:
+        tell(f"Not read, but may be plans: {joined(likely, most=6)}. Name one to read it.", "yellow")
     tell(str(found.coverage), "yellow" if found.coverage.unread_documents else "dim")
     report_reading(found.warnings, found.plan.unread)
 
@@ -47,3 +65,11 @@ def _lines(item: dict[str, Any]) -> Iterator[Line]:
     yield Line(f"{item['kind']} · {joined(item['modules'])}", "dim", f"{state}  ", SEVERITY_STYLES.get(state, "green"))
     yield Line(item["text"], lead="  ")
     yield Line(joined(item["locations"]), "dim", "  ")
+
+
+def _the_rest(plan: Plan) -> Iterator[Line]:
+    for item in plan.set_aside:
+        yield Line(item.text, "", "set aside  ", "dim")
+        yield Line(f"{joined(map(str, item.locations))}: {item.why}", "dim", "  ")
+    yield from (Line(path, "", "read  ", "dim") for path in plan.files)
+    yield from (Line(f"{path}: {why}", "", "not read  ", "dim") for path, why in plan.not_read.items())

@@ -8,6 +8,7 @@ from heapq import nlargest
 from itertools import groupby
 from math import inf, log
 
+from decisionpack.conflicts.certainty import CONSTITUTION, SMALL_PLAN, are_declared, is_nearly_certain
 from decisionpack.conflicts.claims import Claims, claims_in
 from decisionpack.conflicts.judging import LEAST_NEED, Clash, anchored_clashes, clashes, scopes_differ
 from decisionpack.conflicts.topics import Gist, Topics, gist_of
@@ -45,6 +46,8 @@ class Detector:
         self.plan_size = sum(not statement.decision for statement in statements)
         self._catalogue = catalogue
         self._claims: dict[int, Claims] = {}
+        # A list of statements with ids was picked by someone, and holds no stray prose.
+        self._is_strict = self.plan_size > SMALL_PLAN and not statements[0].id
         self._caution = min(max(log(max(self.plan_size, 1) / _SHORT_PLAN, 2), 0), 1) * 0.25
 
     def gists(self, positions: Iterable[int]) -> list[Gist]:
@@ -148,7 +151,16 @@ class Detector:
             return None
         ours, theirs = self._claims_of(a), self._claims_of(b)
         for clash in clashes(ours, theirs) if are_alike else anchored_clashes(ours, theirs):
-            if likeness < _needed(clash, one, other, self._caution) or scopes_differ(ours, theirs, clash):
+            sides = (one, ours), (other, theirs)
+            # What a constitution chooses holds for everything, so no word in common is needed.
+            breaks_a_principle = (
+                clash.role and CONSTITUTION in (one.module, other.module) and are_declared(clash, *sides)
+            )
+            if likeness < _needed(clash, one, other, self._caution) and not breaks_a_principle:
+                continue
+            if scopes_differ(ours, theirs, clash) or (
+                self._is_strict and not is_nearly_certain(clash, likeness, *sides)
+            ):
                 continue
             # A statement that is far closer to a third one is about something else.
             if clash.kind not in _LOOSE or likeness / max(closest(a), closest(b), 0.01) >= _NEARLY_CLOSEST:
@@ -180,6 +192,12 @@ def _needed(clash: Clash, one: Statement, other: Statement, caution: float) -> f
 
 def _is_one_passage(one: Statement, other: Statement) -> bool:
     """Neighbours under one heading were written together, so where they differ they describe different cases."""
+    if (
+        one.location.path == other.location.path
+        and one.topic.startswith("Scenario")
+        and other.topic.startswith("Scenario")
+    ):
+        return True
     return (
         one.topic == other.topic != ""
         and one.location.path == other.location.path

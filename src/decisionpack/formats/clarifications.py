@@ -1,6 +1,12 @@
 """An answer as a line of a document's Clarifications, in spec-kit's form."""
 
+import re
+
+from decisionpack.language.words import shortened
 from decisionpack.model import Entry
+
+# A decision beside the sentence that asked for it. Brackets in the answer are written as square ones.
+NOTE = re.compile(r"\(Decision(?: on “[^”\n]{0,300}”)?: [^()\n]*\)")
 
 
 def clarification(entry: Entry) -> str:
@@ -10,6 +16,11 @@ def clarification(entry: Entry) -> str:
 def asked(entry: Entry) -> str:
     """How the line begins, whatever the answer."""
     return f"- Q: {one_line(entry.question.source.text)} → A: "
+
+
+def note(entry: Entry, topic: str = "") -> str:
+    about = f" on “{shortened(one_line(topic).replace('”', ''), 200)}”" if topic else ""
+    return f"(Decision{about}: {answer_of(entry).replace('(', '[').replace(')', ']')})"
 
 
 def answer_of(entry: Entry) -> str:

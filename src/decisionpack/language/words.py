@@ -132,6 +132,11 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
+def is_printable(name: str) -> bool:
+    """Unlike `str.isprintable`, this allows every kind of space, such as the ideographic one."""
+    return name.isprintable() or all(mark.isprintable() or unicodedata.category(mark) == "Zs" for mark in name)
+
+
 def without_article(phrase: str) -> str:
     return re.sub(r"^(?:an?|the|any)\s+", "", phrase, flags=re.IGNORECASE)
 

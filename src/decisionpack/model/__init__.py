@@ -30,8 +30,9 @@ from decisionpack.model.decision import (
     Summary,
 )
 from decisionpack.model.effects import RECORD_STATUS, Effect
+from decisionpack.model.layout import Layout
 from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading, Review, Verdict
-from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan, Statement
+from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan, SetAside, Statement
 from decisionpack.model.question import Claim, Option, Question, Recommendation, Rule, Source
 
 __all__ = [
@@ -54,6 +55,7 @@ __all__ = [
     "Hint",
     "Intervention",
     "Layer",
+    "Layout",
     "Location",
     "Model",
     "Module",
@@ -68,6 +70,7 @@ __all__ = [
     "Record",
     "Review",
     "Rule",
+    "SetAside",
     "Severity",
     "Source",
     "Stale",

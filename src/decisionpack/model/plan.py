@@ -77,8 +77,16 @@ class Statement(Model):
         return self.id or (self.location.path if self.decision else str(self.location))
 
 
+class SetAside(Model):
+    """Something that looks settled, and is not asked. `why` is the evidence."""
+
+    text: str
+    locations: tuple[Location, ...]
+    why: str
+
+
 class Plan(Model):
-    """`unread` maps each file that could not be read to the reason."""
+    """`unread` maps each file that could not be read to the reason, and `not_read` each that was passed over."""
 
     modules: tuple[Module, ...] = ()
     chains: tuple[Chain, ...] = ()
@@ -87,12 +95,14 @@ class Plan(Model):
     files: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     unread: dict[str, str] = Field(default_factory=dict)
+    set_aside: tuple[SetAside, ...] = ()
+    not_read: dict[str, str] = Field(default_factory=dict)
 
     def joined_with(self, other: "Plan") -> "Plan":
         declared = {module.module_id for module in self.modules}
         other = other.but(modules=tuple(module for module in other.modules if module.module_id not in declared))
-        lists = {name: getattr(self, name) + getattr(other, name) for name in Plan.model_fields if name != "unread"}
-        return self.but(**lists, unread=self.unread | other.unread)
+        lists = {name: getattr(self, name) + getattr(other, name) for name, value in self if isinstance(value, tuple)}
+        return self.but(**lists, unread=self.unread | other.unread, not_read=self.not_read | other.not_read)
 
     def gaps(self) -> Iterator[tuple[Chain, Gap]]:
         return ((chain, gap) for chain in self.chains for gap in chain.gaps)

@@ -30,7 +30,7 @@ class Rule(Model):
 class Option(Model):
     """One thing that a person can order. With `asks_for`, choosing it also takes a text, such as a missing value.
 
-    `value` is what it chooses, in words that fit into the plan. Read it and `effect` through `Question.meaning_of`.
+    Read `effect` through `Question.meaning_of`. For an open question, a claim with no subject is the chosen value.
     """
 
     label: str
@@ -41,7 +41,6 @@ class Option(Model):
     claims: tuple[Claim, ...] = ()
     rules: tuple[Rule, ...] = ()
     effect: Effect | None = None
-    value: str = ""
 
 
 class Recommendation(Model):
@@ -133,19 +132,22 @@ class Question(Model):
     @property
     def wording(self) -> str:
         """A digest of what a person reads before choosing, so that an answer to other words can be refused."""
-        offered = [option.but(effect=None, value="").plain() for option in self.options]
+        offered = [option.but(effect=None).plain() for option in self.options]
         return digest(self.text, offered)[:8]
 
     def meaning_of(self, option: Option) -> tuple[Effect, str]:
         """The option's effect and value."""
-        if option.effect:
-            return option.effect, option.value
-        return implied_by(option.label, self.source.found_as) if self.source.kind == "finding" else ("choose", "")
+        if self.source.kind != "finding":
+            return option.effect or "choose", ""
+        effect, value = (option.effect, "") if option.effect else implied_by(option.label, self.source.found_as)
+        if self.source.found_as == "open_question" and option.claims and not option.claims[0].subject:
+            value = option.claims[0].value
+        return effect, value
 
     def without_implied_effects(self) -> Self:
         """The same meaning, in format 1 wherever that can hold it."""
         options = []
         for option in self.options:
-            bare = option.but(effect=None, value="")
+            bare = option.but(effect=None)
             options.append(bare if self.meaning_of(bare) == self.meaning_of(option) else option)
         return self.but(options=tuple(options))

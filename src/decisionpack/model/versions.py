@@ -9,7 +9,7 @@ from decisionpack.model.question import Option, Question
 
 FORMAT = 2
 ADDED: dict[type[Model], dict[str, int]] = {
-    Option: {"effect": 2, "value": 2},
+    Option: {"effect": 2},
     Question: {"evidence": 2, "looks_settled": 2},
     Entry: {"damaged": 2},
     PackState: {"branch": 2, "in_settings": 2, "points": 2, "reviewed": 2},

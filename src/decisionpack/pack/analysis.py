@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from decisionpack.cache import remembered
 from decisionpack.formats.clarifications import clarification
-from decisionpack.model import Entry, Location, Module, Plan, Question
+from decisionpack.model import Entry, Location, Module, Plan, Question, Source
 from decisionpack.pack.memory import Memory
 from decisionpack.plans.layouts import MARKDOWN
 from decisionpack.plans.sources import Sources
@@ -61,7 +61,9 @@ class Analysis:
             return Findings(outline, self.writer(self.plan).all_questions(), bool(self.plan.statements))
 
         slot = f"findings {self.sources.folder.resolve()} {self.sources.named}"
-        return remembered(Findings, find, *self._inputs, self.memory.verdicts, self.memory.points, slot=slot)
+        return remembered(
+            Findings, find, *self._inputs, self.memory.verdicts, self.memory.points, self._asked_before, slot=slot
+        )
 
     @cached_property
     def points(self) -> list[Question]:
@@ -92,7 +94,19 @@ class Analysis:
     def writer(self, plan: Plan) -> "Writer":
         from decisionpack.questions import Writer
 
-        return Writer(plan, self.decided, self.detector(plan), self.memory.verdicts, self.points)
+        return Writer(plan, self.decided, self.detector(plan), self.memory.verdicts, self.points, self._recognise)
+
+    def _recognise(self, found: list[Question]) -> list[Question]:
+        from decisionpack.plans.recognising import recognised
+
+        return recognised(found, self._asked_before, {candidate.file.path for candidate in self.sources.candidates})
+
+    @cached_property
+    def _asked_before(self) -> list[tuple[str, Source]]:
+        entries = (*self.decided, *self.memory.undecided()) if self.sources.candidates else ()
+        return [
+            (entry.question.fingerprint, entry.question.source) for entry in entries if entry.question.source.locations
+        ]
 
     def detector(self, plan: Plan) -> "Detector":
         from decisionpack.pack.detection import RememberingDetector
@@ -133,11 +147,13 @@ class Analysis:
             and place.path in self.sources.documents
             and clarification(decided[uid]) not in self.sources.documents[place.path].text
         ]
+        # Only decisions can be owed, so the open questions need not be known.
+        findings = Analysis(self._project, self.sources, self.decided).writer(self.plan).finding_questions()
         return unwritten + [
-            Debt("answers", binding[finding.identity], place)
-            for finding in self.plan.findings
-            if finding.kind and finding.identity in binding
-            for place in (finding.locations if finding.kind == "open_question" else finding.locations[:1])
+            Debt("answers", binding[question.fingerprint], place)
+            for question in findings
+            if question.source.found_as in ("open_question", "undecided") and question.fingerprint in binding
+            for place in question.source.locations[: None if question.source.found_as == "open_question" else 1]
         ]
 
     def _overruled(self, plan: Plan, files: Collection[str] | None = None) -> list[Debt]:

@@ -1,5 +1,6 @@
-"""What models have said about the project's plans."""
+"""What the ledger remembers about the project's plans, beside the decisions."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,6 +15,8 @@ class Memory:
     verdicts: tuple[Verdict, ...] = ()
     points: tuple[Entry, ...] = ()
     reviewed: frozenset[str] = frozenset()
+    # The plans' questions that have no decision. Only writing questions needs them, and there may be thousands.
+    undecided: Callable[[], Sequence[Entry]] = tuple
 
     @classmethod
     def of(cls, ledger: Ledger) -> Self:
@@ -25,4 +28,5 @@ class Memory:
             tuple(verdicts.values()),
             tuple(sorted(points, key=lambda entry: order[entry.question.fingerprint])),
             frozenset(digest for pack in packs for digest in pack.reviewed),
+            lambda: ledger.entries(["pending", "deferred", "revoked", "withdrawn"]),
         )

@@ -11,7 +11,7 @@ from decisionpack.plans import vocabulary as words
 from decisionpack.plans.markdown import Block, Document, plain
 
 REQUIREMENT_ID = re.compile(r"\b(?!US-?\d)[A-Z]{2,4}-\d{1,4}[a-z]?\b")
-_QUESTION = re.compile(r"\W*(?:Q\d*|P|F|Вопрос|问|問|質問|질문)\W{0,3}[:：]\**\s*", re.IGNORECASE)
+_QUESTION = re.compile(r"\W{0,9}(?:Q\d*|Question|P|F|Вопрос|问|問|質問|질문)\W{0,3}[:：]\**\s*", re.IGNORECASE)
 _ANSWER = re.compile(r"(?:→|->|=>|\n)\W*(?:A\d*|R|Ответ|答|回答|답변?|Answer)\W{0,3}[:：]\**\s*|→\s*", re.IGNORECASE)
 _LABELLED = re.compile(r"([^:：]{2,60})[:：]\s*(.+)")
 _ABOUT_DECISIONS = re.compile(r"decision|resolved|answer|[决決][定策]|已解|결정", re.IGNORECASE)
@@ -24,6 +24,7 @@ class KnownAnswer:
     topic: str
     answer: str
     place: Location
+    is_written_in_place: bool = False
 
     @cached_property
     def gist(self) -> frozenset[str]:
@@ -71,6 +72,8 @@ def _decided_in(document: Document, block: Block, previous: Block | None) -> Ite
         label = words.ANSWER_LABEL.match(text)
         if label and not label[0].strip("*_ ").casefold().startswith("status"):
             topic = lines[0] if offset else block.parent.text if block.parent else next(reversed(titles), "")
+            asked = previous.text if previous and not offset and _QUESTION.match(previous.text) else topic
+            topic = asked[question.end() :] if (question := _QUESTION.match(asked)) else topic
             yield KnownAnswer(plain(topic), plain(text[label.end() :]), document.at(block.line + offset))
             return
     if previous and previous.kind == "heading" and len(titles) > 1 and words.ANSWER_COLUMN.match(titles[-1]):

@@ -16,6 +16,9 @@ _METHODS = ("get", "put", "post", "delete", "patch")
 _PARAMETER = re.compile(r"\{.*|:.+|\[.*|<.*|\$.+|\d+")
 # An endpoint counts as an orphan only where tasks name nearly all of its siblings.
 _MOST = 0.8
+_RENAMES = re.compile(r"\b(?:renam|mov|replac|migrat|chang)\w+|→|->", re.IGNORECASE)
+# What follows the old side of a rename.
+_OLD_SIDE = re.compile(r"[`*\s]*(?:→|->|=>|to|with)[`*\s]*(?:[A-Z]{3,6}[`\s]+)?/")
 _Key = tuple[str, tuple[str, ...]]
 
 
@@ -68,6 +71,8 @@ def _named_in(document: Document) -> Iterator[tuple[_Key, str, Location]]:
     for block in document.blocks:
         for line, text in block.lines() if "/" in block.text else ():
             for route in mentions.endpoints(text):
+                if _OLD_SIDE.match(text, route.end) and _RENAMES.search(text):
+                    continue
                 methods, _, path = route.text.rpartition(" ")
                 for method in re.split(r"[/|]", methods) if methods and "*" not in path.rstrip("*") else ():
                     path = path.rstrip("*")

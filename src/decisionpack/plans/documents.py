@@ -1,7 +1,7 @@
 """What one file says by itself. That is remembered by its content, so an edit to one file reads only that file."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -9,13 +9,16 @@ from decisionpack.cache import remembered
 from decisionpack.errors import InputError
 from decisionpack.formats.yaml_text import parse_data
 from decisionpack.model import Statement
-from decisionpack.plans import adr, contracts
-from decisionpack.plans.layouts import Member
+from decisionpack.plans import contracts
+from decisionpack.plans import vocabulary as words
+from decisionpack.plans.layouts import DOCUMENT, Member, is_paperwork
 from decisionpack.plans.markdown import Document, parse_markdown
+from decisionpack.plans.readers import adr, openspec
 from decisionpack.plans.sources import Candidate
 from decisionpack.plans.statements import statements_in
 
 _OUR_OWN_RECORD = re.compile(r"\A---\s*\ndecisionpack:")
+_OF_A_MANUAL = re.compile(r"^\W*questions\W*$|issues?|[?？]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,11 @@ class Contents:
     operations: tuple[contracts.Operation, ...] = ()
     warnings: tuple[str, ...] = ()
     problem: str = ""
+    # Why a file that is not read may be a plan all the same.
+    suspicion: str = ""
+    # In OpenSpec: the requirements that a change replaces, and the one that each line of a standing spec belongs to.
+    replaces: tuple[str, ...] = ()
+    requirements: dict[int, str] = field(default_factory=dict)
 
 
 class PlanFile:
@@ -63,7 +71,16 @@ class PlanFile:
             return candidate.member
         if adr.is_adr(self.path, candidate.file.text().text):
             return Member("adr", candidate.folder_name, str(path.parent))
-        return Member("markdown", path.stem, self.path) if candidate.chosen else None
+        is_chosen = self._has_open_questions if candidate.chosen == "in docs" else candidate.chosen
+        return Member(DOCUMENT, path.stem, self.path) if is_chosen else None
+
+    @cached_property
+    def _has_open_questions(self) -> bool:
+        """A manual's "Questions" or "Known issues" doesn't count."""
+        text = self.candidate.file.text().text
+        titles = (title.strip("#*:： ") for title in re.findall(r"^#+ .{1,90}$", text, re.MULTILINE))
+        is_titled = any(words.QUESTION_HEADING.search(title) and not _OF_A_MANUAL.search(title) for title in titles)
+        return is_titled or "[NEEDS CLARIFICATION:" in text
 
     def _read(self) -> Contents:
         candidate = self.candidate
@@ -73,17 +90,29 @@ class PlanFile:
             return self._read_markdown() if candidate.kind == "markdown" else self._read_contract()
         except InputError as error:
             may_be_a_record = candidate.kind == "markdown" and re.search(r"adr|decision", self.path, re.IGNORECASE)
-            return Contents(problem=str(error) if candidate.member or candidate.chosen or may_be_a_record else "")
+            return Contents(
+                problem=str(error)
+                if candidate.member or candidate.chosen not in ("", "in docs") or may_be_a_record
+                else ""
+            )
 
     def _read_markdown(self) -> Contents:
         source = self.candidate.file.text()
         if "\0" in source.text and (self.candidate.member or self.candidate.chosen == "by name"):
             raise InputError.at(self.path, "", "this is not a text file", "Save it as UTF-8, or remove it.")
-        if "\0" in source.text or _OUR_OWN_RECORD.match(source.text) or not self._member:
+        if "\0" in source.text or _OUR_OWN_RECORD.match(source.text):
             return Contents()
+        if not self._member:
+            is_suspect = self._has_open_questions and not is_paperwork(self.path)
+            return Contents(suspicion="It has open questions, but is in no place for plans." if is_suspect else "")
         stands = self._member.layout != "adr" or adr.read_record(self.document).stands
         statements = tuple(statements_in(self.document, self._member.layout)) if stands else ()
-        return Contents(True, self._member, statements, warnings=source.warnings)
+        contents = Contents(True, self._member, statements, warnings=source.warnings)
+        if self._member.layout != "openspec":
+            return contents
+        if "/changes/" in self._member.home:
+            return replace(contents, replaces=openspec.replaced_by(self.document))
+        return replace(contents, requirements=openspec.requirements_by_line(self.document))
 
     def _read_contract(self) -> Contents:
         source, member = self.candidate.file.text(), self.candidate.member

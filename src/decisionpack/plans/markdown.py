@@ -14,7 +14,17 @@ from decisionpack.plans.vocabulary import MARKER
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _WHOLE_FILE_FENCE = re.compile(r"\A\s*(`{3,}) ?(?:markdown|md)[ \t]*\n(.*\n)\1`*\s*\Z", re.DOTALL)
-_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
+# A comment, or the code in which "<!--" is only text.
+_COMMENT_OR_CODE = re.compile(
+    r"(?P<code>^[ \t]*+(?P<fence>```|~~~).*?(?:\n[ \t]*+(?P=fence)|\Z)|`[^`\n]++`)|<!--(?:(?!<!--|-->).)*+-->",
+    re.DOTALL | re.MULTILINE,
+)
+_TABLE_LINE = re.compile(r"^[ \t>]*+\|.*`.*", re.MULTILINE)
+_YAML_KEY = re.compile(r"\s*(?:#.*\n\s*)*[\w\"'-]+:")
+# "[FEATURE NAME]", "{short title}" or "<Project name>".
+_PLACEHOLDER_TITLE = re.compile(
+    r"(?<![\w`/])[\[{<](?:FEATURE|PROJECT|[\w ]{0,30}(?:name|title)\b[^\]}>]{0,80})[\]}>](?!\()", re.I
+)
 _CHECKBOX = re.compile(r"\[([ xX~-])\]\*?\s+")
 _LINK = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,500}\)")
 _EMPHASIS = re.compile(
@@ -28,7 +38,7 @@ _EMPHASIS = re.compile(
 class Block:
     """`text` is the source without list and heading marks. A list item's own text is its first paragraph."""
 
-    kind: Literal["heading", "paragraph", "item", "row", "code"]
+    kind: Literal["heading", "paragraph", "item", "row", "header", "code"]
     line: int
     text: str = ""
     headings: tuple["Block", ...] = ()
@@ -65,7 +75,17 @@ class Document:
     @cached_property
     def has_markers(self) -> bool:
         """One search of the whole text spares two of every block."""
-        return bool(re.search(MARKER, self.source.replace("\u00a0", " "), re.IGNORECASE))
+        return bool(re.search(MARKER, re.sub(r"\n[\s>]*|\u00a0", " ", self.source), re.IGNORECASE))
+
+    @property
+    def is_a_template(self) -> bool:
+        """Its title was never filled in."""
+        title = next((block.text[:300] for block in self.blocks if block.kind == "heading"), "")
+        return bool(_PLACEHOLDER_TITLE.search(title))
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.source.split("\n")
 
     def at(self, line: int, quote: str = "") -> Location:
         return Location(path=self.path, line=line, quote=quote)
@@ -85,9 +105,19 @@ def parse_markdown(path: str, module: str, text: str) -> Document:
     if fenced := _WHOLE_FILE_FENCE.match(text):
         text = "\n" * text.count("\n", 0, fenced.start(2)) + fenced[2]
     front = _FRONT_MATTER.match(text)
+    # Two rules with text between them are no front matter.
+    if front and (not _YAML_KEY.match(front[1]) or re.search(MARKER, front[1], re.IGNORECASE)):
+        text, front = text.replace(front[0], f"***\n{front[1]}***\n", 1), None
     body = "\n" * front[0].count("\n") + text[front.end() :] if front else text
-    body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), body).replace("\u00a0", " ")
+    if "<!--" in body:
+        body = _COMMENT_OR_CODE.sub(lambda found: found["code"] or "\n" * found[0].count("\n"), body)
+    body = _TABLE_LINE.sub(_with_escaped_pipes, body).replace("\u00a0", " ")
     return Document(path, module, text, front[1] if front else "", _Outline().read(_parser().parse(body)))
+
+
+def _with_escaped_pipes(row: re.Match[str]) -> str:
+    """Authors mean a pipe in a code span as text, though CommonMark would end the cell there."""
+    return re.sub(r"`[^`]++`", lambda code: re.sub(r"(?<!\\)\|", r"\\|", code[0]), row[0])
 
 
 @cache
@@ -147,5 +177,6 @@ class _Outline:
     def _row(self, line: int, cells: list[str], *, is_header: bool) -> None:
         if is_header:
             self._columns = [plain(cell).casefold() or f"column {at}" for at, cell in enumerate(cells)]
+            self._add(Block("header", line, " | ".join(cells)))
         else:
             self._add(Block("row", line, " | ".join(cells), cells=dict(zip(self._columns, cells, strict=False))))

@@ -1,23 +1,34 @@
 """A module's open questions: each asked once, with all of its places and any answer that the plan proposes."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 
-from decisionpack.model import Finding, Location, Severity, fingerprint, unique
+from decisionpack.formats.clarifications import NOTE
+from decisionpack.language.words import shortened, terms
+from decisionpack.model import Finding, Location, SetAside, Severity, fingerprint, unique
+from decisionpack.plans import settling
 from decisionpack.plans import vocabulary as words
 from decisionpack.plans.answers import REQUIREMENT_ID, KnownAnswer, clarifications, decisions, gist, overlap
+from decisionpack.plans.loose_ends import LooseEnd, loose_ends
 from decisionpack.plans.markdown import Block, Document, plain
-from decisionpack.plans.markers import Marker, markers_in
-from decisionpack.plans.open_items import Item, is_answered, question_items
+from decisionpack.plans.markers import Marker, markers_in, without_markers
+from decisionpack.plans.open_items import ASKS, Item, question_items
 
 _SAME_QUESTION = 0.7
 _ANSWERS_IT = 0.6
+# Two texts that differ in no more words than this differ in their subject, and not in their phrasing.
+_ONE_THING_SWAPPED = 4
+_MOST_ANSWERS = 300
 _BARE_MARKER = re.compile(rf"[\[(【]?{words.MARKER}[\])】]?[:：]?", re.IGNORECASE)
-_LEADING_ID = re.compile(r"(?:(?:O?Q|question)[ -]?\d*|\d+)\s?[:：.)]\s*", re.IGNORECASE)
-_UNFILLED_TEMPLATE = re.compile(r"^# .*\[FEATURE(?: NAME)?\]", re.MULTILINE)
+_LEADING_ID = re.compile(r"(?:(?:O?Q|(?:open )?question)[ -]?\d*|\d+)\s?[:：.)]\s*", re.IGNORECASE)
+_NUMBER = re.compile(r"(?<![A-Za-z])O?Q-?\d+")
+_UNCLEAR = re.compile(
+    r"\W{0,3}(?:what(?:'s|’s| is| remains) )?(?:unclear|unknown|question)\W{0,3}[:：]\W*", re.IGNORECASE
+)
 
 
 @dataclass
@@ -30,26 +41,52 @@ class _Open:
     alternatives: tuple[str, ...] = ()
     advice: KnownAnswer | None = None
     refs: tuple[str, ...] = field(default=())
+    topic: str = ""
+    # It is only left open in passing, by a word such as TBD.
+    in_passing: bool = False
+    # In a table, the cell that leaves it open. A column of the same blank is one question.
+    cell: str = ""
+    # The evidence that it is settled.
+    why: str = ""
 
     @cached_property
     def gist(self) -> frozenset[str]:
         return gist(self.question)
 
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """What the sentence around its marker is about."""
+        return gist(self.around or self.topic) - self.gist
 
-def open_questions(documents: Sequence[Document]) -> Iterator[Finding]:
-    found = _merged([one for document in documents for one in _open_in(document)])
-    proposed = [known for document in documents if found for known in (*decisions(document), *clarifications(document))]
+
+def open_questions(documents: Sequence[Document], closed: str = "") -> Iterator[Finding | SetAside]:
+    """With `closed`, all of them are settled for that reason."""
+    marked = [one for document in documents for one in _marked_in(document)]
+    proposed = [
+        known for document in documents if marked for known in (*decisions(document), *clarifications(document))
+    ]
+    by_topic = {terms(known.topic): known for known in proposed if len(known.gist) > 1}
+    for one in marked:
+        known = by_topic.get(terms(one.question))
+        if known and known.place.path != one.places[0].path and not one.why:
+            one.why = _answered_by(known)
+        one.why = closed or one.why
+    yield from (SetAside(text=one.question, locations=tuple(one.places), why=one.why) for one in marked if one.why)
+    found = _merged([one for one in marked if not one.why])
+    askers = Counter(one.question.casefold() for one in found)
     for one in found:
         advice = one.advice or _best_answer(one, proposed)
-        identity = fingerprint(
-            "open question", documents[0].module, one.question, one.around if len(one.gist) < 4 else ""
+        needs_its_subject = len(one.gist) < 4 or askers[one.question.casefold()] > 1
+        subject = (
+            (one.around or (one.topic if askers[one.question.casefold()] > 1 else "")) if needs_its_subject else ""
         )
+        identity = fingerprint("open question", documents[0].module, one.question, subject)
         yield Finding(
             kind="open_question",
             identity=identity,
             finding_id=f"OPEN-{identity[:6]}",
             category="ambiguity",
-            description=one.question,
+            description=f"{one.topic}: {one.question}" if one.topic else one.question,
             title=one.around,
             severity=_severity(one),
             alternatives=one.alternatives,
@@ -61,37 +98,80 @@ def open_questions(documents: Sequence[Document]) -> Iterator[Finding]:
         )
 
 
-def _open_in(document: Document) -> list[_Open]:
-    if _UNFILLED_TEMPLATE.search(document.source):
-        return []
-    items = list(question_items(document))
-    owners = {block: (item, is_open) for item, is_open in items for block in (item.block, *item.body)}
+def _marked_in(document: Document) -> list[_Open]:
+    items = [
+        (item, settling.why_answered(item) or settling.why_its_section_settles(item))
+        for item in question_items(document)
+    ]
+    owners = {block: (item, why) for item, why in items for block in (item.block, *item.body)}
     marked: set[Block] = set()
     found: list[_Open] = []
+    blanket = settling.why_all_markers_are(document) if document.has_markers else ""
     for block in document.blocks if document.has_markers else ():
         for marker in markers_in(block):
-            item, is_open = owners.get(block) or (None, not _is_answered_in_place(block, marker))
-            if is_open:
-                found.append(_from_marker(document, block, marker, item))
-                marked.add(item.block if item else block)
-    found += [_from_item(document, item) for item, is_open in items if is_open and item.block not in marked]
+            item, why = owners.get(block) or (None, _why_answered_in_place(block, marker))
+            found.append(replace(_from_marker(document, block, marker, item), why=why or blanket))
+            marked.add(item.block if item else block)
+    found += [replace(_from_item(document, item), why=why) for item, why in items if item.block not in marked]
+    for block in document.blocks:
+        if block not in owners and block not in marked:
+            found += (_from_a_loose_end(document, end) for end in loose_ends(block))
 
-    answered = list(clarifications(document))
-    settled = [known.gist for known in answered] + [gist(item.question) for item, is_open in items if not is_open]
-    found = [one for one in found if not any(overlap(one.gist, other) >= _SAME_QUESTION for other in settled)]
+    answered = [
+        replace(known, is_written_in_place=_is_in_the_body(known, document))
+        for known in islice(clarifications(document), _MOST_ANSWERS)
+    ]
+    answered += [KnownAnswer(item.question, why, document.at(item.line)) for item, why in items if why]
+    for one in found:
+        if not one.why and (
+            known := next((known for known in answered[:_MOST_ANSWERS] if _is_about(known, one)), None)
+        ):
+            one.why = _answered_by(known)
     # Clarifying rewrites a spec's body but not its "Execution Flow" block, whose markers then linger.
-    body = [one.gist for one in found if not one.in_a_fence]
-    return [one for one in found if not (answered and one.in_a_fence) or any(overlap(one.gist, g) >= 0.5 for g in body)]
+    body = [one.gist for one in found if not one.in_a_fence and not one.why][:_MOST_ANSWERS]
+    for one in found if any(clarifications(document)) else ():
+        if one.in_a_fence and not one.why and not any(overlap(one.gist, other) >= 0.5 for other in body):
+            one.why = "The spec was clarified, and only its summary of the process still has this marker."
+    if document.is_a_template:
+        return [replace(one, why="The document is a template whose title was never filled in.") for one in found]
+    return found
 
 
-def _is_answered_in_place(block: Block, marker: Marker) -> bool:
-    titles = (words.STILL_OPEN.sub("", plain(heading.text)) for heading in block.headings[1:])
-    if any(re.search(r"resolved|resolution|已解|解決済", title, re.IGNORECASE) for title in titles):
+def _is_in_the_body(known: KnownAnswer, document: Document) -> bool:
+    """The answer already stands where it was asked, so a marker with the very same words is on another subject."""
+    return document.source.count(known.answer.rstrip(".")) > 1
+
+
+def _is_about(known: KnownAnswer, one: _Open) -> bool:
+    """An answer to "the size of photos" is none to "the size of videos", however alike they read."""
+    if overlap(one.gist, known.gist) < _SAME_QUESTION:
+        return False
+    ours, theirs = one.gist | one.subject, known.gist
+    if known.is_written_in_place and one.gist == theirs and one.subject and not one.in_a_fence:
+        return False
+    if theirs <= ours:
         return True
+    return one.gist <= theirs | gist(known.answer) or len(one.gist ^ theirs) > _ONE_THING_SWAPPED
+
+
+def _answered_by(known: KnownAnswer) -> str:
+    return f"{known.place} answers it: {shortened(known.answer, 160)}"
+
+
+def _why_answered_in_place(block: Block, marker: Marker) -> str:
     # In a paragraph of "**Label**: value" lines, only the very next line can be this marker's answer.
     own_line, _, rest = marker.after.partition("\n")
     after = marker.after if block.kind == "item" or words.ANSWER_LABEL.match(rest) else own_line
-    return block.kind != "row" and is_answered(Item(replace(block, checked=None), f"Why? {after}", 0, block.children))
+    # A decision that `apply` wrote on this line is another marker's.
+    item = Item(replace(block, checked=None), f"Why? {NOTE.sub('', without_markers(after))}", 0, block.children)
+    return settling.why_its_heading_settles(block) or (
+        "" if block.kind in ("row", "header") else settling.why_answered(item)
+    )
+
+
+def _from_a_loose_end(document: Document, end: LooseEnd) -> _Open:
+    place = document.at(end.line, end.quote)
+    return _Open(end.sentence, "", [place], end.section, topic=end.topic, in_passing=True, why=end.why, cell=end.cell)
 
 
 def _from_marker(document: Document, block: Block, marker: Marker, item: Item | None) -> _Open:
@@ -99,7 +179,7 @@ def _from_marker(document: Document, block: Block, marker: Marker, item: Item | 
     question = marker.question or _without_id(around.replace("___", "").strip(" :："))
     if not marker.question and re.search(r"[?？]", question):
         around = ""
-    source_line = document.source.split("\n")[marker.line - 1]
+    source_line = document.lines[marker.line - 1]
     found = _Open(
         question, around, [document.at(marker.line, source_line.strip()[:1000])], in_a_fence=block.kind == "code"
     )
@@ -116,7 +196,12 @@ def _from_item(document: Document, item: Item) -> _Open:
             f"{column}: {plain(cell)}" for column, cell in item.block.cells.items() if plain(cell) != question
         )
     place = document.at(item.line, f"{plain(item.text)} {details}".strip()[:1000])
-    return _with_details(_Open(question, "", [place], refs=tuple(REQUIREMENT_ID.findall(question))[:1]), document, item)
+    found = _Open(question, "", [place], refs=tuple(REQUIREMENT_ID.findall(question))[:1], topic=item.topic)
+    # A bare topic, with the question itself beneath it.
+    beneath = [plain(block.text) for block in item.body if _UNCLEAR.match(block.text) or ASKS.search(block.text)]
+    if beneath and not ASKS.search(question) and not words.ADVICE_LABEL.match(beneath[0]):
+        found.question, found.topic = _UNCLEAR.sub("", beneath[0], count=1), question.rstrip(":：")
+    return _with_details(found, document, item)
 
 
 def _with_details(found: _Open, document: Document, item: Item) -> _Open:
@@ -135,25 +220,50 @@ def _without_id(text: str) -> str:
 def _merged(found: list[_Open]) -> list[_Open]:
     """The copy in a requirement leads, so that removing a summary's copy doesn't change the question's identity."""
     kept: list[_Open] = []
+    by_cause: dict[str, _Open] = {}
     by_word: dict[str, list[_Open]] = defaultdict(list)
-    for one in sorted(found, key=lambda one: (not one.refs, one.in_a_fence)):
+    for one in sorted(found, key=lambda one: (one.in_passing, _only_points_at_one(one), not one.refs, one.in_a_fence)):
+        cause = _cause_of(one)
         candidates = {id(other): other for word in sorted(one.gist) for other in by_word[word][-20:]}
-        twin = next((other for other in candidates.values() if _is_twin(one, other)), None)
+        twin = by_cause.get(cause) if one.cell or _only_points_at_one(one) else None
+        twin = twin or next((other for other in candidates.values() if _is_twin(one, other)), None)
         if twin:
             twin.places += one.places
             twin.advice, twin.alternatives = twin.advice or one.advice, twin.alternatives or one.alternatives
             continue
         kept.append(one)
+        if cause:
+            by_cause[cause] = one
         for word in one.gist:
             by_word[word].append(one)
     return kept
 
 
+def _cause_of(one: _Open) -> str:
+    """Equal for the blanks of one column, and for a numbered question and the markers that say "see Q1"."""
+    number = (
+        _NUMBER.search(one.question) if _only_points_at_one(one) else _NUMBER.match(one.places[0].quote.lstrip("-*# "))
+    )
+    if number:
+        return f"{one.places[0].path} {number[0]}"
+    return one.cell and f"{one.places[0].path} {one.section} {one.cell}"
+
+
+def _only_points_at_one(one: _Open) -> bool:
+    return bool(one.around and _NUMBER.search(one.question[-6:]))
+
+
 def _is_twin(one: _Open, other: _Open) -> bool:
-    if one.refs and other.refs and one.refs != other.refs:
-        return one.question == other.question and len(one.gist) >= 4
     if one.question.casefold() == other.question.casefold():
-        return True
+        # The same marker on two subjects is two questions. A summary of the process only repeats one.
+        on_other_subjects = one.subject - other.subject and other.subject - one.subject
+        return (
+            one.in_a_fence
+            or not on_other_subjects
+            or (one.places[0].path != other.places[0].path and len(one.gist) >= 4)
+        )
+    if (one.refs and other.refs and one.refs != other.refs) or _differ_in_one_thing(one, other):
+        return False
     # Neighbours in one list are different questions, however alike they are worded.
     same_list = (one.places[0].path, one.section, one.in_a_fence) == (
         other.places[0].path,
@@ -165,6 +275,11 @@ def _is_twin(one: _Open, other: _Open) -> bool:
     return not same_list and overlap(one.gist, other.gist) >= enough and alike >= (0.3 if one.in_a_fence else 0.5)
 
 
+def _differ_in_one_thing(one: _Open, other: _Open) -> bool:
+    ours, theirs = terms(one.question), terms(other.question)
+    return len(ours) == len(theirs) and sum(a != b for a, b in zip(ours, theirs, strict=True)) == 1
+
+
 def _best_answer(one: _Open, proposed: list[KnownAnswer]) -> KnownAnswer | None:
     about = one.gist | gist(one.around)
 
@@ -174,7 +289,7 @@ def _best_answer(one: _Open, proposed: list[KnownAnswer]) -> KnownAnswer | None:
         shared = len(known.gist & about)
         return shared / len(known.gist) + shared / 100 if shared > 1 or (shared and about <= known.gist) else 0
 
-    elsewhere = [known for known in proposed if known.place.path != one.places[0].path]
+    elsewhere = [known for known in proposed[:_MOST_ANSWERS] if known.place.path != one.places[0].path]
     best = max(elsewhere, key=fit, default=None)
     return best if best and fit(best) >= _ANSWERS_IT else None
 
@@ -183,7 +298,9 @@ def _severity(one: _Open) -> Severity:
     said = f"{one.section} {one.question}"
     return (
         "info"
-        if words.NOT_URGENT.search(one.section) or "DEFERRED" in said
+        if words.NOT_URGENT.search(one.section)
+        or "DEFERRED" in said
+        or (one.in_passing and not re.search(r"MUST|SHALL", said))
         else "critical"
         if words.URGENT.search(one.section)
         else "warning"

@@ -12,16 +12,28 @@ from decisionpack.cache import remembered
 from decisionpack.errors import InputError, NoPlanError
 from decisionpack.formats.text import Text, decode, read_bytes
 from decisionpack.formats.tree import Tree, is_file_inside
+from decisionpack.language.words import is_printable
 from decisionpack.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES
-from decisionpack.model import Plan, digest
-from decisionpack.plans import layouts
-from decisionpack.plans.layouts import DATA, MARKDOWN, Member
+from decisionpack.model import Layout, Plan, digest
+from decisionpack.plans.layouts import (
+    DATA,
+    HISTORY,
+    LOOKED_FOR,
+    MARKDOWN,
+    Layouts,
+    Member,
+    is_in_docs,
+    is_paperwork,
+    is_tooling,
+)
 
 RECONCILIATION = "agent_output/reconciliation"
 REVIEWS = "agent_output/reviews"
 GLOBAL_FLOW = f"{RECONCILIATION}/global_flow.json"
 TRACEABILITY = f"{RECONCILIATION}/traceability.json"
 _MAX_CONTRACT_BYTES = 8 * MAX_DOCUMENT_BYTES
+# Why a file that no layout claims is read. One that is only in docs/ must also have a section of open questions.
+_Choice = Literal["by name", "by folder", "by its title", "in docs", ""]
 
 
 @dataclass(frozen=True)
@@ -49,7 +61,7 @@ class Candidate:
     file: File
     kind: Literal["markdown", "contract", "attachment"]
     member: Member | None
-    chosen: Literal["by name", "by folder", ""]
+    chosen: _Choice
     folder_name: str
 
     @property
@@ -83,6 +95,7 @@ class Sources:
     folder: Path
     named: tuple[str, ...] = ()
     listed: tuple[str, ...] = ()
+    layouts: tuple[Layout, ...] = ()
 
     def read(self, *, statements_only: bool = False) -> Plan:
         from decisionpack.plans.pipeline import read_pipeline
@@ -90,8 +103,10 @@ class Sources:
 
         pipeline = read_pipeline(self.pipeline) if self.pipeline else None
         specs = read_specs(self.candidates, self._unlisted_folders, statements_only=statements_only)
+        specs = specs.but(not_read=specs.not_read | self._passed_over)
         if not (pipeline or self._claimed or specs.files or specs.unread or self.missing):
-            cure = f"Looked for {layouts.LOOKED_FOR}. To read other Markdown, name it: `dpack scan docs/prd.md`."
+            cure = f"Looked for {LOOKED_FOR}. To read other Markdown, name it: `dpack scan docs/prd.md`."
+            cure += "".join(f"\nNot read: {path}. {why}" for path, why in list(specs.not_read.items())[:10])
             raise NoPlanError.at(str(self.folder.resolve()), "", "no plan is here", cure)
         gone = (
             f"{name} is listed as part of the plan, but is not here. Correct `plan` in decisionpack.toml."
@@ -105,7 +120,7 @@ class Sources:
         """Equal only where `read` gives the same plan."""
         pipeline = [(file.path, file.digest, file.problem) for file in self.pipeline.values()]
         specs = [candidate.identity for candidate in self.candidates]
-        return digest(pipeline, specs, self._unlisted_folders, bool(self._claimed), self.missing)
+        return digest(pipeline, specs, self._unlisted_folders, self._passed_over, self.missing)
 
     @cached_property
     def documents(self) -> dict[str, PlanDocument]:
@@ -144,14 +159,14 @@ class Sources:
         if not self.folder.is_dir():
             raise InputError.at(str(self.folder), "", "no such folder", "Name the folder that holds the plan.")
         tree = Tree(self.folder)
-        files = dict.fromkeys(file for file in tree.files() if file.isprintable())
+        files = dict.fromkeys(file for file in tree.files() if is_printable(file))
         root = self.folder.resolve()
         # What is named outright is read, even if git ignores it.
         for name in self.named or self.listed:
             if (root / name).is_file() and (self.named or is_file_inside(root, name)):
                 files[name] = None
             elif name != "." and not any(_within([name], files)) and (root / name).resolve().is_relative_to(root):
-                files |= dict.fromkeys(f"{name}/{file}" for file in Tree(root / name).files() if file.isprintable())
+                files |= dict.fromkeys(f"{name}/{file}" for file in Tree(root / name).files() if is_printable(file))
         return list(files), tree.unlisted
 
     @cached_property
@@ -159,9 +174,21 @@ class Sources:
         return list(_within(self.named, self._tree[0])) if self.named else self._tree[0]
 
     @cached_property
+    def _layouts(self) -> Layouts:
+        return Layouts(self._tree[0], "/".join(self.folder.resolve().parts[-4:]), self.layouts)
+
+    @cached_property
     def _claimed(self) -> dict[str, Member]:
-        claimed = layouts.members(self._tree[0], "/".join(self.folder.resolve().parts[-4:]))
-        return {path: claimed[path] for path in self._paths if path in claimed}
+        return {path: member for path in self._paths if (member := self._layouts.member(path))}
+
+    @cached_property
+    def _passed_over(self) -> dict[str, str]:
+        """Files in a layout's place that are no part of this plan, unless they are named."""
+        reasons = {
+            path: HISTORY if member.layout == HISTORY else self._layouts.why_not_ours(path)
+            for path, member in self._claimed.items()
+        }
+        return {path: why for path, why in reasons.items() if why and path not in (self.named or self.listed)}
 
     @property
     def _unlisted_folders(self) -> list[str]:
@@ -170,24 +197,34 @@ class Sources:
     def _candidate(self, path: str) -> Candidate | None:
         member, names = self._claimed.get(path), self.named or self.listed
         is_data = path.casefold().endswith(DATA)
-        if member and member.layout == "archive" and path not in names:
+        if path in self._passed_over:
             return None
-        if not (is_data or path.casefold().endswith(MARKDOWN) or path in names):
-            # A contract in a language that only a model reads, such as GraphQL.
-            return Candidate(self._open(path, MAX_DOCUMENT_BYTES), "attachment", member, "", "") if member else None
-        folder_name = PurePosixPath(path).parent.name or self.folder.resolve().name
-        if is_data:
-            if not member and not re.search(r"openapi|swagger", path, re.IGNORECASE):
+        if member and member.layout == HISTORY:
+            member = None
+        is_a_contract = "/contracts/" in f"/{path}"
+        if path.casefold().endswith(MARKDOWN) or (not is_data and (path in names or (member and not is_a_contract))):
+            chosen = self._why_chosen(path)
+            if not (member or chosen) and (is_tooling(path) or self._layouts.why_not_ours(path)):
                 return None
+            folder_name = PurePosixPath(path).parent.name or self.folder.resolve().name
+            return Candidate(self._open(path, MAX_DOCUMENT_BYTES), "markdown", member, chosen, folder_name)
+        if is_data and (member or re.search(r"openapi|swagger", path, re.IGNORECASE)):
             return Candidate(
                 self._open(path, _MAX_CONTRACT_BYTES), "contract", member, "", PurePosixPath(path).parent.name
             )
+        # A contract in a language that only a model reads, such as GraphQL.
+        return Candidate(self._open(path, MAX_DOCUMENT_BYTES), "attachment", member, "", "") if member else None
+
+    def _why_chosen(self, path: str) -> _Choice:
+        names = self.named or self.listed
+        if path in names:
+            return "by name"
         inner = [path if name == "." else path[len(name) :] for name in names if any(_within([name], [path]))]
-        is_loose = inner and not layouts.is_tooling(min(inner, key=len)) and not layouts.is_project_paperwork(path)
-        chosen: Literal["by name", "by folder", ""] = "by name" if path in names else "by folder" if is_loose else ""
-        if not member and not chosen and layouts.is_tooling(path):
-            return None
-        return Candidate(self._open(path, MAX_DOCUMENT_BYTES), "markdown", member, chosen, folder_name)
+        if inner and not is_tooling(min(inner, key=len)) and not is_paperwork(path):
+            return "by folder"
+        if is_tooling(path) or self._layouts.why_not_ours(path):
+            return ""
+        return "by its title" if self._layouts.is_named_like_a_plan(path) else "in docs" if is_in_docs(path) else ""
 
     def _open(self, path: str, limit: int) -> File:
         try:

@@ -1,14 +1,17 @@
 """Joining spec folders and Markdown documents into a plan."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from decisionpack.cache import remembered
-from decisionpack.model import Chain, Finding, Module, Plan, digest, unique
+from decisionpack.language.words import terms
+from decisionpack.model import Chain, Finding, Module, Plan, SetAside, digest, unique
 from decisionpack.plans import contracts, layouts
 from decisionpack.plans.documents import PlanFile
 from decisionpack.plans.layouts import Member
+from decisionpack.plans.readers import reader_for
+from decisionpack.plans.readers.interface import Feature, Found
 from decisionpack.plans.sources import Candidate
 
 
@@ -26,14 +29,23 @@ def read_specs(candidates: Sequence[Candidate], unlisted_folders: Sequence[str],
     pool = None if any(name.casefold().endswith(layouts.DATA) for name in unread) else _Pool(read)
     items = [] if statements_only else [item for module in modules.items() for item in _items_of(*module, pool)]
     in_order = [file for own in modules.values() for file in own] + [file for file in read if not file.contents.member]
+    replaced = {name for file in read for name in file.contents.replaces}
+    features = {member.module for member in modules if member.layout in ("spec-kit", "kiro", "openspec")}
     return Plan(
         modules=tuple(Module(module_id=name) for name in unique(member.module for member in modules)),
         chains=tuple(item for item in items if isinstance(item, Chain)),
-        findings=tuple(item for item in items if isinstance(item, Finding)),
-        statements=tuple(statement for file in in_order for statement in file.contents.statements),
+        findings=tuple(_asked_once((item for item in items if isinstance(item, Finding)), features)),
+        statements=tuple(
+            statement
+            for file in in_order
+            for statement in file.contents.statements
+            if file.contents.requirements.get(statement.location.line) not in replaced
+        ),
         files=tuple(file.path for file in read),
         warnings=tuple(warning for file in read for warning in file.contents.warnings),
         unread=unread,
+        set_aside=tuple(item for item in items if isinstance(item, SetAside)),
+        not_read={file.path: file.contents.suspicion for file in files if file.contents.suspicion},
     )
 
 
@@ -50,31 +62,24 @@ class _Pool:
         return contracts.Contracts(operations, [file.document for file in self._files if file.contents.member])
 
 
-def _items_of(member: Member, files: Sequence[PlanFile], pool: _Pool | None) -> list[Chain | Finding]:
-    inputs = [file.candidate.identity for file in files], pool and pool.digest
-    return remembered(list[Chain | Finding], lambda: list(_found_in(member, files, pool)), *inputs)
+def _items_of(member: Member, files: Sequence[PlanFile], pool: _Pool | None) -> list[Found]:
+    def find() -> list[Found]:
+        feature = Feature([file.document for file in files], lambda: pool.contracts if pool else None)
+        return list(reader_for(member.layout)(feature))
+
+    return remembered(list[Found], find, [file.candidate.identity for file in files], pool and pool.digest)
 
 
-def _found_in(member: Member, files: Sequence[PlanFile], pool: _Pool | None) -> Iterator[Chain | Finding]:
-    from decisionpack.plans import adr, kiro, speckit
-    from decisionpack.plans.open_questions import open_questions
-
-    documents = [file.document for file in files]
-    if member.layout == "adr":
-        records = [adr.read_record(document) for document in documents]
-        yield from adr.record_findings(records)
-        current = (record.document for record in records if {"superseded", "rejected"}.isdisjoint(record.states))
-        yield from (found for document in current for found in open_questions([document]))
-        return
-    yield from open_questions([document for document in documents if "/checklists/" not in document.path])
-    own = {document.name: document for document in reversed(documents) if "/checklists/" not in document.path}
-    spec, tasks = own.get("spec.md"), own.get("tasks.md")
-    if tasks and (requirements := own.get("requirements.md")) and member.layout == "kiro":
-        yield from kiro.criteria_gaps(requirements, tasks)
-    if tasks and pool:
-        yield from pool.contracts.check(tasks)
-    if spec and tasks:
-        yield from speckit.stories_without_tasks(spec, tasks)
-    if spec and (model := own.get("data-model.md")):
-        yield from speckit.missing_entities(spec, model)
-    yield from (found for document in documents for found in speckit.report_findings(document, tasks))
+def _asked_once(findings: Iterable[Finding], features: Collection[str]) -> Iterator[Finding]:
+    """Loose documents repeat each other's questions. Two features that ask the same mean their own."""
+    merged: dict[object, Finding] = {}
+    for number, finding in enumerate(findings):
+        words = terms(f"{finding.title} {finding.description}")
+        is_repeatable = (
+            finding.kind == "open_question" and len(words) >= 4 and finding.affected_modules[0] not in features
+        )
+        first = merged.setdefault(words if is_repeatable else number, finding)
+        if first is not finding:
+            modules = unique(first.affected_modules + finding.affected_modules)
+            merged[words] = first.but(locations=unique(first.locations + finding.locations), affected_modules=modules)
+    return iter(merged.values())

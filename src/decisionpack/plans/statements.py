@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from decisionpack.formats.clarifications import NOTE
 from decisionpack.model import Statement
 from decisionpack.plans import vocabulary as words
 from decisionpack.plans.answers import clarifications
@@ -18,15 +19,19 @@ _CHOICES_SECTION = re.compile(
 )
 _FIELD = re.compile(r"`?([A-Za-z_]\w*)`?\??\s*(?:[:(]|-)\s*`?([A-Za-z][\w<>\[\]]*(?: ?\([\d, ]+\))?)")
 _FIELD_TYPES = re.compile(
-    r"string|text|varchar|int|number|float|decimal|bool|uuid|date|timestamp|enum|json", re.IGNORECASE
+    r"string|text|varchar|int|number|float|decimal|bool|uuid|date|timestamp|enum|json|array", re.IGNORECASE
 )
 _ASSERTS_NOTHING = ("quickstart.md", "readme.md")
 _LONGEST = 600
+# Layouts that mark their requirements and choices. In any other, each sentence may be one.
+_STRUCTURED = ("spec-kit", "kiro", "openspec")
 
 
 def statements_in(document: Document, layout: str) -> Iterator[Statement]:
-    if document.name in _ASSERTS_NOTHING or re.search(
-        r"checklist|analy[sz]|report", document.path.rpartition(document.module)[2], re.I
+    if (
+        document.name in _ASSERTS_NOTHING
+        or document.is_a_template
+        or re.search(r"checklist|analy[sz]|report", document.path.rpartition(document.module)[2], re.I)
     ):
         return
     answered = {known.place.line: known for known in clarifications(document)}
@@ -91,7 +96,8 @@ def _sentences(block: Block) -> Iterator[tuple[int, str]]:
 
 
 def _statement(document: Document, block: Block, text: str, layout: str) -> str:
-    said = plain(text)
+    # What `apply` wrote is a decision's echo, and no statement of the plan's own.
+    said = plain(NOTE.sub("", text))
     if (
         len(said) > _LONGEST
         or "~~" in text
@@ -103,7 +109,8 @@ def _statement(document: Document, block: Block, text: str, layout: str) -> str:
         return ""
     if document.name == "data-model.md" and block.headings and (field := _FIELD.match(said.replace(" | ", ": ", 1))):
         entity = re.sub(r"^[\d. ]+|\s*\(.*|^Entity: ", "", plain(_entity_heading(block).text))
-        return f"{entity.replace(' ', '')}.{field[1]} has the type {field[2]}" if _FIELD_TYPES.match(field[2]) else ""
+        kind = "array" if field[2].endswith("[]") else field[2]
+        return f"{entity.replace(' ', '')}.{field[1]} has the type {kind}" if _FIELD_TYPES.match(field[2]) else ""
     if block.kind == "row" or (_SCENARIO.match(said) and "SHALL" not in said):
         return ""
     is_a_choice = words.ANSWER_LABEL.match(text) or (
@@ -112,7 +119,7 @@ def _statement(document: Document, block: Block, text: str, layout: str) -> str:
     is_set_up = document.name == "tasks.md" and re.search(
         r"\b(?:set ?up|configure|install|initiali[sz]e)\b", said, re.IGNORECASE
     )
-    return said if _NORMATIVE.search(said) or is_a_choice or is_set_up or layout in ("adr", "markdown") else ""
+    return said if _NORMATIVE.search(said) or is_a_choice or is_set_up or layout not in _STRUCTURED else ""
 
 
 def _entity_heading(block: Block) -> Block:

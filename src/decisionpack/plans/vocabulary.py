@@ -13,7 +13,7 @@ def _pattern(spaced: str, unspaced: str = "") -> re.Pattern[str]:
 
 
 MARKER = _words(
-    r"needs?[ _-]clarifications?|clarification[ _](?:needed|required)|to be clarified|"
+    r"needs?(?:[_-]|\s+)clarifications?|clarification[ _](?:needed|required)|to be clarified|"
     r"(?:necesita|requiere|pendiente de) (?:aclaraci[oó]n|clarificaci[oó]n)|por aclarar|"
     r"(?:precisa|necessita|requer)(?: de)? (?:esclarecimento|clarificaç[aã]o)|"
     r"[aà] (?:clarifier|préciser)|(?:besoin de|nécessite(?: une)?) clarification|clarification (?:requise|nécessaire)|"
@@ -78,6 +78,55 @@ SETTLED = _pattern(
     r"✅|✔|✓|☑|已(?:解|决定|決定|确认|確認|确定|確定|回答|澄清|关闭)|(?:解決|決定|確認|回答)済|(?<![未待])解決(?!策)|"
     r"(?<!미)(?:해결됨|결정됨|확정|해결 ?완료)",
 )
+# Everyday words too, as in "fixed fee" and "closed accounts". They report a status only when they stand alone.
+_EVERYDAY = _pattern(r"closed|confirmed|done|fixed|agreed|cerrad[ao]s?|fechad[ao]s?|закрыт[оы]?")
+_ENDS_THERE = re.compile(r"[\s*_]*(?:$|[:：.,;)\]）】(（–—]|- |\d{4}-)")
+_REPORT_GOES_ON = re.compile(r"\s+(?:in|on|by|via|per|during|with|as|to)\b|(?![ -][a-z])")
+# A value that the text leaves open in passing. "TBD fields" names a thing, but "TBD days" lacks a number.
+UNDECIDED = re.compile(
+    r"(?<![\w{\"'“‘/|-])TB[DC](?![\w}\"'”’/-])"
+    r"(?! (?!(?:at|in|by|on|for|after|before|until|during|once|when|if|or|and|but|"
+    r"based|pending|depending|per|(?:second|minute|hour|day|week|month|year|time|user|item)s?|ms|[KMGT]B)\b)[a-z])|"
+    r"(?i:\b(?:(?:yet )?to be decided|to be determined(?! by)|will be decided (?:later|during|in|after)|"
+    r"not yet decided|(?:not|no \w+) (?:decided|chosen|specified) yet)\b)|待定|未定(?![义義])"
+)
+# Far quicker to search for, and in every match of the above.
+MAY_BE_UNDECIDED = re.compile(r"TB[DC]|ecided|etermined|yet|[待未]定|DECIDED|DETERMINED")
+UNCONFIRMED = _pattern(
+    r"un(?:confirmed|verified|validated)|(?:nobody|no one) has (?:\w+ )?(?:confirmed|verified|checked)|"
+    r"not (?:yet )?(?:been )?(?:confirmed|verified|validated)|"
+    r"(?:to be|needs?(?: to be)?|pending) (?:confirm|verif|validat)\w+",
+    r"未(?:确认|確認|验证|検証)",
+)
+
+
+def reports_settled(text: str) -> bool:
+    """Whether `text` opens with a status such as "Resolved in ADR 3", not with a topic such as "Closed accounts"."""
+    word = SETTLED.match(text)
+    if not word or STILL_OPEN.search(text[:40]):
+        return False
+    ending = _ENDS_THERE if _EVERYDAY.fullmatch(word[0]) else _REPORT_GOES_ON
+    return not word[0].isalpha() or bool(ending.match(text, word.end()))
+
+
+def titles_settled(title: str) -> bool:
+    """Whether a heading says that what is under it is settled: "Resolved questions" or "Open questions (closed)"."""
+    title = STILL_OPEN.sub("", title[:200])
+    asked = re.compile(
+        r"question|issue|item|point|clarif|finding|marker|unknown|decision|frage|pregunta|[问問]题|質問|事項", re.I
+    )
+    for word in SETTLED.finditer(title):
+        before, after = title[: word.start()], title[word.end() :]
+        stands_apart = not before.strip(" *") or before.rstrip("* ")[-1] in "([（【-–—:：" or asked.search(before[-15:])
+        if (
+            not word[0].isascii()
+            or asked.match(after.lstrip())
+            or (stands_apart and reports_settled(title[word.start() :]))
+        ):
+            return True
+    return False
+
+
 _ANSWER_WORDS = _words(
     r"A\d*|ans(?:wer)?|(?:final )?decision|resolution|resolved|decided|outcome|conclusion|status|antwort|entscheidung|"
     r"réponse|décision|respuesta|decisi[oó]n|resoluci[oó]n|resposta|decisão|resolução|risposta|ответ|решение|решено",

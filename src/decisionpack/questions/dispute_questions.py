@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from decisionpack.conflicts.certainty import CONSTITUTION
 from decisionpack.conflicts.detector import Detector, Pair
 from decisionpack.conflicts.groups import Dispute, Side, disputes
 from decisionpack.conflicts.judging import Clash
@@ -47,11 +48,17 @@ def dispute_questions(
 
 
 def _answers(entry: Entry, statement: Statement) -> bool:
-    """A decision overrules the lines that its question was about."""
+    """A decision overrules the lines that its question was about, and the earlier answers that were written there."""
+    opening, blank, _ = entry.question.text.partition(" ___")
     return any(
-        place.path == statement.location.path
+        place.path.rpartition("/")[2] == statement.location.path.rpartition("/")[2]
         and place.quote
-        and (statement.text in place.quote or place.quote in statement.text)
+        and (
+            statement.text in place.quote
+            or place.quote in statement.text
+            or (statement.is_an_answer and statement.topic.startswith(entry.question.source.text))
+            or (blank and statement.text.startswith(opening))
+        )
         for place in entry.question.source.locations
     )
 
@@ -102,7 +109,7 @@ def _question(dispute: Dispute, setting: Setting) -> Question:
         context="\n".join([clash.why, *decided, *excerpts(places, most=20)]),
         options=tuple(_option(dispute, side, modules, setting).but(layers=layers) for side in sides),
         recommendation=_recommendation(sides, clash, setting),
-        severity="critical" if decided or kind == "security" else "warning",
+        severity="critical" if decided or kind == "security" or CONSTITUTION in modules else "warning",
         modules=modules,
         depends_on=unique(setting.decided[one.decision].question.fingerprint for one in statements if one.decision),
         source=Source(
@@ -152,7 +159,7 @@ def _option(dispute: Dispute, side: Side, modules: tuple[str, ...], setting: Set
     label = (
         f"Make {clash.subject} {side.value} in {where(modules)}"
         if clash.kind == "field"
-        else f"Go with {quote(said, 300)} in {where(modules)}"
+        else f"Follow {quote(said, 300)} in {where(modules)}"
     )
     return Option(label=label, impact=impact, claims=(Claim(subject="", value=said, scope=modules),))
 

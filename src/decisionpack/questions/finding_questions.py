@@ -128,9 +128,8 @@ def _by_alternatives(case: _Case) -> Draft | None:
         Option(
             label=f"Specify that {_mid_sentence(found.stem)} {choice}"
             if found.stem
-            else f"Go with {quote(choice)} in {case.place}",
-            impact=f"{case.place} must state this and be built to it. "
-            f"Ruled out: {joined(quote(other) for other in found.choices if other != choice)}.",
+            else f"Use {quote(choice)} in {case.place}",
+            impact=f"{case.place} must state this and be built to it.",
         )
         for choice in case.values
     ]

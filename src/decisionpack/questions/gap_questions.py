@@ -68,7 +68,7 @@ def gap_question(chain: Chain, gap: Gap, setting: Setting) -> Question:
     case = _Case(gap, text, chain.story_id or "the story", chain.module_id or "the plan")
     modules = (chain.module_id,) if chain.module_id else ()
     if gap.refs:
-        draft, context = own_gap_draft(chain, gap), [f"Found in {chain.module_id}.", *excerpts(gap.locations)]
+        draft, context = own_gap_draft(chain, gap), excerpts(gap.locations) or [gap.description]
     else:
         draft = with_advice(_DRAFTERS.get(gap.gap_type, _other_gap)(case), advice, text, modules, [])
         context = [f"{_stakes(chain, gap)} {setting.who_depends_on(modules)}".strip()]

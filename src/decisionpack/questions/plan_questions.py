@@ -2,9 +2,10 @@
 
 import re
 
+from decisionpack.language.blanks import fits_after
 from decisionpack.language.words import FUNCTION_WORDS, joined, sentence, shortened, upper_first
 from decisionpack.limits import MAX_OPTIONS
-from decisionpack.model import Chain, Finding, Gap, Location, Option, Question, Recommendation, Source
+from decisionpack.model import Chain, Claim, Finding, Gap, Location, Option, Question, Recommendation, Source
 from decisionpack.questions.advice import side_meant
 from decisionpack.questions.alternatives import find_alternatives, yes_or_no
 from decisionpack.questions.classify import conflict_type, layers_named
@@ -13,12 +14,12 @@ from decisionpack.questions.setting import Draft, quote, readable, where
 _OPEN_ENDED = re.compile(r"(?:something |an)?others?(?: \w+)?|something else|etc\.?|other.*", re.IGNORECASE)
 _AFTER_THE_TOPIC = re.compile(r"(?:\s[-–—]\s|[?？]\s(?:[-–—] )?)([^?？]+)[?？]$")
 _WANTS_A_VALUE = re.compile(r"\b(?:how (?:many|much|long|often)|and (?:what|which|how|who|is|are))\b", re.IGNORECASE)
+_LONGEST_SENTENCE = 200
 
 
 def own_finding_question(finding: Finding) -> Question:
     draft, left_out = _undecided(finding) if finding.kind == "undecided" else _open_question(finding)
-    context = [f"{'It is open' if finding.kind == 'open_question' else 'Found'} in {where(finding.affected_modules)}."]
-    context += excerpts(finding.locations)
+    context = excerpts(finding.locations) or [finding.description]
     if left_out:
         context.append(f"Also listed, and open to your own answer: {joined(left_out, most=50)}.")
     layers = layers_named(finding.description)
@@ -50,52 +51,59 @@ def excerpts(locations: tuple[Location, ...], most: int = 12) -> list[str]:
 
 def _open_question(finding: Finding) -> tuple[Draft, list[str]]:
     asked, place = readable(finding.description), where(finding.affected_modules)
-    subject = finding.refs[0] if finding.refs else place
     choices = list(finding.alternatives) or _listed_choices(asked)
     proposal = readable(finding.suggestion)
     side = side_meant(proposal, choices) if proposal else None
     room = MAX_OPTIONS - bool(proposal and side is None)
-    settles = f"It settles {quote(asked, 160)}"
-    options = [
-        Option(
-            label=f"Go with {quote(choice)} in {subject}",
-            impact=f"{settles}, and rules out {joined(quote(o, 80) for o in choices if o != choice)}.",
-            value=choice.rstrip("."),
+    matter = quote(_matter(finding, asked), 160)
+
+    def answering(value: str, label: str = "") -> Option:
+        before, blank, after = finding.title.partition(" ___")
+        if blank and fits_after(before, value, is_listed=True) and len(finding.title) <= _LONGEST_SENTENCE:
+            label = f"{before} {value}{after}"
+        claim = Claim(subject="", value=value.rstrip("."), scope=finding.affected_modules)
+        return Option(
+            label=label or f"For {matter}, use {quote(value, 400)}",
+            impact=f"{place} is built to this.",
+            claims=(claim,),
         )
-        for choice in choices[:room]
-    ]
-    if (
-        not options
-        and (point := yes_or_no(re.split(r"[:：]\s|\s[-–—]\s", asked)[-1]))
-        and not _WANTS_A_VALUE.search(asked)
-    ):
-        options = [
-            Option(label=f"Specify “{word}” in {subject}: {point}", impact=f"{place} {impact}.", value=word)
-            for word, impact in (("yes", "must be built so"), ("no", "is built without it"))
-        ]
+
+    options = [answering(choice) for choice in choices[:room]]
+    if not options and yes_or_no(re.split(r"[:：]\s|\s[-–—]\s", asked)[-1]) and not _WANTS_A_VALUE.search(asked):
+        options = [answering(word, f"Take {matter} as a {word}") for word in ("yes", "no")]
     options = options or [
         Option(
-            label=f"Drop {subject} from this release"
+            label=f"Drop {finding.refs[0]} from this release"
             if finding.refs
-            else f"Leave this out of {place}: {quote(asked, 160)}",
+            else f"Leave this out of {place}: {matter}",
             impact="Nothing is built for it, and agents must not invent an answer.",
             effect="drop",
         ),
         Option(
-            label=f"State the answer to {quote(asked, 160)}",
-            impact=f"{place} is built to what you state.",
-            asks_for="the answer",
+            label=_order_to_fill(finding, matter), impact=f"{place} is built to what you state.", asks_for="the answer"
         ),
     ]
     recommendation = None
     if proposal:
         if side is None or side >= room:
-            label = f"Adopt {quote(proposal, 400)} in {subject}"
-            options = [Option(label=label, impact=f"{settles}.", value=proposal.rstrip(".")), *options][:MAX_OPTIONS]
-            recommendation = Recommendation(option=0, reason=f"{finding.suggested_at} proposes it.")
-        else:
-            recommendation = Recommendation(option=side, reason=f"{finding.suggested_at} proposes {quote(proposal)}.")
+            options, side = (
+                [answering(proposal, f"For {matter}, follow {quote(proposal, 400)}"), *options][:MAX_OPTIONS],
+                0,
+            )
+        recommendation = Recommendation(option=side, reason=f"{finding.suggested_at} proposes it.")
     return Draft(_headline(finding, asked), tuple(options), recommendation), choices[room:]
+
+
+def _order_to_fill(finding: Finding, matter: str) -> str:
+    """The person's words follow it, after a colon."""
+    before, blank, after = finding.title.partition(" ___")
+    ends_in_the_blank = blank and not after.strip(". ") and len(before) <= _LONGEST_SENTENCE
+    return before.rstrip(":") if ends_in_the_blank and fits_after(before, "1") else f"For {matter}, use this"
+
+
+def _matter(finding: Finding, asked: str) -> str:
+    """What is asked, so that a decision can be read alone. "How long?" needs its sentence."""
+    return f"{finding.title} ({asked})" if finding.title and asked not in finding.title and len(asked) < 40 else asked
 
 
 def _headline(finding: Finding, asked: str) -> str:

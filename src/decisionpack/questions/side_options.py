@@ -83,7 +83,7 @@ def _label(side: Side, opposite: str, topic: str, modules: tuple[str, ...], *, i
         return f"Make {joined(others)} stop, as {joined(side.holders)} does not: {quote(opposite)}"
     if side.holders and others:
         return f"Make {joined(others)} follow {joined(side.holders)}: {quote(side.clause)}"
-    return f"Go with {quote(side.clause)} in {where(modules)}"
+    return f"Follow {quote(side.clause)} in {where(modules)}"
 
 
 def _impact(side: Side, others: list[Side], modules: tuple[str, ...]) -> str:

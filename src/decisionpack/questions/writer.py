@@ -12,6 +12,7 @@ from decisionpack.questions.dispute_questions import dispute_questions
 from decisionpack.questions.finding_questions import finding_question
 from decisionpack.questions.gap_questions import gap_question
 from decisionpack.questions.graph_questions import graph_questions
+from decisionpack.questions.grouping import with_citations_grouped
 from decisionpack.questions.plan_questions import own_finding_question
 from decisionpack.questions.setting import Setting, with_effects
 
@@ -19,7 +20,10 @@ _Item = TypeVar("_Item")
 
 
 class Writer:
-    """`decided` are earlier decisions, which inform recommendations. `detector` compares them with the plan."""
+    """`decided` are earlier decisions, which inform recommendations. `detector` compares them with the plan.
+
+    `reviewed` are a model's points. `recognise` gives questions the fingerprints under which they were first asked.
+    """
 
     def __init__(
         self,
@@ -28,17 +32,20 @@ class Writer:
         detector: Detector | None = None,
         verdicts: Iterable[Verdict] = (),
         reviewed: Iterable[Question] = (),
+        recognise: Callable[[list[Question]], list[Question]] = list,
     ) -> None:
         self._plan = plan
         self._setting = Setting(plan, decided)
         self._detector = detector
         self._verdicts = verdicts
+        self._recognise = recognise
         self._reviewed = list(reviewed)
         modules = unique([*self._setting.dependencies.order(), *plan.module_ids()])
         self._rank = {module: rank for rank, module in enumerate(modules)}
 
     def gap_questions(self) -> list[Question]:
-        return _once_each(gap_question(chain, gap, self._setting) for chain, gap in self._plan.gaps())
+        found = self._recognise(_once_each(gap_question(chain, gap, self._setting) for chain, gap in self._plan.gaps()))
+        return self._recognise(with_citations_grouped(found, self._setting.decided.values(), self._setting))
 
     def detected_conflicts(self) -> list[Question]:
         """What no reviewer wrote down."""
@@ -46,10 +53,10 @@ class Writer:
             [*self._plan.statements, *as_statements(self._setting.decided.values())], built_in_catalogue()
         )
         disputed = dispute_questions(self._plan, self._setting, detector, self._verdicts, self._of_findings)
-        return _once_each([*graph_questions(self._setting.dependencies), *disputed])
+        return self._recognise(_once_each([*graph_questions(self._setting.dependencies), *disputed]))
 
     def finding_questions(self) -> list[Question]:
-        return self._reviewed + self._of_findings
+        return self._reviewed + self._recognise(self._of_findings)
 
     @cached_property
     def _of_findings(self) -> list[Question]:

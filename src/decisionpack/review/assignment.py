@@ -104,6 +104,10 @@ def _described(entry: Entry, longest: int) -> dict[str, Any]:
         described["question"] = shortened(question.headline, longest)
     if entry.answer:
         return described | {"decided": shortened(entry.answer, longest) if longest else True}
-    rests_on_evidence = has_fixed_options(question) or any(option.claims for option in question.options)
+    if question.looks_settled:
+        return described | {"reported_as_settled": True}
+    rests_on_evidence = has_fixed_options(question) or any(
+        claim.subject for option in question.options for claim in option.claims
+    )
     is_a_models = question.is_reviewed or question.reworded_by
     return described if is_a_models or rests_on_evidence else described | {"needs_options": True}

@@ -21,7 +21,7 @@ from decisionpack.review.quotes import Quote, QuoteFinder
 from decisionpack.review.reply import Evidence, Point, Settled
 
 _Lines = frozenset[tuple[str, str]]
-_ALREADY_SO = "The plan already says so, and nothing has to change."
+_ALREADY_SO = "It follows from what the plan already says."
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from decisionpack.language.words import counted, folded, shortened, terms
 from decisionpack.ledger import Ledger
 from decisionpack.model import SEVERITIES, Decision, Entry, Layer, Model
 from decisionpack.project import Project
-from decisionpack.service.owed import edits_owed
+from decisionpack.service.owed import all_edits_owed
 from decisionpack.service.scanning import analyses
 
 _HEADING = "Standing decisions. A person made each of them: follow them, and don't ask again."
@@ -86,7 +86,7 @@ def brief(project: Project, ledger: Ledger, focus: Focus, budget: int | None = N
             f"{counted(left_out, 'more decision')} left out for space. Get them with `dpack brief --offset "
             f"{offset + len(shown)}`."
         )
-    text = "\n\n".join([_HEADING, *blocks]) if relevant else "No standing decision applies."
+    text = "\n\n".join([_HEADING, *blocks]) if relevant else "\n\n".join(["No standing decision applies.", *blocks])
     return Brief(text + caveat, shown, left_out, owed, notes + missing, len(missing))
 
 
@@ -116,7 +116,7 @@ def _relevance(entry: Entry, focus: Focus) -> int | None:
 
 def _touches(entry: Entry, decision: Decision, path: str) -> bool | None:
     """None when the decision says nothing about places."""
-    from decisionpack.binding.globs import matcher
+    from decisionpack.formats.globs import matcher
 
     globs = (*entry.question.paths, *(glob for rule in decision.rules for glob in rule.paths))
     path = PurePosixPath(path).as_posix()
@@ -142,11 +142,10 @@ def _block(entry: Entry) -> str:
 
 
 def _owed(project: Project, ledger: Ledger, shown: Sequence[Entry], dismissed: Sequence[Entry]) -> list[str]:
-    if not shown:
-        return []
     # The decisions matter more than this list, so a plan that can't be read doesn't hold them back.
     with suppress(DecisionPackError):
-        owed = edits_owed(project, analyses(project, ledger, [*shown[:_MOST_HELD_AGAINST_THE_PLAN], *dismissed]))
+        plans = analyses(project, ledger, [*shown[:_MOST_HELD_AGAINST_THE_PLAN], *dismissed])
+        owed = all_edits_owed(project, ledger, plans)
         return [f"- {one.place}: {one.entry.id} {one.kind} “{shortened(one.place.quote, 120)}”" for one in owed]
     return ["- The plan can't be read; `dpack scan` says why."]
 

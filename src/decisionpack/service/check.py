@@ -99,7 +99,11 @@ class Check:
         from decisionpack.conflicts.standing import as_statements
 
         named = {said.decision for said in as_statements(decided) if self._project.catalogue.find(said.text)}
-        return named | {entry.uid for entry in decided if entry.decision and entry.decision.claims}
+        return named | {
+            entry.uid
+            for entry in decided
+            if entry.decision and entry.decision.claims and entry.question.source.found_as != "open_question"
+        }
 
     def _inside(self, path: str) -> str:
         full = (self._root / path).resolve() if path.isprintable() else None

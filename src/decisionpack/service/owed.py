@@ -1,13 +1,18 @@
 """Edits that decisions still owe to the plan."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from decisionpack.binding.owed import Owed
+from decisionpack.binding.records import read_record, unimported_files
 from decisionpack.errors import NoPlanError
+from decisionpack.ledger import Ledger
 from decisionpack.model import Location
 from decisionpack.pack.analysis import Analysis
+from decisionpack.plans.sources import PlanDocument
 from decisionpack.project import Project
+
+_WRITTEN_BY_APPLY = ("open_question", "undecided", "review")
 
 
 def edits_owed(
@@ -33,3 +38,48 @@ def edits_owed(
 def from_root(project: Project, analysis: Analysis, place: Location) -> Location:
     folders = analysis.sources.folder.relative_to(project.root).parts
     return place.but(path="/".join([*folders, place.path]))
+
+
+def all_edits_owed(project: Project, ledger: Ledger, analyses: Sequence[Analysis]) -> list[Owed]:
+    """An old answer that can be replaced is listed as that, and not also as overruled."""
+    outdated = _outdated_answers(project, ledger, analyses)
+    places = {str(owed.place) for owed in outdated}
+    others = edits_owed(project, analyses)
+    return [owed for owed in others if owed.kind != "overrules" or str(owed.place) not in places] + outdated
+
+
+def _outdated_answers(project: Project, ledger: Ledger, analyses: Sequence[Analysis]) -> list[Owed]:
+    """Where a decision was written that has since been superseded or revoked."""
+    if not analyses:
+        return []
+    changed = {
+        entry.question.fingerprint: entry
+        for entry in (*ledger.entries(["revoked"]), *analyses[0].decided)
+        if entry.decision and entry.decision.supersedes and entry.question.source.found_as in _WRITTEN_BY_APPLY
+    }
+    if not changed:
+        return []
+    from decisionpack.binding.apply import without_the_old
+
+    unimported = [read_record(file, project.root) for file in unimported_files(project.root, ledger)]
+    owed: dict[str, Owed] = {}
+    for record in (*ledger.records(), *unimported):
+        entry = changed.get(record.question.fingerprint)
+        if not entry or record.decision == entry.decision or not record.decision.binds:
+            continue
+        old = entry.but(question=record.question, decision=record.decision, status="answered")
+        for place in record.question.source.locations:
+            for analysis, document in _documents_that_may_be(place.path, analyses):
+                if line := without_the_old(document.text, place, old, entry)[1]:
+                    found = Location(path=document.path, line=line, quote=document.text.split("\n")[line - 1].strip())
+                    found = from_root(project, analysis, found)
+                    owed[f"{entry.uid} {found}"] = Owed("outdates", entry, found, (old, place))
+    return list(owed.values())
+
+
+def _documents_that_may_be(path: str, analyses: Sequence[Analysis]) -> Iterator[tuple[Analysis, PlanDocument]]:
+    """The one with that path; or if it is gone, those with its name, since its folder may have been renamed."""
+    for analysis in analyses:
+        documents = analysis.sources.documents
+        namesakes = (other for other in documents if other.rpartition("/")[2] == path.rpartition("/")[2])
+        yield from ((analysis, documents[name]) for name in ([path] if path in documents else namesakes))

@@ -6,16 +6,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from decisionpack.errors import InputError
+from decisionpack.language.words import is_printable
 from decisionpack.ledger import Ledger
 from decisionpack.model import unique
+from decisionpack.plans.layouts import HISTORY
 from decisionpack.plans.sources import RECONCILIATION, Sources, has_pipeline
 from decisionpack.project import SETTINGS_FILE, Project, read_settings
 
-__all__ = ["Sources", "all_plans", "inside", "list_in_settings", "locate", "whole"]
+__all__ = ["HISTORY", "Sources", "all_plans", "inside", "list_in_settings", "locate", "only", "whole"]
 
-_TOP_OF_A_PLAN = (".git", ".kiro", ".specify", "openspec")
+_TOOL_FOLDERS = (".kiro", ".specify", "openspec", ".planning", "_bmad-output", ".taskmaster", "agent-os")
 # A specs folder in one of these belongs to the plan around it.
-_PARTS_OF_A_PLAN = ("openspec", ".kiro", "docs", "doc")
+_PARTS_OF_A_PLAN = (*_TOOL_FOLDERS, "docs", "doc", "superpowers")
 
 
 def locate(paths: Sequence[Path], find_project: Callable[[Path], Project]) -> tuple[Project, Sources]:
@@ -33,17 +35,17 @@ def locate(paths: Sequence[Path], find_project: Callable[[Path], Project]) -> tu
     shown = Path(os.path.relpath(folder))
     if not named:
         return project, whole(project, shown)
-    return project, Sources(shown, tuple(path.relative_to(folder).as_posix() for path in named))
+    return project, only(project, shown, [path.relative_to(folder).as_posix() for path in named])
 
 
 def inside(project: Project, name: str) -> Sources:
     """The plan that an agent names, relative to the project's root."""
     root = project.root
-    path = (root / name).resolve() if name.isprintable() else None
+    path = (root / name).resolve() if is_printable(name) else None
     if not path or not path.is_relative_to(root) or not path.exists():
         raise InputError(f"{name!r} is not inside the project. Name a folder or a file relative to its root.")
     if path.is_file():
-        return Sources(root, (path.relative_to(root).as_posix(),))
+        return only(project, root, [path.relative_to(root).as_posix()])
     return whole(project, root) if path == root else _in_folder(project, path)
 
 
@@ -51,7 +53,13 @@ def whole(project: Project, folder: Path, more: Sequence[Path] = ()) -> Sources:
     """Every layout in `folder`, and the documents there that the settings list."""
     top = folder.resolve()
     documents = (path for path in (*_listed(project), *more) if path.is_relative_to(top) and not _is_a_top(path))
-    return Sources(folder, listed=unique(path.relative_to(top).as_posix() for path in documents))
+    return Sources(
+        folder, listed=unique(path.relative_to(top).as_posix() for path in documents), layouts=project.settings.layouts
+    )
+
+
+def only(project: Project, folder: Path, documents: Sequence[str]) -> Sources:
+    return Sources(folder, tuple(documents), layouts=project.settings.layouts)
 
 
 def all_plans(project: Project, ledger: Ledger) -> list[Sources]:
@@ -99,26 +107,26 @@ def _listed(project: Project) -> list[Path]:
     file = project.root / project.settings_path
     entries = read_settings(file).plan if file.is_file() else ()
     for entry in entries:
-        if not entry.isprintable() or not (file.parent / entry).resolve().is_relative_to(project.root):
+        if not is_printable(entry) or not (file.parent / entry).resolve().is_relative_to(project.root):
             raise InputError.at(str(file), "plan", f"{entry!r} is not inside the project", "Remove it.")
     return [Path(os.path.normpath(file.parent / entry)) for entry in entries]
 
 
 def _in_folder(project: Project, folder: Path) -> Sources:
     is_whole = _is_a_top(folder) or (folder.resolve() == project.root and project.settings.plan)
-    return whole(project, folder) if is_whole else Sources(folder, (".",))
+    return whole(project, folder) if is_whole else only(project, folder, ["."])
 
 
 def _is_a_top(folder: Path) -> bool:
     return folder.is_dir() and (
-        has_pipeline(folder) or any((folder / name).exists() for name in (*_TOP_OF_A_PLAN, "specs"))
+        has_pipeline(folder) or any((folder / name).exists() for name in (*_TOOL_FOLDERS, ".git", "specs"))
     )
 
 
 def _enclosing(start: Path, root: Path) -> Path:
     """The nearest folder that has been run or is plainly a plan's top; else the nearest with specs; else the root."""
     folders = [folder for folder in (start, *start.parents) if folder.is_relative_to(root)]
-    signs = (RECONCILIATION, SETTINGS_FILE, ".kiro", ".specify", "openspec")
+    signs = (RECONCILIATION, SETTINGS_FILE, *_TOOL_FOLDERS)
     sure = (folder for folder in folders if any((folder / sign).exists() for sign in signs))
     likely = (folder for folder in folders if (folder / "specs").is_dir() and folder.name not in _PARTS_OF_A_PLAN)
     return next(sure, None) or next(likely, root)

@@ -128,6 +128,8 @@ class Reviewing:
         asked = {entry.question.fingerprint: entry for entry in self._ledger.by_fingerprint(sorted(set(names)))}
         for taken, items in ((points, verified), (settled, found_settled)):
             taken.accepted = [_acceptance(index, item, asked, new) for index, item in items.items()]
+        for acceptance in settled.accepted:
+            acceptance["note"] = "Your answer is now the recommended option. It stays open until a person confirms it."
         return Receipt(points, settled, coverage(self._project, self._ledger, self._sources), warnings)
 
     def _versions_read(

@@ -13,7 +13,7 @@ from decisionpack.pack.tracker import Tracker
 from decisionpack.plans.sources import Sources
 from decisionpack.project import SETTINGS_FILE, Project
 from decisionpack.service.exchange import take_in
-from decisionpack.service.plans import list_in_settings
+from decisionpack.service.plans import list_in_settings, only
 
 
 class Run(PackRun):
@@ -26,7 +26,7 @@ class Run(PackRun):
         return cls(
             project,
             ledger,
-            sources if sources.named or not state.documents else Sources(sources.folder, state.documents),
+            sources if sources.named or not state.documents else only(project, sources.folder, state.documents),
             out=sources.folder / state.out if state.out else None,
             only_modules=state.only_modules,
         )

@@ -8,9 +8,9 @@ from decisionpack.formats.pack_files import ConflictsQuestions, Decisions, GapsQ
 from decisionpack.model import PackState, Plan
 from decisionpack.pack import criteria
 from decisionpack.pack.nodes import Nodes
-from decisionpack.plans.sources import RECONCILIATION, Sources
+from decisionpack.plans.sources import RECONCILIATION
 from decisionpack.project import Project
-from decisionpack.service.plans import whole
+from decisionpack.service.plans import only, whole
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,9 @@ def validate_pack(project: Project, path: Path, only_modules: tuple[str, ...]) -
     """`path` is the plan's folder or the folder of its output. The last run's `--out` and `--modules` are known."""
     folder, out, state = _locate(project, path.resolve())
     sources = (
-        Sources(folder, state.documents) if folder and state and state.documents else whole(project, folder or out)
+        only(project, folder, state.documents)
+        if folder and state and state.documents
+        else whole(project, folder or out)
     )
     nodes = Nodes(sources, out, list)
     if not nodes.path("gaps_questions").exists() and not nodes.path("conflicts_questions").exists():

@@ -1,5 +1,6 @@
 """What every request passes first: exact Host and Origin checks, a size limit, and strict response headers."""
 
+import asyncio
 from collections.abc import Collection
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -30,13 +31,22 @@ class Guard:
             await self._app(scope, receive, send)
             return
 
+        has_replied = False
+
         async def with_headers(message: Message) -> None:
+            nonlocal has_replied
             if message["type"] == "http.response.start":
+                has_replied = True
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
         refusal = self._refusal(scope)
-        await (PlainTextResponse(*refusal) if refusal else self._app)(scope, receive, with_headers)
+        try:
+            await (PlainTextResponse(*refusal) if refusal else self._app)(scope, receive, with_headers)
+        except asyncio.CancelledError:
+            # A stopping server cancels the waits that it holds. Their clients try again.
+            if not has_replied:
+                await PlainTextResponse("The server is stopping.", 503)(scope, receive, with_headers)
 
     def _refusal(self, scope: Scope) -> tuple[str, int] | None:
         headers = Headers(scope=scope)

@@ -54,9 +54,9 @@ def _guard_asking(questions: Sequence[Question]) -> None:
         expected = {"agent": agent_fingerprint(question), "note": as_a_note}.get(source.kind)
         if question.fingerprint != expected or (source.ref and not re.fullmatch(ID_PATTERN, source.ref)):
             raise ValueError("a question's kind, id or fingerprint doesn't fit its content")
-        # These are outside the fingerprint, and could turn the answer to somebody's question into no order.
-        if any(option.effect or option.value for option in question.options):
-            raise ValueError("an agent's option has no effect or value")
+        # This is outside the fingerprint, and could turn the answer to somebody's question into no order.
+        if any(option.effect for option in question.options):
+            raise ValueError("an agent's option has no effect")
     _check_rules(questions)
 
 

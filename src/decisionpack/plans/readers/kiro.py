@@ -6,8 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from decisionpack.model import Chain, Gap, Location, fingerprint
+from decisionpack.model import Chain, Gap, Location, fingerprint, unique
 from decisionpack.plans.markdown import Block, Document, plain
+from decisionpack.plans.open_questions import open_questions
+from decisionpack.plans.readers.interface import Feature, Found
+from decisionpack.plans.reports import report_rows
 
 _REQUIREMENT_WORD = (
     r"req(?:uirements?|uisitos?|uisiti|uerimientos?|s)?|exigences?|anforderung(?:en)?|требовани[еяй]|вимог[аи]|"
@@ -25,7 +28,7 @@ _CRITERIA_TITLE = re.compile(
 _TYPED_NUMBER = re.compile(rf"\s*(?:[-*] )?\**{_PREFIX}(\d+(?:\.\d+)*[a-z]?)\**[.:)]?\**\s")
 _LABEL = re.compile(
     rf"(?:(?<![^\W_])(?:{_REQUIREMENT_WORD})|(?<=[\u3040-\ud7ff])(?:要件|需求)|validates?|covers|satisfies)"
-    r"(?: [\w-]+)?[*_ ]*(?:(?P<colon>[:：])|(?=\d+\.\d))[*_ ]*",
+    r"(?: (?!\d)[\w-]+)?[*_ ]*(?:(?P<colon>[:：])|(?=\d+\.\d))[*_ ]*",
     re.IGNORECASE,
 )
 _ANY_LABEL = re.compile(r"^\s*_[^\W\d_][^:：_\n]{1,30}[:：](?=[\s\d.,、，–-]+_\s*$)", re.MULTILINE)
@@ -50,8 +53,17 @@ class _Requirement:
     rendered: set[str] = field(default_factory=set)
 
 
+def read(feature: Feature) -> Iterator[Found]:
+    tasks = feature.named("tasks.md")
+    yield from open_questions(feature.without_checklists)
+    if tasks and (requirements := feature.named("requirements.md") or feature.named("bugfix.md")):
+        yield from criteria_gaps(requirements, tasks)
+    yield from feature.endpoint_gaps()
+    yield from report_rows(feature.documents, tasks)
+
+
 def criteria_gaps(requirements: Document, tasks: Document) -> Iterator[Chain]:
-    declared = _requirements(requirements)
+    declared = _bugfix_sections(requirements) if requirements.name == "bugfix.md" else _requirements(requirements)
     order = [criterion for requirement in declared.values() for criterion in requirement.criteria]
     cited = list(_citations(tasks, order))
     # Tasks that cite nothing say nothing about coverage, and neither do ids of a form that we can't read.
@@ -66,18 +78,33 @@ def criteria_gaps(requirements: Document, tasks: Document) -> Iterator[Chain]:
     known = {name for ref in order for name in _with_parents(ref)}.union(
         declared, *(one.rendered for one in declared.values())
     )
-    dangling: dict[str, list[Location]] = {}
+    # All criteria of a requirement that doesn't exist have one cause.
+    dangling: dict[str, list[tuple[str, Location]]] = {}
     for ref, place in cited:
         if ref not in known and (ref[0].isdigit() or ref.split("-")[0] in {name.split("-")[0] for name in declared}):
-            dangling.setdefault(ref, []).append(place)
-    for ref, places in dangling.items():
-        description = (
-            f"A task cites {'criterion' if '.' in ref else 'requirement'} {ref}, which {requirements.name} doesn't have"
-        )
-        gap = Gap(
-            gap_type="dangling", description=description, severity="warning", locations=tuple(places), refs=(ref,)
-        )
-        yield Chain(story_id=f"Requirement {ref.partition('.')[0]}", module_id=tasks.module, gaps=(gap,))
+            number = ref.partition(".")[0]
+            dangling.setdefault(ref if number in known else number, []).append((ref, place))
+    for cause, citations in dangling.items():
+        refs, places = (unique(column) for column in zip(*citations, strict=True))
+        what = refs[0] if len(refs) == 1 else cause
+        kind = "criterion" if "." in what else "requirement"
+        description = f"A task cites {kind} {what}, which {requirements.name} doesn't have"
+        gap = Gap(gap_type="dangling", description=description, severity="warning", locations=places, refs=refs)
+        yield Chain(story_id=f"Requirement {cause.partition('.')[0]}", module_id=tasks.module, gaps=(gap,))
+
+
+def _bugfix_sections(document: Document) -> dict[str, _Requirement]:
+    """Its headings have no numbers, but its criteria do. The first section describes the defect, and needs no task."""
+    found: dict[str, _Requirement] = {}
+    for block in document.blocks:
+        for line, text in block.lines() if block.headings and block.kind in ("item", "paragraph") else ():
+            if (typed := _TYPED_NUMBER.match(text + " ")) and "." in typed[1]:
+                number, heading = typed[1].partition(".")[0], block.headings[-1]
+                section = found.setdefault(number, _Requirement(number, plain(heading.text), heading.line))
+                section.rendered.add(typed[1])
+                if number != "1":
+                    section.criteria[typed[1]] = document.at(line, plain(text)[:1000])
+    return found
 
 
 def _with_parents(ref: str) -> list[str]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from decisionpack.model import Finding, Location, fingerprint
 from decisionpack.plans.markdown import Document, plain
+from decisionpack.plans.open_questions import open_questions
+from decisionpack.plans.readers.interface import Feature, Found
 
 _STATUS_WORD = r"(?:status|statut|estado|stato|статус|状态|狀態|ステータス|状態|상태)"
 _DECISION_WORD = r"(?:decision|entscheidung|décision|decisi[oó]n|decisão|decisione|решение|[决決][定策]|결정)"
@@ -30,16 +32,22 @@ _STATES = {
 STATE_PATTERNS = {
     state: re.compile(rf"(?<![a-z])(?:{cues})(?![a-z])", re.IGNORECASE) for state, cues in _STATES.items()
 }
-_LINK = re.compile(r"\[[^\]]*\]\([^)]*\)")
+_LINK = re.compile(r"\[[^\[\]]*+\]\([^()]*+\)")
+_MADR = re.compile(r"^#+ Considered Options\s*$.*?^#+ Decision Outcome\s*$", re.IGNORECASE | re.MULTILINE | re.DOTALL)
+_DATED = re.compile(r"\d{4}-?\d\d-?\d\d")
+_LONGEST_STATUS = 2000
 _PARTLY = re.compile(r"\bpart(?:ly|ially|s?)\b|amend", re.IGNORECASE)
 
 
 def is_adr(path: str, text: str) -> bool:
-    if re.search(r"template|^readme|^index", path.rpartition("/")[2], re.IGNORECASE) or not _HAS_STATUS.search(
-        text, 0, 3000
-    ):
+    name = path.rpartition("/")[2]
+    if re.match(r"readme|index|(?:adr|madr|[0x]+|\W|_)*template", name, re.IGNORECASE):
         return False
-    looks_the_part = re.search(r"(?:^|/)(?:adr[-_ ]?)?\d+[-_ .][^/]*$|\badrs?\b|decision", path, re.IGNORECASE)
+    if not _HAS_STATUS.search(text, 0, 3000):
+        # MADR's status is optional.
+        return "Decision Outcome".casefold() in text.casefold() and bool(_MADR.search(text))
+    is_numbered = re.match(r"(?:adr[-_ ]?)?\d+[-_ .]", name, re.IGNORECASE) and not _DATED.match(name)
+    looks_the_part = is_numbered or re.search(r"\badrs?\b|decision", path, re.IGNORECASE)
     signs = bool(_HAS_DECISION.search(text)) + bool(_HAS_CONTEXT.search(text))
     return signs == 2 or bool(signs and looks_the_part)
 
@@ -52,7 +60,7 @@ class Record:
 
     @property
     def number(self) -> str:
-        digits = re.search(r"\d+", self.document.name)
+        digits = None if _DATED.match(self.document.name) else re.search(r"\d+", self.document.name)
         return (digits[0].lstrip("0") or "0") if digits else ""
 
     @property
@@ -92,17 +100,31 @@ class Record:
 
 def read_record(document: Document) -> Record:
     lines = document.source.split("\n")
-    found = _HAS_STATUS.search(document.source)
-    index = document.source.count("\n", 0, found.end() - 1) if found else 0
+    found = _HAS_STATUS.search(document.source, 0, 3000)
+    if not found:
+        return Record(document, "Accepted", 1)
+    index = document.source.count("\n", 0, found.end() - 1)
+    lines[index] = lines[index][:_LONGEST_STATUS]
     if value := "".join(re.split(r"[:：]|(?<=\w)\W*\|", lines[index], maxsplit=1)[1:]).strip("*_\"'| "):
         return Record(document, value, index + 1)
     heading = next((block for block in document.blocks if block.kind == "heading" and block.line == index + 1), None)
     body = document.section(heading) if heading else [block for block in document.blocks if block.line > index + 1][:1]
     return Record(
         document,
-        "\n".join(block.text for block in body if block.checked is not False),
+        "\n".join(block.text for block in body if block.checked is not False)[:_LONGEST_STATUS],
         body[0].line if body else index + 1,
     )
+
+
+def read(feature: Feature) -> Iterator[Found]:
+    records = [read_record(document) for document in feature.documents if not document.is_a_template]
+    yield from record_findings(records)
+    for record in records:
+        is_over = not {"superseded", "rejected"}.isdisjoint(record.states) or record.status.casefold().startswith(
+            "implemented"
+        )
+        why = f"The record's status is “{plain(record.status)[:80]}”." if is_over else ""
+        yield from open_questions([record.document], why)
 
 
 def record_findings(records: Sequence[Record]) -> Iterator[Finding]:

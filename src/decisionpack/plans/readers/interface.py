@@ -1,0 +1,32 @@
+"""What a reader is given, and what it returns."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from decisionpack.model import Chain, Finding, SetAside
+from decisionpack.plans.contracts import Contracts
+from decisionpack.plans.markdown import Document
+
+Found = Chain | Finding | SetAside
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One module's documents. `contracts` gives all of the project's endpoints, unless a contract can't be read."""
+
+    documents: Sequence[Document]
+    contracts: Callable[[], Contracts | None]
+
+    @property
+    def without_checklists(self) -> list[Document]:
+        return [document for document in self.documents if "/checklists/" not in document.path]
+
+    def named(self, name: str) -> Document | None:
+        return next((document for document in self.without_checklists if document.name == name), None)
+
+    def endpoint_gaps(self) -> Iterator[Found]:
+        if (tasks := self.named("tasks.md")) and (contracts := self.contracts()):
+            yield from contracts.check(tasks)
+
+
+Reader = Callable[[Feature], Iterator[Found]]
