@@ -111,3 +111,19 @@ def test_one_cause_in_kiro_citations_is_one_question():
         ("uncovered", "info", ["1.2", "1.3", "2.2", "2.3"]),
         ("uncovered", "warning", ["3.1", "3.2", "3.3"]),
     ]
+
+
+def test_work_that_went_ahead_settles_only_what_had_a_recommendation():
+    text = f"{TEXT}  - Recommendation: the neighbours\n- Who prunes in March?\n"
+    write(".planning/phases/02-harvest/02-RESEARCH.md", text)
+    assert len(scan()) == 2
+    write(".planning/phases/02-harvest/02-01-SUMMARY.md", "Done.")
+    assert [item["text"] for item in scan()] == ["Who prunes in March?"]
+    assert "the neighbours" in read()["set_aside"][0]["why"]
+
+
+@pytest.mark.parametrize(("title", "left"), [("late apples", 0), ("crate sizes", 1)])
+def test_a_siblings_decision_settles_the_question_with_its_number_and_subject(title, left):
+    write("specs/001-orchard/spec.md", TEXT.replace("- Who", "- Q1: Who"))
+    write("specs/001-orchard/research.md", f"## Decision: {title} (Q1)\n\nWe went with the usual.\n")
+    assert len(scan()) == left

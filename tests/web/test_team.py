@@ -4,6 +4,8 @@ import json
 import shutil
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx2
@@ -161,3 +163,14 @@ def test_schemathesis_finds_no_server_error(db, serve):
         text=True,
     )
     assert done.returncode == 0, done.stdout[-3000:]
+
+
+def test_a_stopping_server_tells_those_who_wait_to_try_again(serve):
+    headers = {"Authorization": f"Bearer {token('ci', 'agent')}"}
+    server = serve()
+    with server.client(headers=headers) as client, ThreadPoolExecutor() as pool:
+        position = client.get("/api/v1/changes", params={"after": -1}).json()["position"]
+        waiting = pool.submit(client.get, "/api/v1/changes", params={"after": position, "wait": 20})
+        time.sleep(1)
+        server.process.terminate()
+        assert waiting.result().status_code == 503

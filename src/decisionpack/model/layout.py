@@ -11,3 +11,5 @@ class Layout(Model):
     documents: tuple[str, ...] = ()
     # Work logs and archives, which tell what happened and not what should.
     history: tuple[str, ...] = ()
+    # The ending of a work log's name. One in a feature's folder shows that the feature was carried out.
+    carried_out: str = ""

@@ -40,11 +40,12 @@ _OPENSPEC = re.compile(r"(?:^|/)openspec/(?:changes/([^/]+)|specs/(.+))/")
 
 @dataclass(frozen=True)
 class Member:
-    """`home` is the module's folder, or its one file."""
+    """`home` is the module's folder, or its one file. `log` names a work log that shows it was carried out."""
 
     layout: str
     module: str
     home: str
+    log: str = ""
 
 
 class Layouts:
@@ -95,7 +96,9 @@ class Layouts:
             for parent in reversed(path.parents) if file.casefold().endswith(MARKDOWN) else ():
                 folder = "" if parent == PurePosixPath() else str(parent)
                 if _matches(layout.features, outer, f"{folder}/".lstrip("/")):
-                    return Member(layout.name, PurePosixPath(self._outer, folder).name, folder)
+                    logs = [name for name in self._held[folder] if name.endswith(layout.carried_out.casefold())]
+                    log = min(logs, default="") if layout.carried_out else ""
+                    return Member(layout.name, PurePosixPath(self._outer, folder).name, folder, log)
         return None
 
     def _structured(self, file: str) -> Member | None:

@@ -44,7 +44,7 @@ def loose_ends(block: Block) -> Iterator[LooseEnd]:
         prose = re.sub(r"`[^`]*`|~~[^~]*~~", "", text)
         cue = words.UNDECIDED.search(prose) or (words.UNCONFIRMED.search(prose) if is_assumed else None)
         # OpenSpec writes this placeholder itself.
-        if not cue or (title == "Purpose" and prose.startswith("TBD")):
+        if not cue or (title == "Purpose" and (prose.startswith("TBD") or "Purpose: TBD" in prose)):
             continue
         said = plain(text)
         sentence = next((part.text for part in sentences(said) if cue[0] in part.text), said)

@@ -158,7 +158,7 @@ def _items(blocks: list[Block], *, questions_only: bool) -> Iterator[Item]:
 
 
 def _asks(item: Item) -> bool:
-    if ASKS.search(item.question):
+    if ASKS.search(re.sub(r'"[^"]*"|“[^”]*”', "", item.question)):
         return True
     looks_open = words.STILL_OPEN.search(item.text) or _NUMBERED.match(item.question)
     return bool(looks_open and (not words.OTHER_TOPIC.match(item.question) or words.UNDECIDED.search(item.text)))

@@ -26,6 +26,7 @@ _MOST_ANSWERS = 300
 _BARE_MARKER = re.compile(rf"[\[(【]?{words.MARKER}[\])】]?[:：]?", re.IGNORECASE)
 _LEADING_ID = re.compile(r"(?:(?:O?Q|(?:open )?question)[ -]?\d*|\d+)\s?[:：.)]\s*", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![A-Za-z])O?Q-?\d+")
+_DECISION = re.compile(r"[\W\d]*(?:decision|decided|resolved|[决決][定策])\W*[:：]", re.IGNORECASE)
 _UNCLEAR = re.compile(
     r"\W{0,3}(?:what(?:'s|’s| is| remains) )?(?:unclear|unknown|question)\W{0,3}[:：]\W*", re.IGNORECASE
 )
@@ -59,18 +60,21 @@ class _Open:
         return gist(self.around or self.topic) - self.gist
 
 
-def open_questions(documents: Sequence[Document], closed: str = "") -> Iterator[Finding | SetAside]:
-    """With `closed`, all of them are settled for that reason."""
+def open_questions(documents: Sequence[Document], closed: str = "", log: str = "") -> Iterator[Finding | SetAside]:
+    """With `closed`, all of them are settled for that reason. With a work `log`, those that had a recommendation."""
     marked = [one for document in documents for one in _marked_in(document)]
     proposed = [
         known for document in documents if marked for known in (*decisions(document), *clarifications(document))
     ]
     by_topic = {terms(known.topic): known for known in proposed if len(known.gist) > 1}
+    numbered = _decisions_by_number(documents) if marked else {}
     for one in marked:
         known = by_topic.get(terms(one.question))
         if known and known.place.path != one.places[0].path and not one.why:
             one.why = _answered_by(known)
-        one.why = closed or one.why
+        if log and one.advice and not one.why:
+            one.why = f"It recommends “{shortened(one.advice.answer, 120)}”, and the work went ahead ({log})."
+        one.why = closed or one.why or _why_its_number_is_decided(one, numbered)
     yield from (SetAside(text=one.question, locations=tuple(one.places), why=one.why) for one in marked if one.why)
     found = _merged([one for one in marked if not one.why])
     askers = Counter(one.question.casefold() for one in found)
@@ -96,6 +100,24 @@ def open_questions(documents: Sequence[Document], closed: str = "") -> Iterator[
             locations=unique(one.places),
             refs=one.refs,
         )
+
+
+def _decisions_by_number(documents: Sequence[Document]) -> dict[str, KnownAnswer]:
+    """Headings such as "Decision: supported platforms (Q1)"."""
+    return {
+        number[0]: KnownAnswer(plain(block.text), plain(block.text), document.at(block.line))
+        for document in documents
+        for block in document.blocks
+        if block.kind == "heading" and _DECISION.match(block.text) and (number := _NUMBER.search(block.text))
+    }
+
+
+def _why_its_number_is_decided(one: _Open, numbered: dict[str, KnownAnswer]) -> str:
+    """Each document may count its own questions, so the subject must agree too."""
+    number = _NUMBER.search(one.places[0].quote)
+    known = numbered.get(number[0]) if number else None
+    is_decided = known and known.place.path != one.places[0].path and len(known.gist & gist(one.places[0].quote)) > 1
+    return _answered_by(known) if known and is_decided else ""
 
 
 def _marked_in(document: Document) -> list[_Open]:

@@ -64,7 +64,7 @@ class _Pool:
 
 def _items_of(member: Member, files: Sequence[PlanFile], pool: _Pool | None) -> list[Found]:
     def find() -> list[Found]:
-        feature = Feature([file.document for file in files], lambda: pool.contracts if pool else None)
+        feature = Feature([file.document for file in files], lambda: pool.contracts if pool else None, member.log)
         return list(reader_for(member.layout)(feature))
 
     return remembered(list[Found], find, [file.candidate.identity for file in files], pool and pool.digest)

@@ -15,6 +15,6 @@ def read(feature: Feature) -> Iterator[Found]:
             yield from open_questions([document], why)
         else:
             current.append(document)
-    yield from open_questions(current)
+    yield from open_questions(current, log=feature.log)
     yield from feature.endpoint_gaps()
     yield from report_rows(current, feature.named("tasks.md"))

@@ -16,6 +16,8 @@ class Feature:
 
     documents: Sequence[Document]
     contracts: Callable[[], Contracts | None]
+    # A work log that shows it was carried out.
+    log: str = ""
 
     @property
     def without_checklists(self) -> list[Document]:
