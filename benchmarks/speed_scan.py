@@ -30,9 +30,14 @@ def project(folder, documents):
     return folder
 
 
+def first_scan(folder):
+    with tempfile.TemporaryDirectory() as cache:
+        return timed(["env", f"XDG_CACHE_HOME={cache}", DPACK, "scan", "--json"], folder)[0]
+
+
 with tempfile.TemporaryDirectory() as scratch:
     folders = [project(Path(scratch, str(size)), size) for size in (1, 30, 300)] + sys.argv[1:]
-    one, some, many, *given = medians([lambda at=at: timed([DPACK, "scan", "--json"], at)[0] for at in folders], 3)
+    one, some, many, *given = medians([lambda at=at: first_scan(at) for at in folders], 3)
 large = given[0] if given else some
 report("a large project / one file", large / one, most=4, detail=f"{large:.2f} s, {one:.2f} s")
 report("300 documents / 30", many / some, most=12, detail=f"{many:.2f} s")

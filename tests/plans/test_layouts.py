@@ -127,3 +127,8 @@ def test_a_siblings_decision_settles_the_question_with_its_number_and_subject(ti
     write("specs/001-orchard/spec.md", TEXT.replace("- Who", "- Q1: Who"))
     write("specs/001-orchard/research.md", f"## Decision: {title} (Q1)\n\nWe went with the usual.\n")
     assert len(scan()) == left
+
+
+def test_a_plan_with_a_stray_nul_is_named_and_not_passed_over():
+    write("docs/prd.md", f"{TEXT}\0")
+    assert "docs/prd.md" in dpack("scan", code=1).err

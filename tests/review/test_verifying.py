@@ -105,3 +105,8 @@ def test_what_is_stored_is_found_again(lines, data):
         quote = finder.verified("a.md", number, lines[number - 1])
         assert quote.place.line == number
         assert finder.found_again(quote.place).lines == quote.lines
+
+
+@given(st.text("aB1 \t\n\x1c*`\\'\"-"))
+def test_plain_text_is_squeezed_as_any_other(text):
+    assert squeezed(text) == squeezed(f"{text}\u200b")

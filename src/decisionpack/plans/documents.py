@@ -98,7 +98,7 @@ class PlanFile:
 
     def _read_markdown(self) -> Contents:
         source = self.candidate.file.text()
-        if "\0" in source.text and (self.candidate.member or self.candidate.chosen == "by name"):
+        if "\0" in source.text and (self.candidate.member or self.candidate.chosen in ("by name", "by its title")):
             raise InputError.at(self.path, "", "this is not a text file", "Save it as UTF-8, or remove it.")
         if "\0" in source.text or _OUR_OWN_RECORD.match(source.text):
             return Contents()

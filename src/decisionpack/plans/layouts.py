@@ -53,10 +53,11 @@ class Layouts:
 
     def __init__(self, files: Sequence[str], outer: str, own: Sequence[Layout] = ()) -> None:
         self._outer, self._own = outer, own
-        self._held: dict[str, set[str]] = defaultdict(set)
+        # Each folder's files, by their names in lower case.
+        self._held: dict[str, dict[str, str]] = defaultdict(dict)
         for file in files:
             folder, _, name = file.rpartition("/")
-            self._held[folder].add(name.casefold())
+            self._held[folder][name.casefold()] = name
 
     def member(self, file: str) -> Member | None:
         """What a file is by its place alone."""
@@ -96,7 +97,7 @@ class Layouts:
             for parent in reversed(path.parents) if file.casefold().endswith(MARKDOWN) else ():
                 folder = "" if parent == PurePosixPath() else str(parent)
                 if _matches(layout.features, outer, f"{folder}/".lstrip("/")):
-                    logs = [name for name in self._held[folder] if name.endswith(layout.carried_out.casefold())]
+                    logs = [name for name in self._held[folder].values() if name.endswith(layout.carried_out)]
                     log = min(logs, default="") if layout.carried_out else ""
                     return Member(layout.name, PurePosixPath(self._outer, folder).name, folder, log)
         return None
@@ -108,7 +109,7 @@ class Layouts:
             return Member(HISTORY if found[1] == "archive" else "openspec", found[1] or found[2], found[0])
         for parent in PurePosixPath(file).parents:
             folder = "" if parent == PurePosixPath() else str(parent)
-            if layout := _layout_of(f"{self._outer}/{folder}".rstrip("/"), self._held.get(folder, set())):
+            if layout := _layout_of(f"{self._outer}/{folder}".rstrip("/"), set(self._held.get(folder, ()))):
                 return Member(layout, PurePosixPath(self._outer, folder).name, folder)
         return None
 

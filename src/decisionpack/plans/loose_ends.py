@@ -30,6 +30,7 @@ class LooseEnd:
     topic: str
     cell: str
     why: str
+    is_an_assumption: bool
 
 
 def loose_ends(block: Block) -> Iterator[LooseEnd]:
@@ -52,9 +53,8 @@ def loose_ends(block: Block) -> Iterator[LooseEnd]:
         column, cell = next(((name, plain(cell)) for name, cell in block.cells.items() if cue[0] in cell), ("", ""))
         label = column.partition(" ")[0] if cell == cue[0] else plain(prose[: cue.start()])
         topic = title if leans and not said.startswith(title) else ""
-        yield LooseEnd(
-            line, said[:1000], sentence, title, topic, cell and f"{column} {cell}", _why_settled(block, label)
-        )
+        cell, why = cell and f"{column} {cell}", _why_settled(block, label)
+        yield LooseEnd(line, said[:1000], sentence, title, topic, cell, why, cue.re is words.UNCONFIRMED)
 
 
 def _why_settled(block: Block, label: str) -> str:

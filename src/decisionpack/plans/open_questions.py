@@ -193,7 +193,12 @@ def _why_answered_in_place(block: Block, marker: Marker) -> str:
 
 def _from_a_loose_end(document: Document, end: LooseEnd) -> _Open:
     place = document.at(end.line, end.quote)
-    return _Open(end.sentence, "", [place], end.section, topic=end.topic, in_passing=True, why=end.why, cell=end.cell)
+    found = _Open(end.sentence, "", [place], end.section, topic=end.topic, in_passing=True, why=end.why, cell=end.cell)
+    return (
+        replace(found, alternatives=("this as a fact", "a design that works without it"))
+        if end.is_an_assumption
+        else found
+    )
 
 
 def _from_marker(document: Document, block: Block, marker: Marker, item: Item | None) -> _Open:

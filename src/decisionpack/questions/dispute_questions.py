@@ -64,7 +64,7 @@ def _answers(entry: Entry, statement: Statement) -> bool:
 
 
 def _judged(verdicts: Iterable[Verdict], statements: Sequence[Statement], found: Sequence[Pair]) -> list[Pair]:
-    position = {statement.key: at for at, statement in enumerate(statements)}
+    position = {statement.key: at for at, statement in enumerate(statements)} if verdicts else {}
     taken = {(pair.a, pair.b) for pair in found}
     pairs = []
     for verdict in verdicts:

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
 from decisionpack.errors import InputError
@@ -21,6 +21,7 @@ _ALIKE = {
     **{wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)},
 }
 _SHORTEST = 3
+_DOCUMENTS_KEPT = 500
 _MOST_OCCURRENCES = 2000
 # How far off a line number may be, where it has to tell several occurrences apart.
 _A_LITTLE_OFF = 10
@@ -36,13 +37,16 @@ class Quote:
 
 
 def squeezed(text: str) -> str:
+    # The same result, many times quicker, for most lines.
+    if text.isascii() and "_" not in text and ">" not in text:
+        return "".join(text.split()).replace("*", "").replace("`", "").replace("\\", "").replace("'", '"')
     return _IGNORED.sub("", unicodedata.normalize("NFC", text)).translate(_ALIKE)
 
 
 class _Searchable:
-    def __init__(self, document: PlanDocument) -> None:
-        self.path = document.path
-        self._lines = unicodedata.normalize("NFC", document.text).split("\n")
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self._lines = unicodedata.normalize("NFC", text).split("\n")
         self._squeezed = list(map(squeezed, self._lines))
         self._starts = [0, *accumulate(map(len, self._squeezed))]
         self._whole = "".join(self._squeezed)
@@ -100,10 +104,13 @@ class _Searchable:
         return self.line_at(offset - 1) == self.line_at(offset) and self._column(offset - 1) + 1 == self._column(offset)
 
 
+# One reply is verified and then run, by two finders.
+_searchable = lru_cache(maxsize=_DOCUMENTS_KEPT)(_Searchable)
+
+
 class QuoteFinder:
     def __init__(self, documents: Mapping[str, PlanDocument]) -> None:
         self.documents = documents
-        self._searchable: dict[str, _Searchable] = {}
 
     def verified(self, path: str, line: int | None, words: str) -> Quote:
         """Raises `InputError` with what the model should do about it."""
@@ -150,9 +157,7 @@ class QuoteFinder:
         return place.path, self._open(place.path).line_name(place.line) if place.path in self.documents else ""
 
     def _open(self, path: str) -> _Searchable:
-        if path not in self._searchable:
-            self._searchable[path] = _Searchable(self.documents[path])
-        return self._searchable[path]
+        return _searchable(path, self.documents[path].text)
 
     @staticmethod
     def _nearest_first(document: _Searchable, wanted: str, line: int) -> list[range]:
