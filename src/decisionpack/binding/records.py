@@ -52,6 +52,10 @@ def unimported_files(root: Path, ledger: Ledger) -> list[Path]:
     return [file for file in files if id_of(file) not in known]
 
 
+def unimported_records(root: Path, ledger: Ledger) -> list[Record]:
+    return [read_record(file, root) for file in unimported_files(root, ledger)]
+
+
 def out_of_step(root: Path, ledger: Ledger) -> tuple[list[Path], list[str]]:
     """The files that the ledger lacks, and what to tell the user about both directions."""
     files, known = record_files(root / FOLDER), set(ledger.decision_ids())
@@ -66,8 +70,7 @@ def out_of_step(root: Path, ledger: Ledger) -> tuple[list[Path], list[str]]:
 
 def standing_here(root: Path, ledger: Ledger) -> list[Entry]:
     """The ledger's standing decisions together with those that only this checkout's records hold."""
-    unimported = [read_record(file, root) for file in unimported_files(root, ledger)]
-    return with_records(ledger, ledger.standing(), unimported)[0]
+    return with_records(ledger, ledger.standing(), unimported_records(root, ledger))[0]
 
 
 def with_records(

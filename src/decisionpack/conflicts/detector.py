@@ -192,14 +192,8 @@ def _needed(clash: Clash, one: Statement, other: Statement, caution: float) -> f
 
 def _is_one_passage(one: Statement, other: Statement) -> bool:
     """Neighbours under one heading were written together, so where they differ they describe different cases."""
-    if (
-        one.location.path == other.location.path
-        and one.topic.startswith("Scenario")
-        and other.topic.startswith("Scenario")
-    ):
+    if one.location.path != other.location.path:
+        return False
+    if one.topic.startswith("Scenario") and other.topic.startswith("Scenario"):
         return True
-    return (
-        one.topic == other.topic != ""
-        and one.location.path == other.location.path
-        and abs(one.location.line - other.location.line) < 12
-    )
+    return one.topic == other.topic != "" and abs(one.location.line - other.location.line) < 12

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files as package_files
@@ -109,7 +109,7 @@ class Layouts:
             return Member(HISTORY if found[1] == "archive" else "openspec", found[1] or found[2], found[0])
         for parent in PurePosixPath(file).parents:
             folder = "" if parent == PurePosixPath() else str(parent)
-            if layout := _layout_of(f"{self._outer}/{folder}".rstrip("/"), set(self._held.get(folder, ()))):
+            if layout := _layout_of(f"{self._outer}/{folder}".rstrip("/"), self._held.get(folder, {}).keys()):
                 return Member(layout, PurePosixPath(self._outer, folder).name, folder)
         return None
 
@@ -137,7 +137,7 @@ def _built_in() -> tuple[Layout, ...]:
     return tuple(Layout(**row) for row in rows)
 
 
-def _layout_of(folder: str, held: set[str]) -> str | None:
+def _layout_of(folder: str, held: Set[str]) -> str | None:
     path = PurePosixPath(folder)
     has_criteria = not held.isdisjoint({"requirements.md", "bugfix.md"})
     if ".kiro/specs/" in folder or (
@@ -145,5 +145,5 @@ def _layout_of(folder: str, held: set[str]) -> str | None:
     ):
         return "kiro"
     is_a_feature = "specs" in path.parts[-3:-1] or re.match(r"\d{3,}-", path.name)
-    expected = held.intersection({"spec.md", "plan.md", "tasks.md", "research.md"})
+    expected = held & {"spec.md", "plan.md", "tasks.md", "research.md"}
     return "spec-kit" if (is_a_feature and expected) or ("spec.md" in held and len(expected) > 1) else None

@@ -8,7 +8,6 @@ from itertools import islice
 from decisionpack.plans import vocabulary as words
 from decisionpack.plans.markdown import Block, plain
 
-_PHRASE = re.compile(words.MARKER, re.IGNORECASE)
 _CLOSERS = {"[": "]", "(": ")", "【": "】", "（": "）", "［": "］"}
 _OPENS = re.compile(r"([\[(【（［])[\s*_⚠️❓]*$")
 _LEADS_ON = re.compile(r"[*_]*\s*(?:#?\d+\s*)?(?:[:：]|[-–—]+\s|[(（])\s*")
@@ -35,7 +34,7 @@ def markers_in(block: Block) -> Iterator[Marker]:
     if block.kind == "code" and block.language not in _PROSE_FENCES:
         return
     text, done, line, counted = block.text, 0, block.line, 0
-    for phrase in _PHRASE.finditer(text):
+    for phrase in words.ANY_MARKER.finditer(text):
         if phrase.start() < done:
             continue
         nearest = max(phrase.start() - _CONTEXT, 0)
@@ -54,7 +53,9 @@ def markers_in(block: Block) -> Iterator[Marker]:
 
 def marker_spans(text: str, line_start: int, line_end: int) -> list[tuple[int, int, str]]:
     """Where the markers that begin on one line start and end, and their questions."""
-    phrases = (phrase for phrase in _PHRASE.finditer(text, line_start, line_end + 40) if phrase.start() < line_end)
+    phrases = (
+        phrase for phrase in words.ANY_MARKER.finditer(text, line_start, line_end + 40) if phrase.start() < line_end
+    )
     extents = (_extent(text, phrase, line_start) for phrase in phrases)
     return [(start, end - (text[end - 1] == "\r"), plain(question)) for start, end, question, _ in extents]
 

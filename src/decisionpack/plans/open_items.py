@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from decisionpack.plans import vocabulary as words
 from decisionpack.plans.markdown import Block, Document, plain
 
-_MARKER = re.compile(words.MARKER, re.IGNORECASE)
 ASKS = re.compile(r"[?？]|(?:か|까|나요|인가|吗|嗎|呢)[。.]?$")
 _NUMBERED = re.compile(r"(?:O?Q|question|open question|[\u3040-\ud7ff]{2,6})[ -]?\d+\b|\d+[.)] ", re.IGNORECASE)
 _OPTION = re.compile(
@@ -96,7 +95,7 @@ def _is_a_question_title(text: str) -> bool:
         or re.match(r"(?:task|scenario|requirement|step|test)\b", title, re.IGNORECASE)
     ):
         return False
-    return bool(words.QUESTION_HEADING.search(re.sub(r"^[\W\d]+|\W+$", "", title)) or _MARKER.search(title))
+    return bool(words.QUESTION_HEADING.search(re.sub(r"^[\W\d]+|\W+$", "", title)) or words.ANY_MARKER.search(title))
 
 
 def _sections(document: Document) -> Iterator[tuple[str, list[Block]]]:
@@ -118,7 +117,8 @@ def _sections(document: Document) -> Iterator[tuple[str, list[Block]]]:
 
 def _about_markers(heading: Block) -> bool:
     return bool(
-        _MARKER.search(heading.text) and re.search(r"\b(?:resolv|resolut|extract|research)", heading.text, re.I)
+        words.ANY_MARKER.search(heading.text)
+        and re.search(r"\b(?:resolv|resolut|extract|research)", heading.text, re.I)
     )
 
 
@@ -165,7 +165,9 @@ def _asks(item: Item) -> bool:
 
 
 def _is_placeholder(text: str) -> bool:
-    return bool(re.fullmatch(r"\[[^\]]*\]|<[^>]*>|\{[^}]*\}|TB[DC]|TODO|[.…]+", text)) and not _MARKER.search(text)
+    return bool(re.fullmatch(r"\[[^\]]*\]|<[^>]*>|\{[^}]*\}|TB[DC]|TODO|[.…]+", text)) and not words.ANY_MARKER.search(
+        text
+    )
 
 
 def _items_of(block: Block, following: list[Block]) -> Iterator[Item]:

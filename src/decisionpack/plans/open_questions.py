@@ -139,11 +139,11 @@ def _marked_in(document: Document) -> list[_Open]:
         if block not in owners and block not in marked:
             found += (_from_a_loose_end(document, end) for end in loose_ends(block))
 
-    answered = [
+    clarified = [
         replace(known, is_written_in_place=_is_in_the_body(known, document))
         for known in islice(clarifications(document), _MOST_ANSWERS)
     ]
-    answered += [KnownAnswer(item.question, why, document.at(item.line)) for item, why in items if why]
+    answered = clarified + [KnownAnswer(item.question, why, document.at(item.line)) for item, why in items if why]
     for one in found:
         if not one.why and (
             known := next((known for known in answered[:_MOST_ANSWERS] if _is_about(known, one)), None)
@@ -151,7 +151,7 @@ def _marked_in(document: Document) -> list[_Open]:
             one.why = _answered_by(known)
     # Clarifying rewrites a spec's body but not its "Execution Flow" block, whose markers then linger.
     body = [one.gist for one in found if not one.in_a_fence and not one.why][:_MOST_ANSWERS]
-    for one in found if any(clarifications(document)) else ():
+    for one in found if clarified else ():
         if one.in_a_fence and not one.why and not any(overlap(one.gist, other) >= 0.5 for other in body):
             one.why = "The spec was clarified, and only its summary of the process still has this marker."
     if document.is_a_template:

@@ -33,9 +33,9 @@ def recognised(
 ) -> list[Question]:
     """`known` are earlier questions by fingerprint, the decided ones first. `paths` are the plan's files."""
     earlier = {name: _likeness(source) for name, source in known if _is_ours(source)}
-    likenesses = {at: _likeness(question.source) for at, question in enumerate(found) if _is_ours(question.source)}
     if not earlier:
         return list(found)
+    likenesses = {at: _likeness(question.source) for at, question in enumerate(found) if _is_ours(question.source)}
     names = {
         at: name
         for at in likenesses

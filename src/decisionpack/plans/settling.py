@@ -7,7 +7,6 @@ from decisionpack.plans import vocabulary as words
 from decisionpack.plans.markdown import Block, Document, plain
 from decisionpack.plans.open_items import ASKS, Item, question_cell
 
-_MARKER = re.compile(words.MARKER, re.IGNORECASE)
 _ARROW = re.compile(r"[?？]\W{0,3}\s*(?:→|->|=>|⇒)\s*(.+)|^\s*(?:→|->|=>|⇒)\s*(.+)", re.MULTILINE)
 _YES_OR_NO = re.compile(
     r"(?:[?？]\**\s+(?:[-–—] )?|\n\s*)\**(?:yes|no|ja|nein|oui|non|sí|sim|não|да|нет)\**(?:[,.;:!]| [-–—]|$)", re.I
@@ -70,12 +69,12 @@ def why_its_heading_settles(block: Block) -> str:
 def why_all_markers_are(document: Document) -> str:
     """A sentence such as "These defaults resolve every marker below". A checklist or an instruction is none."""
     for block in document.blocks:
-        if block.kind in ("paragraph", "item") and block.checked is None and _MARKER.search(block.text):
+        if block.kind in ("paragraph", "item") and block.checked is None and words.ANY_MARKER.search(block.text):
             points_at_them = re.search(r"\b(?:below|above|these|this (?:spec|document))\b", block.text, re.IGNORECASE)
             under_answers = any(
                 re.match(r"\W*clarifications", heading.text, re.IGNORECASE) for heading in block.headings
             )
-            if (points_at_them or under_answers) and _settles_all(_MARKER.sub("", block.text)):
+            if (points_at_them or under_answers) and _settles_all(words.ANY_MARKER.sub("", block.text)):
                 return f"{document.at(block.line)} says “{shortened(plain(block.text), 160)}”"
     return ""
 
@@ -96,7 +95,7 @@ def _settles_all(text: str) -> bool:
 
 
 def _resolves_markers(title: str) -> bool:
-    return bool(_MARKER.search(title) and re.search(r"\bresol", title, re.IGNORECASE))
+    return bool(words.ANY_MARKER.search(title) and re.search(r"\bresol", title, re.IGNORECASE))
 
 
 def _is_an_answer(label: re.Match[str], text: str) -> bool:
@@ -106,7 +105,7 @@ def _is_an_answer(label: re.Match[str], text: str) -> bool:
             re.match(r"(?:yes|no|accepted|approved|implemented)(?:$|\W\W|\W$)", answer, re.I)
         )
     is_an_option = name == "a" and re.search(r"(?m)^\W{0,9}(?:\w+ )?B\W", text)
-    return not is_an_option and not words.STILL_OPEN.match(answer) and not _MARKER.search(answer)
+    return not is_an_option and not words.STILL_OPEN.match(answer) and not words.ANY_MARKER.search(answer)
 
 
 def _is_a_status(remark: str) -> bool:

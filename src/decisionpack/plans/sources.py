@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -241,6 +241,12 @@ class Sources:
         except OSError as error:
             raise InputError.at(REVIEWS, "", f"can't be read: {error.strerror}", "Check its permissions.") from None
         return [file.relative_to(self.folder).as_posix() for file in found if file.name.lower() == "findings.json"]
+
+
+def paths_that_may_be(path: str, paths: Collection[str]) -> list[str]:
+    """That path; or if it is gone, those with its name, since its folder may have been renamed."""
+    name = path.rpartition("/")[2]
+    return [path] if path in paths else [other for other in paths if other.rpartition("/")[2] == name]
 
 
 def has_pipeline(folder: Path) -> bool:

@@ -10,7 +10,6 @@ from decisionpack.plans import vocabulary as words
 from decisionpack.plans.answers import clarifications
 from decisionpack.plans.markdown import Block, Document, plain
 
-_MARKER = re.compile(words.MARKER, re.IGNORECASE)
 _LABEL = re.compile(r"\*\*([^*\n]{2,50}?)(?:\*\*\s?[:：]|[:：]\*\*)|([^\W\d][\w /-]{1,40})[:：](?=\s|$)")
 _NORMATIVE = re.compile(r"\b(?:MUST|SHALL|must|shall)\b|^\W*[A-Z]{2,4}-\d+|必须|必須|应当|해야")
 _SCENARIO = re.compile(r"\W*(?:given|when|then|and|as an?)\b", re.IGNORECASE)
@@ -101,7 +100,7 @@ def _statement(document: Document, block: Block, text: str, layout: str) -> str:
     if (
         len(said) > _LONGEST
         or "~~" in text
-        or (document.has_markers and _MARKER.search(said))
+        or (document.has_markers and words.ANY_MARKER.search(said))
         or said.endswith(("?", "？", ":"))
         or "[e.g." in said
         or text.startswith("![")

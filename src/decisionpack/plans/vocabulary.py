@@ -23,6 +23,7 @@ MARKER = _words(
     r"[需待]要?(?:澄清|釐清|厘清|明确|明確|确认|確認)|要(?:明確化|確認)|(?:明確化|確認)が必要|(?:명확화|확인|"
     r"설명) ?필요",
 )
+ANY_MARKER = re.compile(MARKER, re.IGNORECASE)
 # A line that speaks about markers, instead of carrying one.
 ABOUT_MARKERS = _pattern(
     r"markers?|mark(?:ed)? (?:with|as|all)|remain(?:s|ing)?|resol(?:ved|ving)|scan for|for each|if any|items require|"

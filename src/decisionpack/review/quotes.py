@@ -11,7 +11,7 @@ from itertools import accumulate, islice
 
 from decisionpack.errors import InputError
 from decisionpack.model import Location
-from decisionpack.plans.sources import PlanDocument
+from decisionpack.plans.sources import PlanDocument, paths_that_may_be
 
 # The ">" of a block quote, white space, emphasis, escapes and invisible marks. An underscore inside a name counts.
 _IGNORED = re.compile(r"^[ \t>]*>|[\s*`\\\u200b-\u200d\ufe0f\ufeff]+|(?<![^\W_])_+|_++(?![^\W_])", re.MULTILINE)
@@ -139,15 +139,9 @@ class QuoteFinder:
 
     def found_again(self, place: Location) -> Quote | None:
         """Where a quote that was verified stands now. If its file is gone, one of that name may be it, moved."""
-        name = place.path.rpartition("/")[2]
-        paths = (
-            [place.path]
-            if place.path in self.documents
-            else [p for p in self.documents if p.rpartition("/")[2] == name]
-        )
         found = [
             self._open(path).quote(spans[0])
-            for path in paths
+            for path in paths_that_may_be(place.path, self.documents)
             if (spans := self._nearest_first(self._open(path), squeezed(place.quote), place.line))
         ]
         return found[0] if len(found) == 1 else None

@@ -55,13 +55,14 @@ class Check:
         decided, contested = records.with_records(self._ledger, standing, self._unimported())
         plans = analyses(self._project, self._ledger, decided)
         outcomes = self._rules(decided)
-        self._contradictions(plans)
+        overruled = self._contradictions(plans)
         if self._only_new:
             return Report(violations=unique(self._violations), checked=(), unchecked=(), notes=())
 
         plans = list(filter(_holds_a_plan, plans))
         unanswered = self._ledger.entries([status for status in get_args(Status) if status != "answered"])
-        self._violations += self._open_questions(plans, decided, unanswered, fail_on or self._project.settings.fail_on)
+        threshold = fail_on or self._project.settings.fail_on
+        self._violations += self._open_questions(plans, decided, unanswered, overruled, threshold)
         self._violations += [
             _against(one, "record", "Its records hold different answers. Run `dpack import`, and choose.")
             for one in contested
@@ -183,13 +184,17 @@ class Check:
             self._violations.append(Violation(kind="unread", message=str(error).encode(errors="replace").decode()))
             return b""
 
-    def _contradictions(self, plans: Sequence[Analysis]) -> None:
+    def _contradictions(self, plans: Sequence[Analysis]) -> set[str]:
+        """Returns every overruled place, also those that are not reported."""
         documents = [name for name in self._changed or () if _may_be_a_document(name, plans)]
-        for owed in edits_owed(self._project, plans, documents if self._only_new else None):
+        debts = edits_owed(self._project, plans, documents if self._only_new else None)
+        overruled = [owed for owed in debts if owed.kind == "overrules"]
+        for owed in overruled:
             place = owed.place
-            if owed.kind == "overrules" and self._is_chosen(place.path) and not self._was_there_before(place):
+            if self._is_chosen(place.path) and not self._was_there_before(place):
                 message = f"“{shortened(place.quote, 200)}” contradicts a standing decision"
                 self._violations.append(_against(owed.entry, "contradiction", message, place))
+        return {str(owed.place) for owed in overruled}
 
     def _was_there_before(self, place: Location) -> bool:
         if not self._only_new or not self._base:
@@ -198,7 +203,12 @@ class Check:
         return line in decode(self._git.content(self._base, place.path), "").text.split("\n")
 
     def _open_questions(
-        self, plans: Sequence[Analysis], decided: Sequence[Entry], unanswered: Sequence[Entry], fail_on: str
+        self,
+        plans: Sequence[Analysis],
+        decided: Sequence[Entry],
+        unanswered: Sequence[Entry],
+        overruled: set[str],
+        fail_on: str,
     ) -> Iterator[Violation]:
         failing = SEVERITIES[: [*SEVERITIES].index(fail_on) + 1] if fail_on in SEVERITIES else ()
         waiting = {entry.question.fingerprint: entry for entry in unanswered if entry.is_open and not entry.damaged}
@@ -209,7 +219,6 @@ class Check:
             for one in waiting.values()
             if one.question.source.kind not in ("gap", "finding")
         ]
-        overruled = {str(owed.place) for owed in edits_owed(self._project, plans) if owed.kind == "overrules"}
         for analysis in plans:
             for question in analysis.findings.questions:
                 places = [from_root(self._project, analysis, place) for place in question.source.locations]

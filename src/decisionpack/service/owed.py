@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from decisionpack.binding.owed import Owed
-from decisionpack.binding.records import read_record, unimported_files
+from decisionpack.binding.records import unimported_records
 from decisionpack.errors import NoPlanError
 from decisionpack.ledger import Ledger
 from decisionpack.model import Location
 from decisionpack.pack.analysis import Analysis
-from decisionpack.plans.sources import PlanDocument
+from decisionpack.plans.sources import PlanDocument, paths_that_may_be
 from decisionpack.project import Project
 
 _WRITTEN_BY_APPLY = ("open_question", "undecided", "review")
@@ -61,9 +61,8 @@ def _outdated_answers(project: Project, ledger: Ledger, analyses: Sequence[Analy
         return []
     from decisionpack.binding.apply import without_the_old
 
-    unimported = [read_record(file, project.root) for file in unimported_files(project.root, ledger)]
     owed: dict[str, Owed] = {}
-    for record in (*ledger.records(), *unimported):
+    for record in (*ledger.records(), *unimported_records(project.root, ledger)):
         entry = changed.get(record.question.fingerprint)
         if not entry or record.decision == entry.decision or not record.decision.binds:
             continue
@@ -78,8 +77,6 @@ def _outdated_answers(project: Project, ledger: Ledger, analyses: Sequence[Analy
 
 
 def _documents_that_may_be(path: str, analyses: Sequence[Analysis]) -> Iterator[tuple[Analysis, PlanDocument]]:
-    """The one with that path; or if it is gone, those with its name, since its folder may have been renamed."""
     for analysis in analyses:
         documents = analysis.sources.documents
-        namesakes = (other for other in documents if other.rpartition("/")[2] == path.rpartition("/")[2])
-        yield from ((analysis, documents[name]) for name in ([path] if path in documents else namesakes))
+        yield from ((analysis, documents[name]) for name in paths_that_may_be(path, documents))

@@ -45,7 +45,7 @@ def is_adr(path: str, text: str) -> bool:
         return False
     if not _HAS_STATUS.search(text, 0, 3000):
         # MADR's status is optional.
-        return "Decision Outcome".casefold() in text.casefold() and bool(_MADR.search(text))
+        return "decision outcome" in text.casefold() and bool(_MADR.search(text))
     is_numbered = re.match(r"(?:adr[-_ ]?)?\d+[-_ .]", name, re.IGNORECASE) and not _DATED.match(name)
     looks_the_part = is_numbered or re.search(r"\badrs?\b|decision", path, re.IGNORECASE)
     signs = bool(_HAS_DECISION.search(text)) + bool(_HAS_CONTEXT.search(text))
