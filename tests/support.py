@@ -153,3 +153,21 @@ def scan(*arguments, kind=None, code=0):
 
 def token(name, role, *options):
     return dpack("token", "create", name, "--role", role, *options, code=0).out.strip()
+
+
+def decide(text, *rules, options=()):
+    """Record a decision that nobody asked about, and return its id."""
+    written = (word for rule in rules for word in ("--rule", json.dumps(rule)))
+    return dpack("decide", text, *written, *options, "--json").json["id"]
+
+
+def flagged(*options):
+    """What `check` finds, as kinds and places."""
+    report = dpack("check", "--json", *options, code=(0, 1))
+    assert report.code == bool(report.json["violations"])
+    return [f"{one['kind']} {one['path']}:{one['line']}" for one in report.json["violations"]]
+
+
+def hook(event, host="claude", **more):
+    out = dpack("hook", host, stdin=json.dumps({"hook_event_name": event, "cwd": str(Path.cwd()), **more})).out
+    return json.loads(out) if out else None

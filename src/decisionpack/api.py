@@ -8,8 +8,9 @@ from typing import Any, Self
 
 from decisionpack.binding.report import Report
 from decisionpack.errors import InputError
+from decisionpack.formats.prompt import parse_statement
 from decisionpack.ledger import Ledger, wait, wait_async
-from decisionpack.model import Answer, Entry, Option, Severity, Summary
+from decisionpack.model import Answer, Entry, Option, Rule, Severity, Summary
 from decisionpack.project import Project
 from decisionpack.service import asking, plans
 from decisionpack.service.brief import Focus, brief
@@ -112,6 +113,10 @@ class Agent(_Connection):
         """Take back an unanswered question. Asking it again reopens it under the same id."""
         return self._ledger.withdraw(id, reason)
 
+    def propose_rules(self, id: str, rules: Sequence[Rule | Mapping[str, Any]], reason: str = "") -> Entry:
+        """Ask a person to add checks to a standing decision. Returns that question."""
+        return asking.propose_rules(self._project, self._ledger, id, rules, reason)
+
     def run(self, plan: str | os.PathLike[str] = ".", *, modules: Sequence[str] = ()) -> list[Entry]:
         """Run the pack on a plan, relative to the project's root, and return its questions.
 
@@ -147,6 +152,20 @@ class Person(_Connection):
         for notice in outcome.notices:
             _log.log(logging.WARNING if notice.is_a_problem else logging.INFO, "%s", notice.text)
         return outcome.entry
+
+    def decide(
+        self,
+        text: str,
+        *,
+        reason: str = "",
+        modules: Sequence[str] = (),
+        paths: Sequence[str] = (),
+        rules: Sequence[Rule | Mapping[str, Any]] = (),
+    ) -> Entry:
+        """Record a decision that nobody asked about. The result's `similar` holds those that it contradicts."""
+        written = [rule.plain() if isinstance(rule, Rule) else rule for rule in rules]
+        statement = {"text": text, "reason": reason, "modules": modules, "paths": paths, "rules": written}
+        return self._decider.decide(parse_statement(statement))
 
     def defer(self, id: str, reason: str = "") -> Entry:
         """Tell waiting agents that no answer comes soon. The question can still be answered."""

@@ -4,10 +4,16 @@ import os
 import subprocess
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from decisionpack.errors import InputError
+from decisionpack.model import Branch
 
 _TRUNKS = ("main", "master", "trunk", "develop")
+_NO_HISTORY = (
+    "This clone is shallow, and the history back to {} is missing, so the change can't be told. "
+    "Run `git fetch --unshallow`, or in GitHub Actions check out with `fetch-depth: 0`."
+)
 
 
 class Git:
@@ -43,21 +49,73 @@ class Git:
             return tuple(name for name in self._lines(*listing) if name in _TRUNKS or name not in merged)
         return None
 
-    def tracked(self) -> list[str]:
-        return self._words("ls-files", "-z")
+    def tracked(self, folder: str = ".") -> list[str]:
+        return self._words("ls-files", "-z", "--", folder)
+
+    def side_branch(self) -> Branch | None:
+        """The current branch, unless it is a trunk or has no commit."""
+        if (name := self.branch()) in ("", *_TRUNKS):
+            return None
+        with suppress(InputError):
+            (commit,) = self._lines("rev-parse", "--verify", "HEAD")
+            return Branch(name=name, commit=commit, has_work=not self._tips(*_TRUNKS, holding=commit))
+        return None
+
+    def fate_of(self, branch: Branch) -> Literal["merged", "unmerged", "gone"]:
+        """As seen from this checkout. A squash leaves no trace in git, so it is not seen as a merge."""
+        if branch.name == self.branch():
+            return "merged"
+        if tips := self._tips(branch.name):
+            is_untouched = not branch.has_work and tips == {branch.commit}
+            return "merged" if not is_untouched and all(map(self._has, tips)) else "unmerged"
+        if branch.has_work:
+            return "merged" if self._has(branch.commit) else "gone"
+        # It had no commit of its own yet, so only its name shows a merge.
+        with suppress(InputError):
+            said = self._lines("log", "--merges", "--format=%s", f"{branch.commit}..HEAD")
+            said += [line for line in self._lines("reflog", "--format=%gs", "-n", "2000") if line.startswith("merge ")]
+            names = {word.strip("':") for line in said for word in line.partition(" into ")[0].split()}
+            if branch.name in names | {name.partition("/")[2] for name in names}:
+                return "merged"
+        return "gone"
+
+    def _tips(self, *names: str, holding: str = "") -> set[str]:
+        """Of the branches with these names, here and in remotes."""
+        refs = [ref for name in names for ref in (f"refs/heads/{name}", f"refs/remotes/*/{name}")]
+        condition = [f"--contains={holding}"] if holding else []
+        return set(self._lines("for-each-ref", "--format=%(objectname)", *condition, *refs))
+
+    def _has(self, commit: str) -> bool:
+        with suppress(InputError):
+            self._run("merge-base", "--is-ancestor", commit, "HEAD")
+            return True
+        return False
+
+    def exclude_files(self) -> list[Path]:
+        """The user's and this repository's own lists of ignored files, the weaker first."""
+        usual = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git/ignore")
+        with suppress(InputError):
+            users = self._lines("config", "--path", f"--default={usual}", "core.excludesFile")
+            return [self._root / name for name in (*users, *self._lines("rev-parse", "--git-path", "info/exclude"))]
+        return [self._root / ".git/info/exclude"]
 
     def fork_point(self, ref: str) -> str:
         """Work that others have added to `ref` since is not this branch's."""
-        commit = self._run("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
+        commit = ""
         try:
-            return self._run("merge-base", commit, "HEAD").decode().strip()
+            (commit,) = self._lines("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+            return self._lines("merge-base", commit, "HEAD")[0]
         except InputError:
-            return commit
+            if self._lines("rev-parse", "--is-shallow-repository") == ["true"]:
+                raise InputError(_NO_HISTORY.format(ref)) from None
+            if not commit:
+                raise
+        return commit
 
     def head(self) -> str:
         """The last commit, or the empty tree before the first."""
         try:
-            return self.fork_point("HEAD")
+            return self._lines("rev-parse", "--verify", "HEAD")[0]
         except InputError:
             return self._run("hash-object", "-t", "tree", os.devnull).decode().strip()
 

@@ -27,3 +27,7 @@ MAX_PART_BYTES = 300_000
 MAX_REPLY_BYTES = 1024 * 1024
 MAX_POINTS = 100
 MAX_QUOTES = 8
+
+# A judge's assignment. Hosts show a model about 25,000 tokens of one result.
+MAX_DECISIONS_JUDGED = 40
+MAX_JUDGED_CHARACTERS = 70_000

@@ -16,11 +16,12 @@ from pydantic import Field, field_validator
 from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import read_text
+from decisionpack.git import Git
 from decisionpack.language.catalogue import Catalogue, catalogue_with
 from decisionpack.ledger import Database, Ledger, PersonLedger
 from decisionpack.ledger.tokens import Token
 from decisionpack.ledger.wire import REMOTE_CHECKOUT
-from decisionpack.model import Actor, Layout, Model, PackKey, Severity
+from decisionpack.model import Actor, Branch, Layout, Model, PackKey, Severity
 
 SETTINGS_FILE = "decisionpack.toml"
 _OWN_FOLDER = ".decisionpack"
@@ -33,6 +34,7 @@ class Settings(Model):
     plan: tuple[str, ...] = ()
     layouts: tuple[Layout, ...] = ()
     semantic: bool = False
+    judge_on_stop: bool = True
     fail_on: Literal[Severity, "never"] = "critical"
     catalogue: dict[str, tuple[str, ...]] = Field(default_factory=dict)
 
@@ -57,6 +59,8 @@ class Project:
     token: Token | None = None
     # Relative to `root`. The file need not exist.
     settings_path: str = SETTINGS_FILE
+    # With `token`: the branch that its holder is on.
+    client_branch: Branch | None = None
 
     @classmethod
     def find(cls, start: Path, db: str | None = None) -> Self:
@@ -123,12 +127,22 @@ class Project:
         if self.token and self.token.role != "person":
             raise NotAllowedError("This is an agent's token, and only a person can decide.")
         actor = Actor(name=self.token.name if self.token else self.person_name, channel=channel)
-        return self._remote(actor) if self.server else PersonLedger(self.database, self.settings.project, actor)
+        if self.server:
+            return self._remote(actor)
+        return PersonLedger(self.database, self.settings.project, actor, branch=self._branch)
+
+    def on_branch(self, branch: Branch | None) -> Self:
+        return self._view(client_branch=branch)
+
+    def _branch(self) -> Branch | None:
+        if self.token:
+            return self.client_branch
+        return Git(self.root).side_branch() if _git_folder(self.root) else None
 
     def _remote(self, actor: Actor) -> PersonLedger:
         from decisionpack.ledger.remote import RemoteLedger
 
-        return RemoteLedger(self.server, os.environ.get("DECISIONPACK_TOKEN", "").strip(), actor)
+        return RemoteLedger(self.server, os.environ.get("DECISIONPACK_TOKEN", "").strip(), actor, branch=self._branch)
 
     @cached_property
     def person_name(self) -> str:

@@ -11,7 +11,7 @@ import jsonschema
 import pytest
 
 from tests.review.loans import API, SPEC, assigned, point
-from tests.support import dpack, finish, questions, start, write
+from tests.support import commit_all, decide, dpack, finish, questions, start, write
 
 GOOD = {"read": [SPEC, API], "points": [point()]}
 each_cli = pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
@@ -99,3 +99,19 @@ def test_a_run_offers_the_cli_and_sends_nothing_without_a_yes(key, asked, instal
     session.reply("(y/n) ", key)
     session.reply("Choose 1-", "q")
     assert (session.exit_code(), len(calls()), len(questions())) == (3, asked - 1, asked)
+
+
+@each_cli
+def test_it_judges_a_change_once_and_an_unverified_verdict_is_not_taken(name, install):
+    commit_all()
+    decide("Loans are never deleted")
+    write("app.py", "db.delete(loan)\n")
+    replies = [
+        {"verdicts": [{"id": "DEC-001", "verdict": "broken", "evidence": [{"path": "app.py", "quote": quote}]}]}
+        for quote in ("db.drop", "db.delete")
+    ]
+    calls = install(name, *replies)
+    assert "in no added or removed line" in dpack("check", "--with", name, "--fail-on", "never", code=2).err
+    for _ in range(2):
+        assert f"says {name}, a model" in dpack("check", "--with", name, "--fail-on", "never", code=1).out
+    assert ["+db.delete(loan)" in call["stdin"] for call in calls()] == [True, True]

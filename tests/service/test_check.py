@@ -1,15 +1,14 @@
 """Rules, `dpack check`, and the hooks that use it."""
 
-import json
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from decisionpack.service import check
+from decisionpack.binding import work
 from tests.mcp_client import connect
-from tests.support import ask, commit_all, dpack, finding, git, prompt, questions, write, write_plan
+from tests.support import ask, commit_all, dpack, finding, git, hook, prompt, questions, write, write_plan
 
 ID = "D-design-001"
 
@@ -27,13 +26,6 @@ def violations(*options, code=1):
     ]
 
 
-def hook(event, **more):
-    out = dpack(
-        "hook", "claude", stdin=json.dumps({"hook_event_name": event, "cwd": str(Path.cwd()), **more}), code=0
-    ).out
-    return json.loads(out) if out else None
-
-
 FORBID = {"forbid": "psycopg$", "in": ["src/**/*.{py,pyi}"]}
 
 
@@ -45,17 +37,10 @@ def test_choosing_an_option_switches_on_its_rule():
     dpack("check", code=0)
     dpack("answer", ID, "A", "--reason", "It is small", code=0)
     out = dpack("check", code=1).out
-    assert all(
-        part in out for part in ("src/db.py:2", f"{ID} decided: Use SQLite", "It is small", "Checked 1 decision; 0")
-    )
-    (result,) = dpack("check", "--format", "sarif", code=1).json["runs"][0]["results"]
-    assert result["locations"][0]["physicalLocation"] == {
-        "artifactLocation": {"uri": "src/db.py"},
-        "region": {"startLine": 2},
-    }
+    assert all(part in out for part in ("src/db.py:2", f"{ID} decided: Use SQLite", "It is small", "1 checked in code"))
     dpack("check", "notes.py", code=0)
     dpack("supersede", ID, "B", code=0)
-    assert "Checked 0 decisions; 1 could not" in dpack("check", code=0).out
+    assert "0 checked in code, 0 only in the plan, 0 judged by a model, 1 not checked" in dpack("check", code=0).out
 
 
 def test_a_rule_that_matches_no_file_is_not_counted_as_checked():
@@ -79,8 +64,8 @@ def test_hostile_patterns_finish_links_stay_inside_and_each_file_is_read_once(tm
     decide({"forbid": "(a+)+$", "in": ["*a" * 30 + "b", "*.txt"]}, {"forbid": "secret", "in": ["*.txt"]})
     write("a" * 90 + ".txt", "a" * 100_000 + "!")
     Path("link.txt").symlink_to(write(tmp_path / "outside.txt", "secret"))
-    reads, read = [], check.read_bytes
-    monkeypatch.setattr(check, "read_bytes", lambda path, name: reads.append(name) or read(path, name))
+    reads, read = [], work.read_bytes
+    monkeypatch.setattr(work, "read_bytes", lambda path, name: reads.append(name) or read(path, name))
     dpack("check", code=0)
     assert len(reads) == 1
 
@@ -180,3 +165,29 @@ async def test_brief_and_check_over_mcp():
         ]
         assert (await tools("check"))["violations"][0]["path"] == "src/db.py"
         assert "inside the project" in await tools.error("check", paths=["/etc"])
+
+
+def test_a_regular_expression_matches_within_a_line():
+    decide({"forbid": r"import\s+jwt|a[^b]+z", "in": ["*.py"]})
+    write("a.py", "import\njwt\na\nz\nimport  jwt")
+    assert violations() == [("rule", "a.py", 5)]
+
+
+def test_a_large_binary_file_under_a_glob_is_passed_over_and_a_large_text_is_reported():
+    decide({"forbid": "secret", "in": ["media/**"]})
+    write("media/film.mp4", b"\0\0\0 ftypisom" + b"secret" * 7_000_000)
+    dpack("check")
+    write("media/dump.sql", b"secret" * 7_000_000)
+    assert violations() == [("unread", "media/dump.sql", 1)]
+
+
+def test_what_git_ignores_anywhere_is_not_read(tmp_path, monkeypatch):
+    commit_all()
+    decide({"forbid": "secret", "in": ["*.txt"]})
+    git("config", "--global", "core.excludesFile", write(tmp_path / "ignored", "mine.txt\n"))
+    write(".git/info/exclude", "ours.txt\n")
+    git("worktree", "add", tmp_path / "other")
+    monkeypatch.chdir(tmp_path / "other")
+    for name in ("mine", "ours", "seen"):
+        write(f"{name}.txt", "secret")
+    assert violations() == [("rule", "seen.txt", 1)]

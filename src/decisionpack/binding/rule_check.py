@@ -1,104 +1,112 @@
-"""Running decisions' rules over files. Each file is read once, however many rules cover it."""
+"""Running rules over files. Each file is read and parsed once, however many rules cover it."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from decisionpack.binding.checks import CHECKS
+from decisionpack.binding.checks.interface import File
+from decisionpack.binding.work import Work
+from decisionpack.errors import InputError
 from decisionpack.formats.globs import matcher
-from decisionpack.formats.rules import compiled
-from decisionpack.formats.text import decode, encoding_of
-from decisionpack.model import Entry, Location, Rule
+from decisionpack.model import Location, Rule
 
-_MOST_PER_FILE = 20
-Read = Callable[[str], bytes]
+_LONGEST_QUOTE = 200
 
 
-@dataclass
 class Outcome:
-    """`places` break a `forbid`. `covered` counts the files in the rule's globs."""
+    """`places` break the rule, and `covered` counts the files that it applies to."""
 
-    entry: Entry
-    rule: Rule
-    covered: int = 0
-    places: list[Location] = field(default_factory=list)
-    is_due: bool = False
-    is_met: bool = False
+    def __init__(self, rule: Rule, *, is_due: bool) -> None:
+        self.rule = rule
+        self.check = CHECKS[rule.kind](rule)
+        self.covered = 0
+        self.places: list[Location] = []
+        # For a rule that requires something: whether the work could have broken it, and whether some file meets it.
+        self.is_due, self.is_met = is_due, False
 
     @property
     def lacks_what_it_requires(self) -> bool:
-        return bool(self.rule.require) and self.is_due and not self.is_met
+        return self.rule.requires and self.is_due and not self.is_met
+
+    def found_in(self, file: File) -> Iterator[Location]:
+        path = file.path.encode(errors="replace").decode()
+        return (Location(path=path, line=line, quote=quote[:_LONGEST_QUOTE]) for line, quote in self.check.hits(file))
 
 
-def run_rules(
-    decided: Sequence[Entry], files: Collection[str], chosen: Collection[str] | None, read: Read, before: Read | None
-) -> list[Outcome]:
-    """`chosen` are the files to judge (None for all), deleted ones included. With `before`, only what is new counts.
+@dataclass
+class RuleRun:
+    """`unread` says why each file that a rule needed could not be read."""
 
-    A `require` is met by any file, so it looks at all of them, but only once a chosen file is in its globs.
-    """
-    outcomes = [
-        Outcome(entry, rule, is_due=chosen is None)
-        for entry in decided
-        if entry.decision
-        for rule in entry.decision.rules
-    ]
-    by_globs: dict[tuple[str, ...], list[Outcome]] = {}
-    for outcome in outcomes:
-        by_globs.setdefault(outcome.rule.paths, []).append(outcome)
+    outcomes: dict[Rule, Outcome]
+    unread: dict[str, str] = field(default_factory=dict)
 
-    def covering(file: str) -> list[Outcome]:
-        name = file.encode(errors="replace").decode()
-        return [outcome for globs, some in by_globs.items() if matcher(globs).match_file(name) for outcome in some]
 
-    for file in chosen or ():
-        for outcome in covering(file):
-            if outcome.rule.require and not outcome.is_due:
-                outcome.is_due = not before or bool(compiled(outcome.rule.require).search(_searchable(before(file))))
-    for file in files:
-        applying = covering(file)
+def each_alone(rules: Iterable[Rule]) -> Iterator[Rule]:
+    """Every required dependency must be there, so each is a rule of its own."""
+    for rule in rules:
+        yield from [rule.but(require_dependency=(name,)) for name in rule.require_dependency] or [rule]
+
+
+def without(places: Iterable[Location], known: Iterable[Location]) -> list[Location]:
+    """Each known place excuses one with its path and its words, on any line."""
+    excused = Counter((place.path, place.quote) for place in known)
+    rest = []
+    for place in places:
+        excused[place.path, place.quote] -= 1
+        if excused[place.path, place.quote] < 0:
+            rest.append(place)
+    return rest
+
+
+def run_rules(rules: Iterable[Rule], work: Work, *, only_new: bool = False) -> RuleRun:
+    """What is required may be in any file, so such a rule looks at all of them, once the work touches its files."""
+    run = RuleRun({rule: Outcome(rule, is_due=work.is_everything) for rule in each_alone(rules)})
+    by_globs: dict[tuple[str, ...], list[Outcome]] = defaultdict(list)
+    for outcome in run.outcomes.values():
+        by_globs[outcome.rule.paths].append(outcome)
+
+    def covering(path: str) -> list[Outcome]:
+        name = path.encode(errors="replace").decode()
+        in_scope = (some for globs, some in by_globs.items() if _is_in(globs, name))
+        return [outcome for some in in_scope for outcome in some if outcome.check.reads(path)]
+
+    if not work.is_everything and any(outcome.rule.requires for outcome in run.outcomes.values()):
+        for path in filter(work.holds, work.changed or work.files):
+            earlier = File(path, work.before)
+            for outcome in covering(path):
+                if outcome.rule.requires and not outcome.is_due:
+                    outcome.is_due = not only_new or bool(_found_before(outcome, earlier))
+    is_enough = only_new and not any(outcome.lacks_what_it_requires for outcome in run.outcomes.values())
+    for path in () if not run.outcomes else work.files if is_enough else work.all_files:
+        applying = covering(path)
         for outcome in applying:
             outcome.covered += 1
-        is_chosen = chosen is None or file in chosen
-        if wanted := [one for one in applying if (is_chosen if one.rule.forbid else one.lacks_what_it_requires)]:
-            _examine(file, _searchable(read(file)), wanted, before)
-    return outcomes
+        _examine(path, applying, work, run, only_new=only_new)
+    return run
 
 
-def _examine(file: str, content: bytes, outcomes: list[Outcome], before: Read | None) -> None:
+def _is_in(globs: tuple[str, ...], path: str) -> bool:
+    """With no glob, or only exclusions, all other files are in."""
+    only_excludes = all(glob.startswith("!") for glob in globs)
+    return not globs or matcher(("**", *globs) if only_excludes else globs).match_file(path)
+
+
+def _examine(path: str, outcomes: Sequence[Outcome], work: Work, run: RuleRun, *, only_new: bool) -> None:
+    file, earlier, is_work = File(path, work.read), File(path, work.before), work.holds(path)
     for outcome in outcomes:
-        if outcome.rule.require:
-            outcome.is_met = bool(compiled(outcome.rule.require).search(content))
-        elif outcome.rule.forbid and (found := list(_matching_lines(outcome.rule.forbid, content))):
-            old = (
-                Counter(text for _, text in _matching_lines(outcome.rule.forbid, _searchable(before(file))))
-                if before
-                else Counter()
-            )
-            new = []
-            for line, text in found:
-                old[text] -= 1
-                new += [Location(path=file.encode(errors="replace").decode(), line=line, quote=text[:200])] * (
-                    old[text] < 0
-                )
-            outcome.places += new[:_MOST_PER_FILE]
+        try:
+            if outcome.lacks_what_it_requires:
+                outcome.is_met = any(outcome.found_in(file))
+            elif is_work and not outcome.rule.requires and (found := list(outcome.found_in(file))):
+                was_there = only_new and (work.changed or {}).get(path) != "A"
+                outcome.places += without(found, _found_before(outcome, earlier)) if was_there else found
+        except InputError as error:
+            run.unread[path] = str(error).encode(errors="replace").decode()
 
 
-def _searchable(content: bytes) -> bytes:
-    """UTF-8 with plain line ends. A binary file has no text."""
-    if encoding_of(content) != "utf-8" or not content.isascii() or b"\r" in content:
-        content = decode(content, "").text.encode()
-    return b"" if b"\0" in content[:8000] else content
-
-
-def _matching_lines(pattern: str, content: bytes) -> Iterator[tuple[int, str]]:
-    line, counted_to, position = 1, 0, 0
-    while position < len(content) and (match := compiled(pattern).search(content, position)):
-        at = (
-            match.start() + len(match.group()) - len(match.group().lstrip()) if match.group().strip() else match.start()
-        )
-        start = content.rfind(b"\n", 0, at) + 1
-        end = content.find(b"\n", at) % (len(content) + 1)
-        line, counted_to = line + content.count(b"\n", counted_to, start), start
-        # A comma that a new last entry adds doesn't make an old line new.
-        yield line, content[start:end].decode(errors="replace").strip().rstrip(",")
-        position = max(end + 1, match.end())
+def _found_before(outcome: Outcome, earlier: File) -> list[Location]:
+    with suppress(InputError):
+        return list(outcome.found_in(earlier))
+    return []

@@ -1,29 +1,70 @@
-"""A check's report as SARIF 2.1.0, for code-scanning tools."""
+"""A check's report as SARIF 2.1.0, as GitHub's code scanning takes it."""
 
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
 from decisionpack.binding.records import FOLDER
 from decisionpack.binding.report import Report, Violation
+from decisionpack.language.words import shortened
+
+# For what breaks no one decision.
+_GENERAL = {
+    "open_question": "A question is still open",
+    "record": "A decision's record was changed",
+    "unread": "A file could not be read",
+}
+_HELP = "Change the work so that it follows the decision. Only a person can change the decision, with dpack supersede."
 
 
-def sarif(report: Report) -> dict[str, Any]:
-    rules = [{"id": kind} for kind in sorted({violation.kind for violation in report.violations})]
+def sarif(report: Report, text_of: Callable[[str], str]) -> dict[str, Any]:
+    """`text_of` gives a file's text, since a region must say where its line ends."""
+    text_of = cache(text_of)
+    first: dict[str, Violation] = {}
+    for violation in report.violations:
+        first.setdefault(_subject(violation), violation)
+    ids: dict[str, str] = {}
+    for subject, violation in first.items():
+        name = violation.id if violation.decision else violation.kind
+        # Decisions from two clones may share an alias.
+        ids[subject] = f"{name}/{subject[:8]}" if name in ids.values() else name
+    rules = [_rule(ids[subject], violation) for subject, violation in first.items()]
     run = {
-        "tool": {"driver": {"name": "decisionpack", "rules": rules}},
-        "results": [_result(violation) for violation in report.violations],
-        "properties": {"checked": report.checked, "unchecked": report.unchecked, "notes": report.notes},
+        "tool": {"driver": {"name": "decisionpack", "version": version("decisionpack"), "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(ids[_subject(violation)], violation, text_of) for violation in report.violations],
+        "properties": report.model_dump(exclude={"violations"}),
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def _result(violation: Violation) -> dict[str, Any]:
-    # Viewers drop a result that has no place.
-    place = {"artifactLocation": {"uri": quote(violation.path or FOLDER)}, "region": {"startLine": violation.line}}
-    text = str(violation.but(path="")).replace("[", "\\[").replace("]", "\\]")
+def _subject(violation: Violation) -> str:
+    return violation.fingerprint or violation.kind
+
+
+def _rule(name: str, violation: Violation) -> dict[str, Any]:
+    said = violation.decision or _GENERAL[violation.kind]
     return {
-        "ruleId": violation.kind,
-        "level": "error",
-        "message": {"text": text},
-        "locations": [{"physicalLocation": place}],
+        "id": name,
+        "shortDescription": _message(shortened(said, 200)),
+        "fullDescription": _message(shortened(f"{said}{violation.reason and ' Reason: '}{violation.reason}", 900)),
+        "help": _message(_HELP if violation.decision else "dpack check says what to do about it."),
+        "defaultConfiguration": {"level": "error"},
     }
+
+
+def _result(rule: str, violation: Violation, text_of: Callable[[str], str]) -> dict[str, Any]:
+    lines = text_of(violation.path).split("\n") if violation.path else []
+    width = len("".join(lines[violation.line - 1 : violation.line]))
+    region = {"startLine": violation.line, "startColumn": 1, "endLine": violation.line, "endColumn": width + 1}
+    # Viewers drop a result that has no place.
+    place = {"artifactLocation": {"uri": quote(violation.path or FOLDER)}, "region": region}
+    message = _message(str(violation.but(path="")))
+    return {"ruleId": rule, "level": "error", "message": message, "locations": [{"physicalLocation": place}]}
+
+
+def _message(text: str) -> dict[str, str]:
+    """Brackets would make a link, and braces a placeholder."""
+    return {"text": text.translate({ord("["): "\\[", ord("]"): "\\]", ord("{"): "{{", ord("}"): "}}"})}

@@ -1,4 +1,4 @@
-"""`dpack answer`, `defer`, `supersede`, `revoke` and `rule`: a person's commands."""
+"""`dpack answer`, `defer`, `supersede` and `revoke`: a person's commands."""
 
 import sys
 from collections.abc import Callable
@@ -7,28 +7,34 @@ from typing import Any
 import click
 
 from decisionpack.cli import views
-from decisionpack.cli.options import WORDS, db_option, json_option, open_project, tell_notices
-from decisionpack.cli.screen import Line, print_json, result, write
-from decisionpack.formats.listing import describe_rule, entry_json, reply_json
-from decisionpack.formats.rules import WrittenRule
-from decisionpack.formats.shapes import validated
+from decisionpack.cli.consent import require_consent, with_say_on_rules
+from decisionpack.cli.keyboard import is_terminal
+from decisionpack.cli.options import (
+    WORDS,
+    db_option,
+    id_argument,
+    json_option,
+    open_project,
+    reason_option,
+    tell_notices,
+)
+from decisionpack.cli.screen import print_json, result, write
+from decisionpack.formats.listing import entry_json, reply_json
 from decisionpack.model import Answer
 from decisionpack.service.deciding import Decider, Outcome
-
-_ID = click.argument("question", metavar="ID")
-_REASON = click.option("--reason", type=WORDS, default="", help="Why; agents read it.")
+from decisionpack.service.precedents import against_choice, with_precedents
 
 
 def _takes_an_answer(command: Callable[..., None]) -> Callable[..., None]:
     options = (
-        _ID,
+        id_argument,
         click.argument("choice", required=False),
         click.option("--custom", type=WORDS, help="Your own answer, instead of a CHOICE."),
         click.option("--value", type=WORDS, help="The text for an option that asks for one."),
         click.option(
             "--not-an-issue", "dismiss", is_flag=True, help="Dismiss the question for good. This binds nothing."
         ),
-        _REASON,
+        reason_option,
         click.option("--wording", metavar="DIGEST", help="Refuse if the question no longer has this wording."),
         json_option,
         db_option,
@@ -53,19 +59,28 @@ def answer_command(as_json: bool, **given: Any) -> None:
     This command is for people. The first answer stands; a different second one exits 1. The last answer of a paused
     run completes it.
     """
-    _report(_decider().answer([_answer(**given)]), as_json)
+    project, answer = open_project(), _answer(**given)
+    decider = Decider(project, "cli")
+    if is_terminal() and answer.choice:
+        entry = with_precedents(project, decider.ledger, decider.entry(answer.question))
+        require_consent(against_choice(entry, answer.choice))
+    _report(decider.answer([answer]), as_json)
 
 
 @click.command("supersede")
 @_takes_an_answer
-def supersede_command(as_json: bool, **given: Any) -> None:
+@click.option("--keep-rules/--drop-rules", default=None, help="With --custom: whether the old rules go on applying.")
+def supersede_command(as_json: bool, keep_rules: bool | None, **given: Any) -> None:
     """Change the decision on ID, and show what that makes stale. The old decision stays in the history."""
-    _report(_decider().supersede(_answer(**given)), as_json)
+    decider, answer = _decider(), _answer(**given).but(keep_rules=bool(keep_rules))
+    if keep_rules is None and is_terminal():
+        answer = with_say_on_rules(decider.entry(answer.question), answer)
+    _report(decider.supersede(answer), as_json)
 
 
 @click.command("revoke")
-@_ID
-@_REASON
+@id_argument
+@reason_option
 @json_option
 @db_option
 def revoke_command(question: str, reason: str, as_json: bool) -> None:
@@ -74,30 +89,14 @@ def revoke_command(question: str, reason: str, as_json: bool) -> None:
 
 
 @click.command("defer")
-@_ID
-@_REASON
+@id_argument
+@reason_option
 @json_option
 @db_option
 def defer_command(question: str, reason: str, as_json: bool) -> None:
     """Put the question ID off. Waiting agents are told so; it stays open, and can still be answered."""
     entry = _decider().defer(question, reason)
     print_json(entry_json(entry)) if as_json else result([views.saved_line(entry)])
-
-
-@click.command("rule")
-@_ID
-@click.option("--forbid", type=WORDS, metavar="REGEX", help="No file may match this.")
-@click.option("--require", type=WORDS, metavar="REGEX", help="Some file must match this.")
-@click.option("--in", "globs", multiple=True, type=WORDS, metavar="GLOB", help="The files; repeatable.")
-@click.option("--clear", is_flag=True, help="Remove the decision's earlier rules.")
-@db_option
-def rule_command(question: str, forbid: str | None, require: str | None, globs: tuple[str, ...], clear: bool) -> None:
-    """Attach a rule to the decision on ID, for `dpack check` to enforce."""
-    written = {"forbid": forbid, "require": require, "in": globs}
-    rules = [] if clear and not any(written.values()) else [validated(WrittenRule, written, "dpack rule").rule()]
-    entry = _decider().add_rules(question, rules, clear=clear)
-    standing = entry.decision.rules if entry.decision else ()
-    result([Line(f"{entry.id} {describe_rule(rule)}") for rule in standing] or [Line(f"{entry.id} has no rule.")])
 
 
 def _decider() -> Decider:

@@ -1,11 +1,21 @@
-"""`dpack ask`, `wait` and `withdraw`: an agent's commands."""
+"""`dpack ask`, `wait`, `propose` and `withdraw`: an agent's commands."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
 from decisionpack.cli import views
-from decisionpack.cli.options import WAITING, WORDS, db_option, json_option, open_project, read_argument
+from decisionpack.cli.options import (
+    WAITING,
+    WORDS,
+    db_option,
+    id_argument,
+    json_option,
+    open_project,
+    read_argument,
+    rule_option,
+)
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.formats.listing import reply_json
 from decisionpack.formats.yaml_text import parse_data
@@ -13,6 +23,7 @@ from decisionpack.ledger import wait
 from decisionpack.limits import MAX_PROMPT_BYTES
 from decisionpack.model import Entry
 from decisionpack.service import asking
+from decisionpack.service.previews import of_options
 
 _SECONDS = click.FloatRange(0)
 
@@ -57,8 +68,25 @@ def wait_command(ids: tuple[str, ...], timeout: float | None, agent: str, as_jso
     _reply(wait(ledger, ids, timeout, agent), several=len(ids) > 1, as_json=as_json)
 
 
+@click.command("propose")
+@id_argument
+@rule_option
+@click.option("--reason", type=WORDS, default="", help="Why these checks fit the decision.")
+@click.option("--agent", metavar="NAME", type=WORDS, default="agent", help="Who proposes them.")
+@json_option
+@db_option
+def propose_command(question: str, rules: list[Any], reason: str, agent: str, as_json: bool) -> None:
+    """Propose rules for the standing decision on ID. A person sees what they would flag today, and confirms them."""
+    if not rules:
+        raise click.UsageError("Give at least one --rule.")
+    project = open_project()
+    entry = asking.propose_rules(project, project.as_agent(agent, "cli"), question, rules, reason)
+    tell(of_options(project, entry.question.options)[0], "dim")
+    _reply([entry], several=False, as_json=as_json)
+
+
 @click.command("withdraw")
-@click.argument("question", metavar="ID")
+@id_argument
 @click.option("--reason", type=WORDS, default="", help="Why it no longer matters.")
 @json_option
 @db_option

@@ -7,6 +7,7 @@ import click
 from decisionpack.cli.options import WORDS, db_option, json_option, open_project
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.model import LAYERS, Layer
+from decisionpack.service.adopting import survey
 from decisionpack.service.brief import Focus, brief
 
 
@@ -37,7 +38,10 @@ def brief_command(
     names = tuple(name.strip() for listed in modules for name in listed.split(","))
     inside = tuple(os.path.relpath(os.path.realpath(path), project.root) for path in paths)
     focus = Focus(modules=names, layers=layers, phase=phase, paths=inside, search=search)
-    written = brief(project, project.as_agent("dpack", "cli"), focus, budget, offset)
+    ledger = project.as_agent("dpack", "cli")
+    written = brief(project, ledger, focus, budget, offset)
     print_json(written.as_json()) if as_json else result([Line(written.text)])
     for note in written.notes:
         tell(note, "dim")
+    if not written.decisions and (reminder := survey(project, ledger).reminder):
+        tell(reminder, "yellow")

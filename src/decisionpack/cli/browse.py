@@ -9,6 +9,7 @@ from decisionpack.formats.listing import entry_json, found_json
 from decisionpack.formats.sdp import sdp_document
 from decisionpack.model import OPEN
 from decisionpack.service.precedents import with_precedents
+from decisionpack.service.previews import of_options
 
 
 @click.command("list")
@@ -50,7 +51,8 @@ def show_command(question: str, form: str, as_json: bool) -> None:
     elif entry.status in ("noted", "filed"):
         result(views.note_lines(entry))
     else:
-        result(views.question_lines(with_precedents(project, ledger, entry)))
+        previews = of_options(project, entry.question.options) if entry.is_open else ()
+        result(views.question_lines(with_precedents(project, ledger, entry), previews=previews))
 
 
 @click.command("search")

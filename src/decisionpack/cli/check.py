@@ -1,45 +1,123 @@
 """`dpack check` and `apply`."""
 
+import shlex
+import sys
 from pathlib import Path
 
 import click
 
+from decisionpack.binding.report import Report
 from decisionpack.binding.sarif import sarif
+from decisionpack.cli.assignments import how_to_have_it_read, print_assignment
 from decisionpack.cli.keyboard import confirms, is_terminal
-from decisionpack.cli.options import WAITING, db_option, json_option, mention_records, open_project
+from decisionpack.cli.options import (
+    WAITING,
+    WORDS,
+    db_option,
+    json_option,
+    mention_records,
+    open_project,
+    read_argument,
+    since_option,
+    staged_option,
+)
 from decisionpack.cli.screen import Line, print_json, result, tell
+from decisionpack.formats.json_text import json_bytes, parse_json
+from decisionpack.formats.text import write_atomically
 from decisionpack.language.words import counted
+from decisionpack.limits import MACHINE_SECONDS, MAX_REPLY_BYTES
 from decisionpack.model import SEVERITIES
 from decisionpack.service.check import Check
+from decisionpack.service.judging import Judging
 
 
 @click.command("check")
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option("--staged", is_flag=True, help="Check what is staged, as a pre-commit hook does.")
-@click.option("--since", metavar="REF", help="Check files changed since REF. A deleted or edited record fails.")
+@staged_option
+@since_option
+@click.option("--judge", is_flag=True, help="Print the assignment for a model: the change, and the decisions to judge.")
+@click.option("--reply", metavar="FILE|-", help="Take a model's reply to that assignment.")
+@click.option("--by", type=WORDS, default="agent", metavar="NAME", help="Who wrote the reply.")
+@click.option("--with", "model", metavar="NAME", help="Have claude, codex, gemini or this API model judge it.")
+@click.option(
+    "--timeout", type=click.FloatRange(0.1), default=MACHINE_SECONDS, metavar="S", help="For each call of --with."
+)
 @click.option("--fail-on", type=click.Choice([*SEVERITIES, "never"]), help="The least severe open question that fails.")
 @click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text", help="How to print.")
+@click.option("--sarif", "sarif_file", metavar="FILE", type=click.Path(path_type=Path), help="Also write SARIF there.")
 @json_option
 @db_option
 def check_command(
-    paths: tuple[Path, ...], staged: bool, since: str | None, fail_on: str | None, form: str, as_json: bool
+    paths: tuple[Path, ...],
+    staged: bool,
+    since: str | None,
+    judge: bool,
+    reply: str | None,
+    by: str,
+    model: str | None,
+    timeout: float,
+    fail_on: str | None,
+    form: str,
+    sarif_file: Path | None,
+    as_json: bool,
 ) -> None:
     """Hold the work against the standing decisions, from the ledger and from decisions/.
 
-    Exits 1 for a broken rule, a plan statement that contradicts a decision, or an open critical question; and 2 for a
-    record that can't be read.
+    By itself it works offline: it runs the rules, and recalls what a model has said about the same change. Exits 1 for
+    a broken decision, a changed record, or an open critical question; and 2 for a record or a reply that can't be used.
     """
+    if model and reply:
+        raise click.UsageError("--with writes the reply itself. Use one of the two.")
     project = open_project()
-    named = [str(path.absolute()) for path in paths]
-    report = Check(project, project.as_agent("dpack", "cli"), named, staged=staged, since=since).run(fail_on)
+    ledger = project.as_agent((model or by)[:200], "cli")
+    check = Check(project, ledger, [str(path.absolute()) for path in paths], staged=staged, since=since)
+    if reply:
+        written = read_argument(reply, MAX_REPLY_BYTES)
+        for remark in Judging(project, ledger, check.work).take(parse_json(written), written.name):
+            tell(remark, "yellow")
+    elif model:
+        from decisionpack.service.reading_with import reader_named
+
+        Judging(project, ledger, check.work).with_reader(reader_named(model), tell, timeout)
+    elif judge:
+        scope = [*map(str, paths), *(["--staged"] if staged else []), *(["--since", since] if since else [])]
+        _hand_out(
+            Judging(project, ledger, check.work),
+            shlex.join(["dpack", "check", *scope]),
+            as_json=as_json or form == "json",
+        )
+        return
+    report = check.run(fail_on)
+    if sarif_file:
+        write_atomically(sarif_file, json_bytes(sarif(report, check.work.text_if_any)))
+    _print(check, report, "json" if as_json and form == "text" else form)
+
+
+def _hand_out(judging: Judging, command: str, *, as_json: bool) -> None:
+    assignment = judging.assignment()
+    handed = assignment.as_json(f"Pipe the reply to `{command} --reply - --by YOUR-NAME`. Then mend what is broken.")
+    if as_json or (assignment.cases and not sys.stdout.isatty()):
+        print_assignment(handed, as_json=as_json)
+    elif assignment.cases:
+        tell(f"To be judged: {counted(len(assignment.cases), 'decision')}. Nothing has left this machine.", "bold")
+        tell(how_to_have_it_read(command, f"{command} --judge"))
+    else:
+        tell(handed["instructions"])
+
+
+def _print(check: Check, report: Report, form: str) -> None:
     if form == "sarif":
-        print_json(sarif(report))
-    elif as_json or form == "json":
+        print_json(sarif(report, check.work.text_if_any))
+    elif form == "json":
         print_json({"ok": report.ok, **report.model_dump(mode="json")})
     else:
         result([*(Line(str(violation), "red") for violation in report.violations), Line(report.summary, "bold")])
     for note in report.notes:
         tell(note, "dim")
+    if form == "text" and (report.unchecked or report.in_plan):
+        tell("`dpack check --judge` has a model hold your change against the rest.", "dim")
+    if judged := next((violation for violation in report.violations if violation.kind == "judged"), None):
+        tell(f"If the model is wrong, a person can run `dpack overrule {judged.id}`.", "dim")
     if not report.ok:
         raise SystemExit(1)
 

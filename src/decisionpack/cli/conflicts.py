@@ -54,7 +54,7 @@ def conflicts_command(plan: tuple[Path, ...], semantic: bool, model: str | None,
         f"{counted(len(read.statements), 'statement')}: {counted(len(found.conflicts), 'conflict')}, "
         f"{len(found.possible)} possible."
     )
-    report_reading(read.warnings, read.unread)
+    report_reading(read.warnings, read.unread.values())
     if found.conflicts:
         raise SystemExit(1)
 

@@ -5,8 +5,9 @@ from contextlib import suppress
 
 import click
 
+from decisionpack.binding.branches import Stray, strays
 from decisionpack.cli import views
-from decisionpack.cli.keyboard import MovedOnError, discard_typed_keys, is_terminal, read_line
+from decisionpack.cli.keyboard import MovedOnError, chooses, discard_typed_keys, is_terminal, read_line
 from decisionpack.cli.options import WAITING, db_option, mention_records, open_project, tell_notices
 from decisionpack.cli.screen import Line, result, tell, write
 from decisionpack.cli.sitting import Sitting
@@ -70,11 +71,25 @@ def _work_through(project: Project, decider: Decider, *, watch: bool, note_statu
             for note in ledger.entries(note_statuses):
                 _offer(decider, note, seen)
             note_statuses = ["noted"]
+            for stray in strays(project.root, ledger.standing()).values():
+                if stray.is_gone and stray.entry.uid not in seen:
+                    seen.add(stray.entry.uid)
+                    _offer_to_revoke(decider, stray)
             if not watch:
                 return
             tell("\nWatching for new questions. Ctrl-C ends it.", "dim")
             next(None for _ in changes(ledger, None) if _unseen(ledger, seen) or ledger.entries(["noted"]))
             sys.stderr.write("\a")
+
+
+def _offer_to_revoke(decider: Decider, stray: Stray) -> None:
+    entry = stray.entry
+    why = f"It was made on the branch {stray.branch}, which is gone and is not merged here."
+    write([Line(), Line(entry.answer or "", "bold", f"{entry.id}  "), Line(why, "yellow", "  ")], sys.stderr)
+    key = chooses("r revoke it · k keep it · s skip for now: ", "rks")
+    if key != "s":
+        saved = decider.revoke(entry.uid, why).entry if key == "r" else decider.ledger.keep(entry.uid)
+        write([views.saved_line(saved)], sys.stderr)
 
 
 def _offer(decider: Decider, note: Entry, seen: set[str]) -> None:

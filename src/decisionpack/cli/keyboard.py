@@ -48,6 +48,14 @@ def confirms(prompt: str) -> bool:
     return read_line(prompt).casefold() in ("y", "yes")
 
 
+def chooses(prompt: str, keys: str) -> str:
+    """One of `keys`. Nothing is taken for granted, so it asks until it gets one."""
+    while True:
+        discard_typed_keys()
+        if (reply := read_line(prompt).casefold()[:1]) and reply in keys:
+            return reply
+
+
 def read_text(prompt: str) -> str:
     """A line, and any further lines that were pasted with it."""
     lines = [read_line(prompt)]

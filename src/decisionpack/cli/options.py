@@ -1,13 +1,14 @@
 """Options and arguments that several commands share."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from decisionpack.cli.screen import tell
+from decisionpack.formats.json_text import parse_json
 from decisionpack.formats.text import Text, decode, read_text, within_limit
 from decisionpack.limits import MAX_FILE_BYTES
 from decisionpack.project import Project
@@ -45,6 +46,27 @@ class _Words(click.types.StringParamType):
 WORDS = _Words()
 
 
+id_argument = click.argument("question", metavar="ID")
+reason_option = click.option("--reason", type=WORDS, default="", help="Why; agents read it.")
+staged_option = click.option("--staged", is_flag=True, help="Take what is staged, as a pre-commit hook does.")
+since_option = click.option("--since", metavar="REF", help="Take the files that have changed since REF.")
+
+
+def _as_json(_ctx: click.Context, _parameter: click.Parameter, texts: tuple[str, ...]) -> list[Any]:
+    return [parse_json(Text("--rule", text)) for text in texts]
+
+
+rule_option = click.option(
+    "--rule",
+    "rules",
+    multiple=True,
+    type=WORDS,
+    metavar="JSON",
+    callback=_as_json,
+    help='A check, such as {"forbid_import": ["jwt"]}; repeatable.',
+)
+
+
 def module_names(_ctx: click.Context, _parameter: click.Parameter, value: str | None) -> tuple[str, ...]:
     names = tuple(name for part in (value or "").split(",") if (name := part.strip()))
     if value is not None and not names:
@@ -70,11 +92,11 @@ def read_argument(file: str, limit: int = MAX_FILE_BYTES) -> Text:
     return source
 
 
-def report_reading(warnings: Sequence[str], unread: Mapping[str, str]) -> None:
+def report_reading(warnings: Sequence[str], unread: Collection[str]) -> None:
     """A partly read plan never exits 0."""
     for warning in warnings:
         tell(f"Warning: {warning}", "yellow")
-    for problem in unread.values():
+    for problem in unread:
         tell(f"Not read: {problem}", "red")
     if unread:
         raise SystemExit(1)

@@ -8,9 +8,10 @@ from typing import Any
 
 import click
 
+from decisionpack.cli.assignments import how_to_have_it_read, print_assignment
 from decisionpack.cli.options import WORDS, db_option, json_option, open_project, plan_argument, read_argument
 from decisionpack.cli.screen import Line, print_json, result, tell
-from decisionpack.formats.json_text import dump_json, parse_json
+from decisionpack.formats.json_text import parse_json
 from decisionpack.language.words import counted
 from decisionpack.limits import MACHINE_SECONDS, MAX_REPLY_BYTES
 from decisionpack.service.plans import locate
@@ -99,24 +100,15 @@ def _hand_out(assignment: Assignment, plan: Sequence[Path], *, as_json: bool) ->
     if len(assignment.parts) > 1:
         handing_in += IN_PARTS.format(f"`{command} --part N --json`")
     handed = assignment.as_json(handing_in)
-    if as_json:
-        sys.stdout.write(dump_json(handed, indent=None) + "\n")
-    elif not assignment.parts:
-        tell(handed["instructions"])
-    elif sys.stdout.isatty():
-        from decisionpack.service.reading_with import first_installed, size_in_words
+    if as_json or (assignment.parts and not sys.stdout.isatty()):
+        print_assignment(handed, as_json=as_json)
+    elif assignment.parts:
+        from decisionpack.service.reading_with import size_in_words
 
-        name = reader.name if (reader := first_installed()) else "claude|codex|gemini|MODEL"
         tell(f"To be reviewed: {size_in_words(assignment)}. Nothing has left this machine.", "bold")
-        tell(f"`{command} --with {name}` has it read. Or tell your coding agent: run `{command}` and follow it.")
+        tell(how_to_have_it_read(command, command))
     else:
-        result(
-            [
-                Line(handed.pop("instructions")),
-                Line(),
-                *(Line(f"{key}: {dump_json(value, indent=None)}") for key, value in handed.items()),
-            ]
-        )
+        tell(handed["instructions"])
 
 
 def _lines(reviewing: Reviewing, receipts: Sequence[Receipt], objections: Sequence[str]) -> Iterator[Line]:
@@ -125,8 +117,14 @@ def _lines(reviewing: Reviewing, receipts: Sequence[Receipt], objections: Sequen
         for state, item in (
             *((_state(item), item) for item in receipt.points.accepted),
             *(("settled?", item) for item in receipt.settled.accepted),
+            *(("clash", item) for item in receipt.clashes.accepted),
         ):
-            yield Line(headlines.get(item["id"], ""), "", f"{item['id']}  {state:<9}", "green")
+            yield Line(
+                headlines.get(item["id"], "Two standing decisions seem to clash."),
+                "",
+                f"{item['id']}  {state:<9}",
+                "green",
+            )
     yield from (Line(why, "", "Rejected: ", "red") for why in objections)
 
 

@@ -9,8 +9,10 @@ import click
 from decisionpack.cli.options import db_option, json_option, open_project, plan_argument, report_reading
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.cli.views import SEVERITY_STYLES
+from decisionpack.errors import NoPlanError
 from decisionpack.language.words import counted, joined
 from decisionpack.model import Plan
+from decisionpack.service.adopting import survey
 from decisionpack.service.plans import HISTORY, locate
 from decisionpack.service.scanning import scan
 
@@ -27,7 +29,12 @@ def scan_command(plan: tuple[Path, ...], everything: bool, as_json: bool) -> Non
     plan.
     """
     project, sources = locate(plan, open_project)
-    found = scan(project, project.as_agent("dpack", "scan"), sources)
+    ledger = project.as_agent("dpack", "scan")
+    to_adopt = survey(project, ledger, sources)
+    try:
+        found = scan(project, ledger, sources)
+    except NoPlanError as error:
+        raise NoPlanError(f"{error}\n{to_adopt.reminder}".strip()) from None
     items = found.as_json()
     if as_json:
         files = {"files": len(found.plan.files), "paths": found.plan.files, "unread": list(found.plan.unread)}
@@ -42,6 +49,7 @@ def scan_command(plan: tuple[Path, ...], everything: bool, as_json: bool) -> Non
                 **files,
                 "not_read": found.plan.not_read,
                 "unreviewed": found.coverage.unread_documents,
+                "to_adopt": len(to_adopt.waiting),
             }
         )
     else:
@@ -56,8 +64,10 @@ def scan_command(plan: tuple[Path, ...], everything: bool, as_json: bool) -> Non
     )
     if likely := [path for path, why in found.plan.not_read.items() if why != HISTORY]:
         tell(f"Not read, but may be plans: {joined(likely, most=6)}. Name one to read it.", "yellow")
+    for note in filter(None, (to_adopt.reminder, *map(str, to_adopt.changed))):
+        tell(note, "yellow")
     tell(str(found.coverage), "yellow" if found.coverage.unread_documents else "dim")
-    report_reading(found.warnings, found.plan.unread)
+    report_reading(found.warnings, found.plan.unread.values())
 
 
 def _lines(item: dict[str, Any]) -> Iterator[Line]:

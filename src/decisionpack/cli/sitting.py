@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from decisionpack.cli import views
+from decisionpack.cli.consent import require_consent
 from decisionpack.cli.keyboard import MovedOnError, confirms, discard_typed_keys, read_line, read_text
 from decisionpack.cli.screen import Line, tell, write
 from decisionpack.errors import InputError, RefusedError
@@ -13,7 +14,8 @@ from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.model import Answer, Entry, letter
 from decisionpack.project import Project
 from decisionpack.service.deciding import Decider
-from decisionpack.service.precedents import with_precedents
+from decisionpack.service.precedents import against_choice, with_precedents
+from decisionpack.service.previews import of_options
 
 
 class Sitting:
@@ -75,7 +77,11 @@ class Sitting:
         _say(
             Line(),
             Line(progress + (" (reworded just now)" if reworded else ""), "bold blue", "── ", "blue"),
-            *views.question_lines(with_precedents(self._project, self._ledger, entry), prompting=True),
+            *views.question_lines(
+                with_precedents(self._project, self._ledger, entry),
+                prompting=True,
+                previews=of_options(self._project, entry.question.options),
+            ),
             Line(),
             # No-break spaces keep each key beside its meaning when the line wraps.
             Line(" · ".join(key.replace(" ", "\u00a0", 1) for key in keys), "dim", "  "),
@@ -117,6 +123,9 @@ class Sitting:
             self._confirm(answer.but(text=text), text)
 
     def _confirm(self, answer: Answer, chosen: str) -> None:
+        # Looked up again, since another agent's question may have been answered while this one was on the screen.
+        entry = with_precedents(self._project, self._ledger, self._ledger.get(answer.question))
+        require_consent(against_choice(entry, answer.choice or ""))
         _say(Line(chosen, "bold", "→ "), Line("Enter saves. Type a reason first if you like, or b to go back.", "dim"))
         reason = read_text("Reason: ")
         if reason.casefold() == "q":

@@ -4,15 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from decisionpack.cli.screen import Line
 from decisionpack.formats.listing import describe_effect, describe_event, describe_hint, describe_rule
-from decisionpack.language.words import joined
-from decisionpack.model import Decision, Entry, Event, Option, Stale, letter, timestamp
+from decisionpack.language.words import counted, joined
+from decisionpack.model import Decision, Entry, Event, Location, Option, Rule, Stale, letter, timestamp
 
 SEVERITY_STYLES = {"critical": "bold red", "warning": "yellow", "info": "cyan"}
 
 
-def question_lines(entry: Entry, *, prompting: bool = False) -> Iterator[Line]:
+def question_lines(entry: Entry, *, prompting: bool = False, previews: Sequence[str] = ()) -> Iterator[Line]:
     """A pack's options are lettered, as in its files. They are numbered in a prompt, and in an SDP's standard form."""
     question, source = entry.question, entry.question.source
+    if question.is_unasked:
+        yield from _unasked_lines(entry)
+        return
     numbered = prompting or source.kind not in ("gap", "finding")
     askers = f"asked by {joined(entry.agents)}" if entry.agents else ""
     state = "" if entry.status == "pending" else entry.status
@@ -34,6 +37,8 @@ def question_lines(entry: Entry, *, prompting: bool = False) -> Iterator[Line]:
     yield Line()
     for index, option in enumerate(question.options):
         yield from _option_lines(str(index + 1) if numbered else letter(index), option)
+        if previews and previews[index]:
+            yield Line(previews[index], "magenta", "     ")
         if effect := describe_effect(question, option):
             yield Line(effect, "magenta", "     ")
         if question.recommendation and question.recommendation.option == index:
@@ -49,8 +54,29 @@ def _option_lines(name: str, option: Option) -> Iterator[Line]:
     yield Line(option.label + (" (you type it)" if option.asks_for else ""), "", f"  {name}. ", "bold cyan")
     if option.impact:
         yield Line(option.impact, "dim", "     ")
-    for rule in option.rules:
-        yield Line(f"Check: {describe_rule(rule)}", "magenta", "     ")
+    yield from rule_lines(option.rules, "     ")
+
+
+def rule_lines(rules: Sequence[Rule], indent: str = "  ") -> Iterator[Line]:
+    return (Line(describe_rule(rule), "magenta", f"{indent}Check: ", "magenta") for rule in rules)
+
+
+def place_lines(places: Sequence[Location], *, numbered: bool = True) -> Iterator[Line]:
+    return (Line(place.quote, "", f"{place if numbered else place.path}: ", "dim") for place in places)
+
+
+def _unasked_lines(entry: Entry) -> Iterator[Line]:
+    question, source = entry.question, entry.question.source
+    origin = f"adopted from {source.locations[0]}" if source.locations else "recorded without a question"
+    yield Line(
+        " · ".join(filter(None, (origin, joined(question.modules), joined(question.paths)))),
+        "dim",
+        f"{entry.id}  ",
+        "bold",
+    )
+    if question.text != entry.answer:
+        yield Line(question.text, "bold")
+    yield from decision_lines(entry.decision) if entry.decision else ()
 
 
 def hint_lines(entry: Entry) -> Iterator[Line]:
@@ -61,7 +87,11 @@ def hint_lines(entry: Entry) -> Iterator[Line]:
 
 def contradiction_lines(saved: Entry) -> Iterator[Line]:
     for hint in saved.similar:
-        yield Line(f"Warning: {describe_hint(hint)}. `dpack supersede {hint.id}` changes that one.", "yellow")
+        yield Line(
+            f"Warning: this contradicts the standing decision {hint.id}: {hint.answer}. "
+            f"`dpack supersede {hint.id}` changes that one.",
+            "yellow",
+        )
 
 
 def reply_lines(entry: Entry) -> Iterator[Line]:
@@ -76,12 +106,17 @@ def note_lines(note: Entry) -> Iterator[Line]:
 
 
 def decision_lines(decision: Decision) -> Iterator[Line]:
-    yield Line(choice(decision), "bold", "  Decided: ", "green")
+    if decision.revokes:
+        yield Line("Revoked. It binds no more.", "bold yellow", "  ")
+    else:
+        yield Line(choice(decision), "bold", "  Decided: ", "green")
     if decision.reason:
         yield Line(decision.reason, lead="  Reason: ")
-    for rule in decision.rules:
-        yield Line(describe_rule(rule), "magenta", "  Check: ")
-    yield Line(f"by {decision.by}, {timestamp(decision.at)}, through {decision.channel}", "dim", "  ")
+    yield from rule_lines(decision.rules)
+    if decision.accepted:
+        yield Line(f"{counted(len(decision.accepted), 'violation')} accepted", "magenta", "  ")
+    branch = f", on the branch {decision.branch.name}" if decision.branch else ""
+    yield Line(f"by {decision.by}, {timestamp(decision.at)}, through {decision.channel}{branch}", "dim", "  ")
 
 
 def choice(decision: Decision) -> str:
@@ -105,9 +140,9 @@ def list_lines(entries: Sequence[Entry]) -> Iterator[Line]:
         state = "damaged" if entry.damaged else entry.question.severity if entry.status == "pending" else entry.status
         lead = f"{entry.id:<{width}}  {state:<9} "
         yield Line(" ".join(entry.question.headline.split()), "", lead, SEVERITY_STYLES.get(state, "dim"))
-        if entry.decision or entry.question.source.kind == "note":
+        if (entry.decision or entry.question.source.kind == "note") and entry.answer != entry.question.headline:
             said = choice(entry.decision) if entry.decision else entry.question.source.text
-            yield Line(f"→ {said}", "green", " " * len(lead))
+            yield Line(f"→ {said}", "yellow" if entry.status == "revoked" else "green", " " * len(lead))
 
 
 def event_line(event: Event) -> Line:

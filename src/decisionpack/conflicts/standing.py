@@ -5,7 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from decisionpack.conflicts.detector import Detector, Pair
 from decisionpack.language.catalogue import Catalogue
+from decisionpack.language.words import likeness
 from decisionpack.model import Claim, Effect, Entry, Location, Option, Question, Statement
+
+_SAME_QUESTION = 0.8
+_SAME_OPTION = 0.5
 
 
 def as_statements(decided: Iterable[Entry]) -> Iterator[Statement]:
@@ -33,7 +37,8 @@ def _wordings(claims: Sequence[Claim], order: str, effect: Effect, question: Que
 
 
 def _topic(question: Question) -> str:
-    return question.headline[:200] if question.source.found_as != "conflict" else ""
+    has_none = question.source.found_as == "conflict" or (question.is_unasked and question.text == question.source.text)
+    return "" if has_none else question.headline[:200]
 
 
 def in_scope(pair: Pair, statements: Sequence[Statement], modules: frozenset[str]) -> bool:
@@ -65,8 +70,22 @@ def contradicted_by(option: Option, question: Question, decided: Sequence[Entry]
     return [
         entry
         for entry in others.values()
-        if entry.uid in found or (entry.decision and _claims_differ(option.claims, entry.decision.claims))
+        if entry.uid in found
+        or (entry.decision and _claims_differ(option.claims, entry.decision.claims))
+        or _answers_it_otherwise(entry, question, option)
     ]
+
+
+def _answers_it_otherwise(entry: Entry, question: Question, option: Option) -> bool:
+    """Two agents asked the same in other words, and the decision is another of this question's options."""
+    if (
+        not entry.binds
+        or question.source.kind != "agent"
+        or likeness(entry.question.headline, question.headline) < _SAME_QUESTION
+    ):
+        return False
+    scores = {other.label: likeness(other.label, entry.answer or "") for other in question.options}
+    return max(scores.values()) >= _SAME_OPTION and scores[option.label] < max(scores.values())
 
 
 def _claims_differ(ours: Sequence[Claim], theirs: Sequence[Claim]) -> bool:

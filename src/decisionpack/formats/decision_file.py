@@ -5,7 +5,7 @@ import unicodedata
 
 from decisionpack.errors import InputError
 from decisionpack.formats.listing import describe_rule
-from decisionpack.formats.rules import WrittenRule
+from decisionpack.formats.rules import require_usable
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import Text
 from decisionpack.formats.yaml_text import dump_yaml, parse_yaml
@@ -46,8 +46,7 @@ def parse(source: Text) -> Record:
         raise InputError.at(source.name, "decisionpack", problem, "Upgrade decisionpack.")
     stated = data.pop("digest", None)
     record = validated(Record, data, source.name)
-    for rule in record.decision.rules:
-        validated(WrittenRule, rule.plain(), f"{source.name}: decision.rules")
+    require_usable(record.decision.rules, f"{source.name}: decision.rules")
     if stated != _digest(data, parts[2]):
         raise EditedRecordError.at(source.name, "", "the record was edited after it was written", _RESTORE)
     return record
@@ -66,7 +65,7 @@ def _text(text: str) -> str:
 
 def _body(record: Record) -> str:
     question, decision = record.question, record.decision
-    outcome = f"Chosen option: {_text(decision.order)}"
+    outcome = f"{'Decided' if question.is_unasked else 'Chosen option'}: {_text(decision.order)}"
     if not decision.binds:
         outcome = (
             "Revoked: the earlier decision no longer binds."
@@ -77,7 +76,8 @@ def _body(record: Record) -> str:
     sections = [
         f"# {record.alias}: {_text(shortened(question.headline, 200))}",
         f"Decided by {_text(decision.by)} at {timestamp(decision.at)}, through {_text(decision.channel)}.",
-        "## Context and Problem Statement",
+        question.source.found_as == "adopted" and f"Adopted from {_text(str(question.source.locations[0]))}.",
+        not question.is_unasked and "## Context and Problem Statement",
         *map(_text, question.context.splitlines()),
         *(("## Considered Options", options) if options else ()),
         "## Decision Outcome",
@@ -90,5 +90,7 @@ def _body(record: Record) -> str:
             if decision.rules
             else ()
         ),
+        decision.accepted and "Accepted violations:",
+        "\n".join(f"* {_text(f'{place.path}: {place.quote}')}" for place in decision.accepted),
     ]
     return "\n" + "\n\n".join(section for section in sections if section) + "\n"

@@ -2,8 +2,17 @@
 
 from typing import Any
 
-from decisionpack.language.words import shortened
+from decisionpack.formats.syntax import METAVARIABLE
+from decisionpack.language.words import joined, shortened
 from decisionpack.model import RECORD_STATUS, Decision, Entry, Event, Hint, Option, Question, Rule, letter, timestamp
+
+_RULE_VERBS = {
+    "forbid_dependency": "forbids depending on",
+    "require_dependency": "requires depending on",
+    "forbid_import": "forbids importing",
+    "forbid_file": "forbids any file named",
+}
+_EXAMPLES = 3
 
 
 def entry_json(entry: Entry) -> dict[str, Any]:
@@ -61,6 +70,8 @@ def describe_event(event: Event) -> str:
     if "decision" in data:
         decision = Decision.model_validate(data["decision"])
         detail = decision.order + (f" Reason: {decision.reason}" if decision.reason else "")
+    elif "verdict" in data:
+        detail = f"{data['id']} {data['verdict']}. {data.get('why', '')}".strip()
     elif event.type == "plan_read":
         detail = f"{len(data['raised'])} new, {len(data['dropped'])} gone"
     else:
@@ -72,6 +83,8 @@ def describe_event(event: Event) -> str:
 def describe_hint(hint: Hint) -> str:
     if hint.contradicted_by_option:
         return f"Option {hint.contradicted_by_option} contradicts the standing decision {hint.id}: {hint.answer}"
+    if hint.is_open:
+        return f"Similar open question, {hint.id}: {shortened(hint.question, 120)}"
     kind = "decision" if hint.binding else "answer, not binding"
     return f"Similar {kind}, {hint.id}: {shortened(hint.question, 120)} → {hint.answer}"
 
@@ -83,8 +96,20 @@ def describe_effect(question: Question, option: Option) -> str:
 
 
 def describe_rule(rule: Rule) -> str:
-    pattern = f"forbids /{rule.forbid}/" if rule.forbid else f"requires /{rule.require}/"
-    return f"{pattern} in {', '.join(rule.paths)}"
+    """It goes on from "a rule that"."""
+    if rule.forbid or rule.require:
+        pattern = f"forbids /{rule.forbid}/" if rule.forbid else f"requires /{rule.require}/"
+        return f"{pattern} in {', '.join(rule.paths)}"
+    places = [glob for glob in rule.paths if not glob.startswith("!") and glob != "**"]
+    scope = f" in {joined(places)}" if places else ""
+    if spared := [glob[1:] for glob in rule.paths if glob.startswith("!")]:
+        scope += f", except in {'tests' if rule.about else joined(spared)}"
+    if rule.forbid_code:
+        return f"forbids {rule.language} code like “{METAVARIABLE.sub('…', ' '.join(rule.forbid_code.split()))}”{scope}"
+    verb, names = _RULE_VERBS[rule.kind], getattr(rule, rule.kind)
+    if rule.about and len(names) > _EXAMPLES:
+        return f"{verb} {rule.about} libraries, such as {joined(names[:_EXAMPLES], 'or')}{scope}"
+    return f"{verb} {joined(names, 'and' if rule.requires else 'or', most=len(names))}{scope}"
 
 
 def _standing_answer(entry: Entry) -> dict[str, Any] | None:
@@ -107,4 +132,5 @@ def _answer_json(decision: Decision) -> dict[str, Any]:
         "decided_at": decision.at and timestamp(decision.at),
         "channel": decision.channel,
         "decision_id": decision.id,
+        **({"rules": [rule.plain() for rule in decision.rules]} if decision.rules else {}),
     }

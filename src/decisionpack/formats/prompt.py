@@ -13,8 +13,20 @@ from decisionpack.formats.loose import severity_named, snake
 from decisionpack.formats.rules import Globs, WrittenRule
 from decisionpack.formats.sdp import ID_PATTERN, MOST_OPTIONS, require_option
 from decisionpack.formats.shapes import validated
+from decisionpack.language.footprints import folders_of, rules_of_order
 from decisionpack.limits import MAX_PROMPTS_PER_CALL
-from decisionpack.model import Claim, Model, Option, Question, Recommendation, Severity, Source, fingerprint, unique
+from decisionpack.model import (
+    Claim,
+    Model,
+    Option,
+    Question,
+    Recommendation,
+    Severity,
+    Source,
+    Stated,
+    fingerprint,
+    unique,
+)
 
 
 def unstringified(value: Any) -> Any:
@@ -134,6 +146,30 @@ class Prompt(Forgiving):
         if len({option.label.strip() for option in self.options}) < len(self.options):
             raise ValueError("options: two have the same label. Make each label name its own choice")
         return self
+
+
+class Statement(Forgiving):
+    """A decision that nobody asked about."""
+
+    text: Annotated[_Filled, Field(description="An order, such as: Use pnpm, never npm")]
+    reason: _Text = ""
+    modules: _Names = ()
+    paths: Annotated[Globs, Field(description="The only files that it is about")] = ()
+    rules: Annotated[tuple[WrittenRule, ...], Field(max_length=20)] = ()
+
+
+def parse_statement(data: Any) -> Stated:
+    """Its rules keep to its paths. Without any, it gets the catalogue's."""
+    written = validated(Statement, data, "the decision")
+    paths = unique(written.paths)
+    rules = unique(rule.rule().but(paths=rule.paths or paths) for rule in written.rules)
+    return Stated(
+        text=written.text.strip(),
+        reason=written.reason,
+        modules=unique(written.modules),
+        paths=paths,
+        rules=rules or rules_of_order(written.text, paths or folders_of(written.modules)),
+    )
 
 
 def parse_prompts(data: Any, name: str, fingerprint_of: Callable[[str], str], **defaults: str) -> list[Question]:

@@ -1,21 +1,26 @@
-"""Rules as agents and people write them. Patterns run on RE2, whose matching time is linear in the text."""
+"""Rules as agents and people write them. Regular expressions run on RE2, whose matching time is linear in the text."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from decisionpack.formats.shapes import validated
+from decisionpack.formats.syntax import language_named, matchers_for
 from decisionpack.model import Model, Rule
+from decisionpack.model.question import RULE_KINDS
 
 
 @lru_cache(maxsize=1024)
 def compiled(pattern: str) -> Any:
-    """A pattern for UTF-8 bytes, in which `^` and `$` match at each line."""
+    """A pattern for UTF-8 bytes, that matches within a line."""
     import re2
 
     options = re2.Options()
     options.log_errors = False
+    options.never_nl = True
     try:
         return re2.compile(b"(?m)" + pattern.encode(), options)
     except re2.error as error:
@@ -45,18 +50,66 @@ Glob = Annotated[str, Field(min_length=1, max_length=300), AfterValidator(_insid
 Globs = Annotated[tuple[Glob, ...], Field(max_length=100), BeforeValidator(as_list)]
 
 
-class WrittenRule(Model):
-    """A check that starts to apply when its option is chosen. Give `forbid` or `require`."""
+def _name(name: str) -> str:
+    if not re.fullmatch(r"[\w@*][\w@./:*-]*", name := name.strip()):
+        raise ValueError(f"{name!r} is not a name. Leave out versions, extras and spaces")
+    return name
 
-    forbid: Pattern | None = Field(None, description="A regular expression that no file may match")
-    require: Pattern | None = Field(None, description="A regular expression that some file must match")
-    paths: Globs = Field(alias="in", description="Globs, such as src/**/*.py")
+
+_Name = Annotated[str, Field(max_length=200), AfterValidator(_name)]
+_Names = Annotated[tuple[_Name, ...], Field(max_length=100), BeforeValidator(as_list)]
+
+
+class WrittenRule(Model):
+    """A check that starts to apply when its option is chosen. Give one `forbid…` or `require…` key."""
+
+    forbid: Pattern | None = Field(None, description="RE2; no line may match")
+    require: Pattern | None = None
+    paths: Globs = Field((), alias="in", description="Globs. `forbid` and `require` need them")
+    forbid_dependency: _Names = ()
+    require_dependency: _Names = ()
+    forbid_import: _Names = ()
+    forbid_code: str = Field("", max_length=1000, description="An ast-grep pattern, such as print($$$)")
+    language: Annotated[str, AfterValidator(lambda name: name and language_named(name))] = ""
+    forbid_file: Globs = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, data: Any) -> Any:
+        """Structured output fills in every key."""
+        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
 
     @model_validator(mode="after")
-    def _has_one_pattern(self) -> Self:
-        if (self.forbid is None) == (self.require is None) or not self.paths:
-            raise ValueError('give exactly one of "forbid" and "require", and at least one glob under "in"')
+    def _is_one_usable_check(self) -> Self:
+        if sum(bool(getattr(self, kind)) for kind in RULE_KINDS) != 1:
+            raise ValueError(f"give exactly one of {', '.join(RULE_KINDS)}")
+        if (self.forbid or self.require) and not self.paths:
+            raise ValueError('a regular expression needs at least one glob under "in"')
+        if bool(self.forbid_code) != bool(self.language):
+            raise ValueError('"forbid_code" and "language" go together. Give both or neither')
+        if self.forbid_code:
+            _require_a_usable_pattern(self.forbid_code, self.language)
         return self
 
     def rule(self) -> Rule:
         return Rule.model_validate(self.plain())
+
+
+def _require_a_usable_pattern(pattern: str, language: str) -> None:
+    try:
+        matchers_for(pattern, language)
+    except ValueError as error:
+        if language != "typescript":
+            raise ValueError(f"forbid_code: {error}") from None
+        # It may be JSX.
+        _require_a_usable_pattern(pattern, "tsx")
+
+
+def parse_rule(data: Any, name: str) -> Rule:
+    return validated(WrittenRule, data.plain() if isinstance(data, Rule) else data, name).rule()
+
+
+def require_usable(rules: Iterable[Rule], name: str) -> None:
+    """For rules that were stored or sent, which may be the catalogue's."""
+    for rule in rules:
+        parse_rule(rule.but(about=""), name)

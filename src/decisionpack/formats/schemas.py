@@ -3,22 +3,18 @@
 from typing import Any
 
 from decisionpack.formats.pack_files import ConflictsQuestions, Decisions, GapsQuestions
+from decisionpack.formats.plain_schema import TEXT, list_of, object_of
 from decisionpack.formats.prompt import Prompt
 from decisionpack.formats.sdp import Sdp
 from decisionpack.formats.sdp_log import SdpLog
 from decisionpack.model import SEVERITIES, Model
 
-_TEXT = {"type": "string"}
-_TEXTS = {"type": "array", "items": _TEXT}
+_TEXTS = list_of(TEXT)
 _SEVERITY = {"enum": list(SEVERITIES)}
 
 
-def _object(*required: str, **properties: Any) -> dict[str, Any]:
-    return {"type": "object", "required": list(required), "properties": properties}
-
-
 def _list(*required: str, **properties: Any) -> dict[str, Any]:
-    return {"type": "array", "items": _object(*required, **properties)}
+    return list_of(object_of(*required, **properties))
 
 
 _MODELS: dict[str, type[Model]] = {
@@ -31,27 +27,27 @@ _MODELS: dict[str, type[Model]] = {
 }
 # These are read forgivingly, by no model, so their schemas give the clean form.
 _WRITTEN = {
-    "global-flow": _object(
+    "global-flow": object_of(
         "modules",
-        modules=_list("module_id", module_id=_TEXT, cross_module_deps=_TEXTS),
+        modules=_list("module_id", module_id=TEXT, cross_module_deps=_TEXTS),
         system_dependency_graph={"type": "object"},
     ),
-    "traceability": _object(
+    "traceability": object_of(
         "chains",
         chains=_list(
             "chain_status",
-            story_id=_TEXT,
-            module_id=_TEXT,
+            story_id=TEXT,
+            module_id=TEXT,
             chain_status={"enum": ["complete", "partial", "broken"]},
-            gaps=_list("description", gap_type=_TEXT, description=_TEXT, severity=_SEVERITY),
+            gaps=_list("description", gap_type=TEXT, description=TEXT, severity=_SEVERITY),
         ),
     ),
-    "findings": _object(
+    "findings": object_of(
         "findings",
-        review_type=_TEXT,
+        review_type=TEXT,
         findings=_list(
             "description",
-            **dict.fromkeys(("finding_id", "category", "title", "description", "recommended_fix"), _TEXT),
+            **dict.fromkeys(("finding_id", "category", "title", "description", "recommended_fix"), TEXT),
             severity=_SEVERITY,
             affected_modules=_TEXTS,
             resolved={"type": "boolean"},
@@ -60,8 +56,8 @@ _WRITTEN = {
     "answers": {
         "type": "object",
         "additionalProperties": {
-            **_object(
-                **dict.fromkeys(("custom", "value", "reason", "fingerprint", "wording"), _TEXT),
+            **object_of(
+                **dict.fromkeys(("custom", "value", "reason", "fingerprint", "wording"), TEXT),
                 option={"type": ["string", "integer"]},
                 not_an_issue={"type": "boolean"},
             ),

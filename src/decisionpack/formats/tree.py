@@ -7,6 +7,7 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from decisionpack.formats.text import decode
+from decisionpack.git import Git
 
 _NEVER = frozenset({".git", ".hg", ".decisionpack", "node_modules", ".venv", "__pycache__", ".tox"})
 # Each ignore file's patterns, and how to turn a path of ours into one of its own: add a prefix, or cut one.
@@ -21,7 +22,7 @@ class Tree:
         self.unlisted: list[str] = []
 
     def files(self) -> list[str]:
-        """Regular files that no .gitignore excludes. Links are followed only to files inside the folder."""
+        """Regular files that git doesn't ignore. Links are followed only to files inside the folder."""
         return list(self._walk(self._outer_ignores()))
 
     def _outer_ignores(self) -> _Ignores:
@@ -30,8 +31,8 @@ class Tree:
         if not top:
             return []
         sources = [
-            (top, ".git/info/exclude"),
-            *((folder, ".gitignore") for folder in folders[folders.index(top) : 0 : -1]),
+            *((top, file) for file in Git(top).exclude_files()),
+            *((folder, Path(".gitignore")) for folder in folders[folders.index(top) : 0 : -1]),
         ]
         ignores: _Ignores = []
         for folder, name in sources:

@@ -7,11 +7,15 @@ from decisionpack.ledger import Ledger
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Option, Question, Source, fingerprint
 from decisionpack.project import Project
-from decisionpack.service.brief import Focus, brief
+from decisionpack.service.brief import Focus, block_of, brief
 
 AGENT = "claude-code"
 # The host cuts added context at 10,000 characters.
 _CONTEXT_BUDGET = 9000
+_HOLD_AGAINST = (
+    "Your changes touch these decisions, which no rule can check. Hold your changes against each, and mend what breaks "
+    "one. If all are kept, just finish. `dpack check --judge` records your verdicts."
+)
 _NOT_FROM_A_PERSON = ("afkTimeoutMs", "unanswered", "response")
 
 
@@ -31,11 +35,19 @@ def respond(project: Project, payload: dict[str, Any]) -> dict[str, Any] | None:
 
 def _objection(project: Project, ledger: Ledger) -> dict[str, Any] | None:
     from decisionpack.service.check import Check
+    from decisionpack.service.judging import Judging
 
-    broken = [one for one in Check(project, ledger, only_new=True).run().violations if one.kind != "unread"]
-    advice = "Fix this. If you think that a decision is wrong, propose a change: `ask` with `replaces`."
-    reason = "\n".join(["Your changes go against what a person decided.", *map(str, broken[:10]), advice])
-    return {"decision": "block", "reason": reason} if broken else None
+    check = Check(project, ledger, only_new=True)
+    if broken := [one for one in check.run().violations if one.kind != "unread"]:
+        advice = "Fix this. If you think that a decision is wrong, propose a change: `ask` with `replaces`."
+        reason = "\n".join(["Your changes go against what a person decided.", *map(str, broken[:10]), advice])
+        return {"decision": "block", "reason": reason}
+    if not project.settings.judge_on_stop or not check.work.changed:
+        return None
+    if touched := Judging(project, ledger, check.work, check.decided).newly_touched():
+        text = "\n\n".join([_HOLD_AGAINST, *(block_of(entry)[:1500] for entry in touched)])
+        return {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": text}}
+    return None
 
 
 def _notes(payload: dict[str, Any]) -> Iterator[Question]:

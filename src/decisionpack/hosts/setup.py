@@ -25,7 +25,21 @@ CLAUDE_SETTINGS = ".claude/settings.json"
 # Exit code 2 would block the user's work, and that is what a usage error of an older dpack gives.
 HOOK_COMMAND = "dpack hook claude || true"
 _HOOKS = {"PostToolUse": "AskUserQuestion", "SessionStart": "", "Stop": ""}
-_FOR_PEOPLE = ("answer", "defer", "inbox", "import", "supersede", "revoke", "rule", "serve", "token")
+_FOR_PEOPLE = (
+    "answer",
+    "decide",
+    "adopt",
+    "accept",
+    "overrule",
+    "defer",
+    "inbox",
+    "import",
+    "supersede",
+    "revoke",
+    "rule",
+    "serve",
+    "token",
+)
 _BEGIN, _END = "<!-- decisionpack:begin -->", "<!-- decisionpack:end -->"
 _GUIDANCE = """\
 ## Decisions

@@ -17,7 +17,7 @@ class Role(Model):
     """Each choice is its name, then other spellings, joined by `|`. A spelling after `=` must match in case.
 
     With `many`, a project may well use several of the choices for different things, so only two choices for the same
-    thing conflict. `packages` names each choice's package, for rules on dependency manifests.
+    thing conflict.
     """
 
     name: str
@@ -25,7 +25,6 @@ class Role(Model):
     conflict_type: ConflictType = "architectural"
     layers: tuple[Layer, ...] = ()
     many: bool = False
-    packages: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -207,3 +207,14 @@ def _stemmer() -> Any:
     from snowballstemmer.english_stemmer import EnglishStemmer
 
     return EnglishStemmer()
+
+
+@lru_cache(maxsize=2048)
+def _term_set(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+def likeness(one: str, other: str) -> float:
+    """The share of two texts' terms that both have."""
+    ours, theirs = _term_set(one), _term_set(other)
+    return len(ours & theirs) / max(len(ours | theirs), 1)

@@ -10,7 +10,9 @@ def decide(entry: Entry, answer: Answer, person: Actor) -> Decision:
     _check_it_is_the_question_they_read(entry, answer)
     question = entry.question
     text, reason = (answer.text or "").strip(), answer.reason.strip()
-    decision = Decision(id=new_id("d"), reason=reason, by=person.name, channel=person.channel, at=now())
+    decision = Decision(
+        id=new_id("d"), reason=reason, by=person.name, channel=person.channel, at=now(), branch=person.branch
+    )
 
     if answer.dismiss or (answer.choice is None and text.rstrip(".").casefold() == NOT_AN_ISSUE.casefold()):
         if answer.dismiss and (answer.choice is not None or text):

@@ -3,6 +3,7 @@
 from sqlalchemy import bindparam, select
 
 from decisionpack.errors import RefusedError
+from decisionpack.language.footprints import folders_of, with_catalogue_rules
 from decisionpack.ledger import history, searching
 from decisionpack.ledger.answering import already_answered
 from decisionpack.ledger.history import Change
@@ -24,6 +25,8 @@ def ask(queries: Queries, actor: Actor, question: Question) -> Entry:
         is_note = question.source.kind == "note"
         status: Status = "noted" if is_note else "pending"
         words = {"terms": searching.words_of(question, question.source.text)} if is_note else {}
+        if question.source.kind == "agent":
+            question = with_catalogue_rules(question, question.paths or folders_of(question.modules))
         change = Registrar(queries).register(question, status=status, agents=[agent], **words)
         history.append(queries.connection, queries.project, actor, [change])
         uid, alias = str(change.question), change.data["alias"]

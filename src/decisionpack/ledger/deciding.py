@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.ledger import answering, history
-from decisionpack.ledger.identity import new_id
+from decisionpack.ledger.history import Change
+from decisionpack.ledger.identity import Registrar, new_id
 from decisionpack.ledger.merging import decided, update_contest
 from decisionpack.ledger.queries import Queries
-from decisionpack.model import Actor, Answer, Decision, Entry, Record, Rule, Stale, now, unique
+from decisionpack.model import Actor, Answer, Decision, Entry, Location, Record, Rule, Stale, Stated, now, unique
 
 
 def require_unanswered(entry: Entry) -> None:
@@ -25,20 +26,44 @@ def answer(queries: Queries, person: Actor, entry: Entry, reply: Answer) -> Entr
     answered = _record(queries, person, "answered", entry, decision)
     question = entry.question
     if question.source.kind == "contest":
-        _settle_contest(queries, person, entry, decision)
+        _SETTLING[question.source.type](queries, person, entry, decision)
     for replaced in queries.matching("fingerprint", [question.replaces]) if question.replaces else ():
         if decision.binds and replaced.answer not in (None, decision.order):
             revoke(queries, person, replaced, f"Replaced by {entry.id}: {decision.order}")
     return answered
 
 
+def state(queries: Queries, person: Actor, stated: Stated, registrar: Registrar) -> Entry:
+    """Stating it again changes only what is new in it. What was adopted once stays as the person has left it."""
+    question = stated.question
+    if not answering.is_visible(stated.text):
+        raise InputError("The decision is empty. Write it as an order, such as “Use pnpm, never npm”.")
+    known = queries.matching("fingerprint", [question.fingerprint])
+    if known and stated.place:
+        return known[0]
+    if not known:
+        history.append(queries.connection, queries.project, person, [registrar.register(question)])
+    (entry,) = known or queries.matching("fingerprint", [question.fingerprint])
+    reply = Answer(question=entry.uid, reason=stated.reason)
+    decision = answering.decide(
+        entry, reply.but(dismiss=True) if stated.declined else reply.but(text=stated.text), person
+    )
+    if not entry.decision or entry.answer != decision.order:
+        return _record(
+            queries, person, "superseded" if entry.answer else "answered", entry, decision.but(rules=stated.rules)
+        )
+    rules = unique([*entry.decision.rules, *stated.rules])
+    return amend(queries, person, entry, rules=rules, reason=decision.reason or entry.decision.reason)
+
+
 def supersede(queries: Queries, person: Actor, entry: Entry, reply: Answer) -> Entry:
     standing = _standing(entry)
     decision = answering.decide(entry, reply, person)
-    if standing.says_the_same_as(decision):
-        if decision.reason in ("", standing.reason):
-            return entry
-        decision = decision.but(rules=standing.rules)
+    is_the_same = standing.says_the_same_as(decision)
+    if is_the_same and decision.reason in ("", standing.reason):
+        return entry
+    if is_the_same or (reply.keep_rules and decision.binds and decision.option is None):
+        decision = decision.but(rules=standing.rules, accepted=standing.accepted)
     return _record(queries, person, "superseded", entry, decision)
 
 
@@ -52,14 +77,24 @@ def revoke(queries: Queries, person: Actor, entry: Entry, reason: str) -> Entry:
     return _record(queries, person, "revoked", entry, made)
 
 
-def set_rules(queries: Queries, person: Actor, entry: Entry, rules: Sequence[Rule]) -> Entry:
+def add_rules(queries: Queries, person: Actor, entry: Entry, rules: Sequence[Rule], *, clear: bool = False) -> Entry:
+    if clear:
+        return amend(queries, person, entry, rules=unique(rules), accepted=())
+    return amend(queries, person, entry, rules=unique([*_standing(entry).rules, *rules]))
+
+
+def accept(queries: Queries, person: Actor, entry: Entry, places: Sequence[Location]) -> Entry:
+    # Without line numbers, so that an edit above an accepted line changes nothing.
+    return amend(queries, person, entry, accepted=tuple(place.but(line=1) for place in places))
+
+
+def amend(queries: Queries, person: Actor, entry: Entry, **changes: object) -> Entry:
     """Decisions never change, so this makes a new one with the same answer."""
     standing = _standing(entry)
     if standing.dismissed:
         raise InputError(f"{entry.id} was dismissed as not an issue, so it binds nothing. Supersede it first.")
-    if standing.rules == unique(rules):
-        return entry
-    return _record(queries, person, "superseded", entry, _again(standing, person).but(rules=unique(rules)))
+    amended = standing.but(**changes)
+    return entry if amended == standing else _record(queries, person, "superseded", entry, _again(amended, person))
 
 
 def stale(queries: Queries, entry: Entry) -> Stale:
@@ -84,12 +119,24 @@ def _standing(entry: Entry) -> Decision:
     if not entry.decision or entry.status != "answered":
         raise RefusedError(f"{entry.id} is {entry.status}, so it has no decision to change. Use `dpack answer`.")
     if entry.question.source.kind == "contest":
-        raise RefusedError(f"{entry.id} only chose between two answers. Change the question that it was about.")
+        raise RefusedError(f"{entry.id} was only about other decisions. Change those.")
     return entry.decision
 
 
 def _again(decision: Decision, person: Actor) -> Decision:
     return decision.but(id=new_id("d"), by=person.name, channel=person.channel, at=now())
+
+
+def _settle_proposal(queries: Queries, person: Actor, proposal: Entry, choice: Decision) -> None:
+    (target,) = queries.matching("fingerprint", proposal.question.depends_on)
+    if choice.rules:
+        add_rules(queries, person, target, choice.rules)
+
+
+def _settle_clash(queries: Queries, person: Actor, clash: Entry, choice: Decision) -> None:
+    if choice.option is not None:
+        (loser,) = queries.matching("fingerprint", [clash.question.depends_on[1 - choice.option]])
+        revoke(queries, person, loser, choice.reason or f"{clash.id}: {choice.label}")
 
 
 def _settle_contest(queries: Queries, person: Actor, contest: Entry, choice: Decision) -> None:
@@ -103,6 +150,9 @@ def _settle_contest(queries: Queries, person: Actor, contest: Entry, choice: Dec
     _record(queries, person, "superseded", target, decision)
 
 
+_SETTLING = {"": _settle_contest, "rules": _settle_proposal, "clash": _settle_clash}
+
+
 def _record(queries: Queries, person: Actor, event: str, entry: Entry, decision: Decision) -> Entry:
     """Make `decision` the standing one, in place of all that the question had."""
     earlier = queries.decisions_of(entry.uid)
@@ -111,4 +161,12 @@ def _record(queries: Queries, person: Actor, event: str, entry: Entry, decision:
     history.append(queries.connection, queries.project, person, [change])
     if earlier:
         update_contest(queries, person, entry)
+    if entry.decision and not entry.decision.says_the_same_as(decision):
+        outdated = [
+            other for other in queries.open_contests() if entry.question.fingerprint in other.question.depends_on
+        ]
+        reason = {"reason": f"{entry.id} has changed."}
+        history.append(
+            queries.connection, queries.project, person, [Change("withdrawn", other.uid, reason) for other in outdated]
+        )
     return entry.but(status=change.data["status"], decision=decision, imported=False)

@@ -140,7 +140,7 @@ def _decided(connection: Connection, batch: list[Row]) -> None:
                 "uid": row["data"]["decision"]["id"],
                 "question": row["question"],
                 "sequence": row["sequence"],
-                "body": encode(row["data"]["decision"]),
+                "body": encode(_with_its_branch(row["data"])),
                 "imported": row["type"] == "imported",
             }
             for row in batch
@@ -148,6 +148,10 @@ def _decided(connection: Connection, batch: list[Row]) -> None:
     )
     _update_questions(connection, batch, lambda data: {"status": data["status"], "decision": data["standing"]})
     _index(connection, batch)
+
+
+def _with_its_branch(data: Row) -> Row:
+    return {**data["decision"], **({"branch": data["branch"]} if "branch" in data else {})}
 
 
 def _plan_read(connection: Connection, batch: list[Row]) -> None:
@@ -179,7 +183,7 @@ _PROJECTIONS: dict[str, Callable[[Connection, list[Row]], None]] = {
     "reopened": _reopened,
     "filed": _status("filed"),
     "joined": _joined,
-    "collected": lambda _connection, _batch: None,
+    **dict.fromkeys(("collected", "judged", "overruled"), lambda _connection, _batch: None),
     "answered": _decided,
     "superseded": _decided,
     "revoked": _decided,

@@ -38,7 +38,7 @@ class Registrar:
         self._highest: dict[str, int] = {}
 
     def register(self, question: Question, **more: Any) -> Change:
-        if series := _SERIES.get(question.source.kind):
+        if series := "DEC" if question.is_unasked else _SERIES.get(question.source.kind):
             return asked_as(f"{series}-{self._next(series):03}", question, **more)
         wanted = question.source.ref
         if wanted and not self._is_taken(wanted):

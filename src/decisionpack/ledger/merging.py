@@ -48,7 +48,8 @@ def decided(event: str, uid: str, made: Record, standing: Decision) -> Change:
     decision = made.decision
     said = " ".join([decision.order, decision.reason, *(claim.subject for claim in decision.claims)])
     outcome = {"standing": standing.id, "status": "revoked" if standing.revokes else "answered"}
-    return Change(event, uid, {**made.plain(), **outcome, "terms": searching.words_of(made.question, said)})
+    branch = {"branch": standing.branch.plain()} if standing.branch and standing.id == decision.id else {}
+    return Change(event, uid, {**made.plain(), **outcome, **branch, "terms": searching.words_of(made.question, said)})
 
 
 def contenders(decisions: Sequence[Decision]) -> list[Decision]:
@@ -57,7 +58,10 @@ def contenders(decisions: Sequence[Decision]) -> list[Decision]:
     heads = [decision for decision in decisions if decision.id not in superseded] or decisions
     distinct: list[Decision] = []
     for decision in sorted(heads, key=_age):
-        if not any(decision.says_the_same_as(other) and decision.rules == other.rules for other in distinct):
+        if not any(
+            decision.says_the_same_as(other) and (decision.rules, decision.accepted) == (other.rules, other.accepted)
+            for other in distinct
+        ):
             distinct.append(decision)
     return distinct
 
@@ -71,8 +75,9 @@ def update_contest(queries: Queries, actor: Actor, entry: Entry) -> Entry | None
     wanted = _contest(entry, rivals) if len(rivals) > 1 else None
     changes = [
         Change("withdrawn", other.uid, {"reason": f"The answers to {entry.id} have changed."})
-        for other in queries.open_contests(entry.question.fingerprint)
-        if not wanted or other.question.fingerprint != wanted.fingerprint
+        for other in queries.open_contests()
+        if other.question.source.ref == entry.question.fingerprint
+        and (not wanted or other.question.fingerprint != wanted.fingerprint)
     ]
     fresh = wanted and not queries.matching("fingerprint", [wanted.fingerprint])
     if wanted and fresh:
@@ -96,7 +101,7 @@ def _add(queries: Queries, actor: Actor, record: Record) -> str | None:
     standing = contenders([*earlier, record.decision])[0]
     if entry and (record.question.source.kind != "log" or entry.question.source.kind == "log"):
         # A decision's letter refers to the options that its maker saw.
-        answered = record if standing == record.decision else queries.records([standing.id])[0]
+        answered = record if standing.id == record.decision.id else queries.records([standing.id])[0]
         if answered.question.wording != entry.question.wording and answered.question.source.kind != "log":
             changes.append(Change("revised", uid, {"question": answered.question.plain()}))
     history.append(queries.connection, queries.project, actor, [*changes, decided("imported", uid, record, standing)])

@@ -30,7 +30,7 @@ from decisionpack.model import (
 
 # Well under every database's limit on bound parameters.
 _CHUNK = 500
-# How the fingerprint of a question about rival answers begins.
+# How the fingerprint of a question about other decisions begins. Its own answer binds nothing, and doesn't travel.
 CONTEST = "contest-"
 
 _ENTRIES = (
@@ -107,9 +107,8 @@ class Queries:
         rows = self.connection.execute(statement).all()
         return [Summary(alias, status, SEVERITIES[urgency], headline) for alias, status, urgency, headline in rows]
 
-    def open_contests(self, fingerprint: str) -> list[Entry]:
-        contests = _ENTRIES.where(questions.c.status.in_(OPEN), questions.c.fingerprint.startswith(CONTEST))
-        return [entry for entry in self.load(contests) if entry.question.source.ref == fingerprint]
+    def open_contests(self) -> list[Entry]:
+        return self.load(_ENTRIES.where(questions.c.status.in_(OPEN), questions.c.fingerprint.startswith(CONTEST)))
 
     def standing(self, modules: Sequence[str]) -> list[Entry]:
         """Answered questions, the newest decision first. `modules` only narrows the list; it may still hold others."""
@@ -121,7 +120,8 @@ class Queries:
 
     def dependents(self, fingerprint: str) -> list[Entry]:
         mentions = _ENTRIES.where(questions.c.body.contains(fingerprint), questions.c.status != "withdrawn")
-        return [entry for entry in self.load(mentions) if fingerprint in entry.question.depends_on]
+        found = self.load(mentions.where(~questions.c.fingerprint.startswith(CONTEST)))
+        return [entry for entry in found if fingerprint in entry.question.depends_on]
 
     def decision_ids(self) -> list[str]:
         """Of the decisions that travel. A choice between two answers is this ledger's own affair."""

@@ -5,18 +5,22 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from decisionpack.errors import DecisionPackError, InputError, RefusedError
-from decisionpack.ledger import asking, deciding, history, merging, readings, reviews, searching
+from decisionpack.ledger import asking, deciding, history, judgements, merging, proposals, readings, reviews, searching
 from decisionpack.ledger.database import Database
 from decisionpack.ledger.history import Change
+from decisionpack.ledger.identity import Registrar
 from decisionpack.ledger.queries import Queries
 from decisionpack.ledger.raisings import Raiser, Raisings
 from decisionpack.model import (
     OPEN,
     Actor,
     Answer,
+    Branch,
     Entry,
     Event,
     Hint,
+    Judgement,
+    Location,
     PackKey,
     PackState,
     Question,
@@ -25,6 +29,7 @@ from decisionpack.model import (
     Review,
     Rule,
     Stale,
+    Stated,
     Status,
     Summary,
 )
@@ -48,6 +53,26 @@ class Ledger:
                 entry.but(similar=searching.similar(queries, entry.question)) if entry.is_open else entry
                 for entry in entries
             ]
+
+    def propose_rules(self, name: str, rules: Sequence[Rule], reason: str) -> Entry:
+        """Ask a person to add rules to a standing decision."""
+        with self._writing() as queries:
+            question = proposals.of_rules(queries.resolve(name), rules, reason, self.actor.name)
+            return asking.ask(queries, self.actor, question)
+
+    def report_clash(self, one: str, other: str, why: str) -> Entry:
+        """Ask a person which of two standing decisions goes on binding."""
+        with self._writing() as queries:
+            question = proposals.of_a_clash(queries.resolve(one), queries.resolve(other), why, self.actor.name)
+            return asking.ask(queries, self.actor, question)
+
+    def record_judgements(self, made: Sequence[Judgement]) -> None:
+        with self._writing() as queries:
+            self._append(queries, [judgements.recorded(judgement, self.actor.name) for judgement in made])
+
+    def judgements(self, subjects: Sequence[str]) -> list[Judgement]:
+        with self._reading() as queries:
+            return judgements.about(queries, subjects)
 
     def withdraw(self, name: str, reason: str = "") -> Entry:
         with self._writing() as queries:
@@ -195,8 +220,23 @@ class Ledger:
 class PersonLedger(Ledger):
     """The same ledger in a person's role. Only surfaces that a person drives construct one."""
 
+    def __init__(
+        self, database: Database, project: str, actor: Actor, *, branch: Callable[[], Branch | None] = lambda: None
+    ) -> None:
+        """`branch` is asked when something is decided."""
+        super().__init__(database, project, actor)
+        self._branch = branch
+
+    def decide(self, stated: Sequence[Stated]) -> list[Entry]:
+        """Record decisions that nobody asked about, all or none."""
+        person = self.actor.but(branch=self._branch())
+        with self._writing() as queries:
+            registrar = Registrar(queries)
+            return [deciding.state(queries, person, decision, registrar) for decision in stated]
+
     def answer(self, answers: Sequence[Answer]) -> list[Entry]:
         """Record all of the answers or none. Repeating the answer that a question already has changes nothing."""
+        person = self.actor.but(branch=self._branch())
         with self._writing() as queries:
             answered: dict[str, Entry] = {}
             problems: list[DecisionPackError] = []
@@ -205,7 +245,7 @@ class PersonLedger(Ledger):
                     entry = queries.resolve(answer.question)
                     if entry.uid in answered:
                         raise InputError(f"{entry.id} is answered twice. Keep one of the answers.")
-                    answered[entry.uid] = deciding.answer(queries, self.actor, entry, answer)
+                    answered[entry.uid] = deciding.answer(queries, person, entry, answer)
                 except (InputError, RefusedError) as problem:
                     problems.append(problem)
             if problems:
@@ -214,8 +254,9 @@ class PersonLedger(Ledger):
         return list(answered.values())
 
     def supersede(self, answer: Answer) -> Entry:
+        person = self.actor.but(branch=self._branch())
         with self._writing() as queries:
-            return deciding.supersede(queries, self.actor, queries.resolve(answer.question), answer)
+            return deciding.supersede(queries, person, queries.resolve(answer.question), answer)
 
     def revoke(self, name: str, reason: str = "") -> Entry:
         with self._writing() as queries:
@@ -224,9 +265,21 @@ class PersonLedger(Ledger):
     def add_rules(self, name: str, rules: Sequence[Rule], clear: bool = False) -> Entry:
         """With `clear`, the decision's earlier rules go."""
         with self._writing() as queries:
-            entry = queries.resolve(name)
-            kept = entry.decision.rules if entry.decision and not clear else ()
-            return deciding.set_rules(queries, self.actor, entry, [*kept, *rules])
+            return deciding.add_rules(queries, self.actor, queries.resolve(name), rules, clear=clear)
+
+    def accept(self, name: str, places: Sequence[Location]) -> Entry:
+        """From now on, these are the violations of its rules that don't fail."""
+        with self._writing() as queries:
+            return deciding.accept(queries, self.actor, queries.resolve(name), places)
+
+    def keep(self, name: str) -> Entry:
+        """The decision no longer rests on the branch that it was made on."""
+        with self._writing() as queries:
+            return deciding.amend(queries, self.actor, queries.resolve(name), branch=None)
+
+    def overrule(self, judgement: Judgement) -> None:
+        with self._writing() as queries:
+            self._append(queries, [judgements.recorded(judgement, self.actor.name, overruled=True)])
 
     def defer(self, name: str, reason: str = "") -> Entry:
         """Tell waiting agents that no answer comes soon. The question stays open. A note is filed as seen."""

@@ -6,11 +6,12 @@ from math import sqrt
 
 from sqlalchemy import bindparam, func, select, union_all
 
+from decisionpack.language.words import likeness
 from decisionpack.language.words import terms as stems
 from decisionpack.ledger.prepared import Prepared
 from decisionpack.ledger.queries import Queries
-from decisionpack.ledger.schema import decisions, terms
-from decisionpack.model import Entry, Hint, Question, unique
+from decisionpack.ledger.schema import decisions, questions, terms
+from decisionpack.model import OPEN, SEVERITIES, Entry, Hint, Question, unique
 
 _WORDS_INDEXED = 200
 # A hint costs the same in any ledger: it looks up a fixed number of words, and only the newest uses of each.
@@ -18,6 +19,7 @@ _WORDS_LOOKED_UP = 12
 _USES_PER_WORD = 12
 _HINTS = 3
 _SIMILAR_ENOUGH = 0.3
+_ASKS_THE_SAME = 0.7
 
 _NEWEST_USES = Prepared(
     union_all(
@@ -30,6 +32,24 @@ _NEWEST_USES = Prepared(
                 .subquery()
             )
             for slot in range(_WORDS_LOOKED_UP)
+        )
+    )
+)
+
+
+_OPEN_ONES_COMPARED = 50
+_NEWEST_OPEN = Prepared(
+    union_all(
+        *(
+            select(
+                select(questions.c.uid, questions.c.headline)
+                .filter_by(project=bindparam("project"), status=status, urgency=urgency)
+                .order_by(questions.c.sequence.desc())
+                .limit(_OPEN_ONES_COMPARED)
+                .subquery()
+            )
+            for status in OPEN
+            for urgency in range(len(SEVERITIES))
         )
     )
 )
@@ -75,7 +95,23 @@ def similar(queries: Queries, question: Question) -> tuple[Hint, ...]:
             and (hint := entry.as_hint())
         ):
             scored.append((score, hint))
-    return tuple(hint for _, hint in sorted(scored, key=lambda pair: -pair[0]))
+    return (*(hint for _, hint in sorted(scored, key=lambda pair: -pair[0])), *_open_twins(queries, question))
+
+
+def _open_twins(queries: Queries, question: Question) -> list[Hint]:
+    """A plan's own questions share their phrasing, so one of each pair must be an agent's."""
+    scores = {
+        uid: score
+        for uid, headline in _NEWEST_OPEN.rows(queries.connection, project=queries.project)
+        if (score := likeness(headline[:500], question.headline[:500])) >= _ASKS_THE_SAME
+    }
+    closest = sorted(scores, key=lambda uid: -scores[uid])[: _HINTS + 1]
+    return [
+        Hint(id=entry.id, question=entry.question.headline, answer="", binding=False, is_open=True)
+        for entry in queries.matching("uid", closest)
+        if entry.question.fingerprint != question.fingerprint
+        and "agent" in (question.source.kind, entry.question.source.kind)
+    ][:_HINTS]
 
 
 def _sharing(queries: Queries, words: Sequence[str], least: int) -> list[str]:

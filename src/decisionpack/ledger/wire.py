@@ -16,6 +16,8 @@ from decisionpack.model.versions import in_format
 REMOTE_CHECKOUT = "remote "
 # The newest format that a client reads. The first release sent no such header.
 FORMAT_HEADER = "Dpack-Format"
+# The branch that a person decides on, as JSON.
+BRANCH_HEADER = "Dpack-Branch"
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,14 @@ OPERATIONS = {
         Operation("record_reading", "agent"),
         Operation("record_review", "agent"),
         Operation("track", "agent"),
+        Operation("propose_rules", "agent"),
+        Operation("report_clash", "agent"),
+        Operation("judgements", "agent"),
+        Operation("record_judgements", "agent"),
+        Operation("decide", "person"),
+        Operation("accept", "person"),
+        Operation("keep", "person"),
+        Operation("overrule", "person"),
         Operation("answer", "person"),
         Operation("supersede", "person"),
         Operation("revoke", "person"),

@@ -9,11 +9,17 @@ from decisionpack.formats.rules import as_list
 from decisionpack.mcp.question_tools import Offset
 from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
 from decisionpack.model import Layer
+from decisionpack.service import asking
 from decisionpack.service import brief as briefing
 from decisionpack.service.check import Check
+from decisionpack.service.judging import Judging
+from decisionpack.service.previews import of_options
 
 _LIST = BeforeValidator(lambda value: as_list(unstringified(value)))
 BRIEF_BUDGET = 6000
+_HANDING_IN = (
+    "Call `check` again with the reply's keys, and the same `paths`, `staged` and `since`. Then mend what is broken."
+)
 
 
 class BriefArguments(Forgiving):
@@ -38,16 +44,50 @@ class CheckArguments(Forgiving):
     paths: Annotated[tuple[str, ...], _LIST] = Field((), description="Only these files and folders")
     staged: bool = False
     since: str | None = Field(None, description="Only files changed since this git ref")
+    judge: bool = False
+    as_of: str = ""
+    verdicts: Annotated[list[dict[str, Any]] | None, BeforeValidator(unstringified)] = None
 
 
 def check(call: Call, arguments: CheckArguments) -> Result:
     """Check the work against the standing decisions. Do this before you finish, and fix what it finds.
 
+    With `judge` it gives you the change and the decisions that no rule can check; then pass your `verdicts`.
     An open question is for a person: tell the user about it.
     """
-    report = Check(call.project, call.ledger, arguments.paths, staged=arguments.staged, since=arguments.since).run()
+    checking = Check(call.project, call.ledger, arguments.paths, staged=arguments.staged, since=arguments.since)
+    remarks = []
+    if arguments.verdicts is not None:
+        reply = {"as_of": arguments.as_of, "verdicts": arguments.verdicts}
+        remarks = Judging(call.project, call.ledger, checking.work).take(reply, "check")
+    elif arguments.judge:
+        return Judging(call.project, call.ledger, checking.work).assignment().as_json(_HANDING_IN)
+    report = checking.run()
     violations = first_page([violation.plain() for violation in report.violations], 6000)
-    return {"ok": report.ok, "summary": report.summary, "violations": violations, "notes": report.notes[:5]}
+    return {
+        "ok": report.ok,
+        "summary": report.summary,
+        "violations": violations,
+        "notes": [*remarks, *report.notes][:5],
+    }
 
 
-TOOLS: list[Tool[Any]] = [Tool(BriefArguments, brief, read_only=True), Tool(CheckArguments, check, read_only=True)]
+class ProposeArguments(Forgiving):
+    id: str
+    rules: Annotated[list[Any], _LIST] = Field(
+        min_length=1, max_length=20, description="As in `ask`", json_schema_extra={"items": {"type": "object"}}
+    )
+    reason: str = Field("", max_length=2000)
+
+
+def propose_rules(call: Call, arguments: ProposeArguments) -> Result:
+    """Propose checks for a standing decision. A person confirms them."""
+    entry = asking.propose_rules(call.project, call.ledger, arguments.id, arguments.rules, arguments.reason)
+    return {"id": entry.id, "status": entry.status, "today": of_options(call.project, entry.question.options)[0]}
+
+
+TOOLS: list[Tool[Any]] = [
+    Tool(BriefArguments, brief, read_only=True),
+    Tool(CheckArguments, check, read_only=True),
+    Tool(ProposeArguments, propose_rules),
+]

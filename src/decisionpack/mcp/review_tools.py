@@ -45,6 +45,7 @@ class SubmitArguments(InAPlan):
         default_factory=list, description="As in `reply_schema`", json_schema_extra={"items": {"type": "object"}}
     )
     settled: Annotated[list[Any], _LIST] = Field(default_factory=list, json_schema_extra={"items": {"type": "object"}})
+    clashes: Annotated[list[Any], _LIST] = Field(default_factory=list, json_schema_extra={"items": {"type": "object"}})
 
 
 def submit_review(call: Call, arguments: SubmitArguments) -> Result:

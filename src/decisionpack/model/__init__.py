@@ -20,16 +20,19 @@ from decisionpack.model.decision import (
     OPEN,
     Actor,
     Answer,
+    Branch,
     Decision,
     Entry,
     Event,
     Hint,
     Record,
     Stale,
+    Stated,
     Status,
     Summary,
 )
 from decisionpack.model.effects import RECORD_STATUS, Effect
+from decisionpack.model.judgement import Judgement
 from decisionpack.model.layout import Layout
 from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading, Review, Verdict
 from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan, SetAside, Statement
@@ -43,6 +46,7 @@ __all__ = [
     "SEVERITIES",
     "Actor",
     "Answer",
+    "Branch",
     "Chain",
     "Claim",
     "ConflictType",
@@ -54,6 +58,7 @@ __all__ = [
     "Gap",
     "Hint",
     "Intervention",
+    "Judgement",
     "Layer",
     "Layout",
     "Location",
@@ -74,6 +79,7 @@ __all__ = [
     "Severity",
     "Source",
     "Stale",
+    "Stated",
     "Statement",
     "Status",
     "Summary",

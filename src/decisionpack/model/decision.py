@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, Field
 
-from decisionpack.model.base import Layer, Model, Severity, letter
+from decisionpack.model.base import Layer, Location, Model, Severity, fingerprint, letter
 from decisionpack.model.effects import Effect
-from decisionpack.model.question import Claim, Question, Rule
+from decisionpack.model.question import Claim, Question, Rule, Source
 
 # A note is `noted` until a person has seen it, and `filed` if they then left it unbinding.
 Status = Literal["pending", "deferred", "answered", "withdrawn", "revoked", "noted", "filed"]
@@ -17,9 +17,18 @@ NOT_AN_ISSUE = "Not an issue"
 _EXCERPT = re.compile(r"(.+?):\d+: (.*)")
 
 
+class Branch(Model):
+    """Where a decision was made, if not on the trunk. With `has_work`, `commit` was not on the trunk yet."""
+
+    name: str = Field(max_length=300)
+    commit: str = Field(pattern=r"^[0-9a-f]{40,64}$")
+    has_work: bool = False
+
+
 class Actor(Model):
     name: str
     channel: str
+    branch: Branch | None = None
 
 
 class Answer(Model):
@@ -35,6 +44,37 @@ class Answer(Model):
     reason: str = ""
     fingerprint: str | None = None
     wording: str | None = None
+    # When superseding in one's own words: the earlier decision's rules go on applying.
+    keep_rules: bool = False
+
+
+class Stated(Model):
+    """A decision that nobody asked about. With a `place`, it is adopted from there, where it stands under `topic`."""
+
+    text: str
+    reason: str = ""
+    modules: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    topic: str = ""
+    place: Location | None = None
+    # The person doesn't want it adopted, and is not to be asked again.
+    declined: bool = False
+
+    @property
+    def question(self) -> Question:
+        source = Source(kind="note", found_as="stated", text=self.text)
+        if self.place:
+            source = source.but(found_as="adopted", locations=(self.place,))
+        return Question(
+            fingerprint=fingerprint(source.found_as, self.text, self.topic, *sorted(self.modules), *sorted(self.paths)),
+            text=self.topic or self.text,
+            context="",
+            options=(),
+            modules=self.modules,
+            paths=self.paths,
+            source=source,
+        )
 
 
 class Decision(Model):
@@ -58,6 +98,9 @@ class Decision(Model):
     # Every earlier decision on the same question, so that a missing record can't bring an old one back.
     supersedes: tuple[str, ...] = ()
     revokes: bool = False
+    # What broke the rules when a person accepted it. Only other violations fail.
+    accepted: tuple[Location, ...] = ()
+    branch: Branch | None = None
 
     @property
     def binds(self) -> bool:
@@ -81,11 +124,12 @@ class Record(Model):
 
     alias: str = Field(pattern=r"^[A-Z]+(-[a-z]+)?-[0-9]{3,9}$")
     question: Annotated[Question, AfterValidator(Question.without_implied_effects)]
-    decision: Decision
+    # A record travels on its branch, so it need not name it.
+    decision: Annotated[Decision, AfterValidator(lambda decision: decision.but(branch=None))]
 
 
 class Hint(Model):
-    """An earlier decision, or an unpromoted note, that resembles a question. It never answers it."""
+    """An earlier decision, an unpromoted note or an open question that resembles a question. It never answers it."""
 
     id: str
     question: str
@@ -94,6 +138,7 @@ class Hint(Model):
     binding: bool = True
     # The number, from 1, of an option that would go against this decision.
     contradicted_by_option: int | None = None
+    is_open: bool = False
 
 
 class Entry(Model):
@@ -117,6 +162,10 @@ class Entry(Model):
     def answer(self) -> str | None:
         """The standing answer in words, or None while there is none."""
         return self.decision.order if self.decision and self.status == "answered" else None
+
+    @property
+    def binds(self) -> bool:
+        return self.status == "answered" and self.decision is not None and self.decision.binds
 
     @property
     def meaning(self) -> tuple[Effect, str]:

@@ -9,6 +9,15 @@ from decisionpack.model.base import ConflictType, Layer, Location, Model, Severi
 from decisionpack.model.effects import Effect, implied_by
 
 DEFAULT_ESCAPE_HATCH = "Custom response / discuss further"
+RULE_KINDS = (
+    "forbid",
+    "require",
+    "forbid_dependency",
+    "require_dependency",
+    "forbid_import",
+    "forbid_code",
+    "forbid_file",
+)
 
 
 class Claim(Model):
@@ -20,11 +29,31 @@ class Claim(Model):
 
 
 class Rule(Model):
-    """A pattern that must never match (`forbid`) or must match somewhere (`require`) in the files of `paths`."""
+    """A check on the files of `paths`, or on all. Exactly one of the `forbid` and `require` fields is set.
+
+    `forbid` and `require` are regular expressions, and `forbid_code` is an ast-grep pattern in `language`. On a rule
+    from the catalogue, `about` names the technology that it keeps out.
+    """
 
     forbid: str | None = None
     require: str | None = None
-    paths: tuple[str, ...] = Field(alias="in")
+    paths: tuple[str, ...] = Field((), alias="in")
+    forbid_dependency: tuple[str, ...] = ()
+    require_dependency: tuple[str, ...] = ()
+    forbid_import: tuple[str, ...] = ()
+    forbid_code: str = ""
+    language: str = ""
+    forbid_file: tuple[str, ...] = ()
+    about: str = ""
+
+    @property
+    def kind(self) -> str:
+        return next((kind for kind in RULE_KINDS if getattr(self, kind)), "")
+
+    @property
+    def requires(self) -> bool:
+        """Some file must meet it. Otherwise, no file may break it."""
+        return self.kind.startswith("require")
 
 
 class Option(Model):
@@ -42,6 +71,9 @@ class Option(Model):
     rules: tuple[Rule, ...] = ()
     effect: Effect | None = None
 
+    def as_asked(self) -> Self:
+        return self.but(rules=tuple(rule for rule in self.rules if not rule.about))
+
 
 class Recommendation(Model):
     option: int
@@ -54,6 +86,10 @@ class Source(Model):
     For an agent's question, `ref` is the id that it asked for. A `note` was answered in a host's own dialog, with
     `text`. A `log` question comes from an SDP log, which keeps no descriptions. A `contest` asks which of several
     imported answers to the question with the fingerprint `ref` stands.
+
+    Two kinds have variants that the first release can read. A `note` that is `found_as` "stated" or "adopted" is a
+    decision that nobody asked about. A `contest` of the `type` "rules" or "clash" is about the decisions that its
+    question `depends_on`.
     """
 
     kind: Literal["gap", "finding", "agent", "note", "log", "contest"]
@@ -111,6 +147,11 @@ class Question(Model):
         return self.source.found_as == "review"
 
     @property
+    def is_unasked(self) -> bool:
+        """A person recorded the decision without a question, or adopted it from a document."""
+        return self.source.found_as in ("stated", "adopted")
+
+    @property
     def places(self) -> tuple[Location, ...]:
         known = {str(place) for place in self.source.locations if place.quote}
         return (*self.source.locations, *(place for place in self.evidence if str(place) not in known))
@@ -132,7 +173,9 @@ class Question(Model):
     @property
     def wording(self) -> str:
         """A digest of what a person reads before choosing, so that an answer to other words can be refused."""
-        offered = [option.but(effect=None).plain() for option in self.options]
+        # An agent's question never changes its rules, and the catalogue's are no part of what it asked.
+        options = map(Option.as_asked, self.options) if self.source.kind == "agent" else self.options
+        offered = [option.but(effect=None).plain() for option in options]
         return digest(self.text, offered)[:8]
 
     def meaning_of(self, option: Option) -> tuple[Effect, str]:

@@ -3,14 +3,21 @@
 from typing import Any
 
 from decisionpack.model.base import Model
-from decisionpack.model.decision import Entry
+from decisionpack.model.decision import Actor, Decision, Entry, Hint
 from decisionpack.model.pack import PackState
-from decisionpack.model.question import Option, Question
+from decisionpack.model.question import Option, Question, Rule
 
 FORMAT = 2
 ADDED: dict[type[Model], dict[str, int]] = {
     Option: {"effect": 2},
     Question: {"evidence": 2, "looks_settled": 2},
+    Rule: dict.fromkeys(
+        ("forbid_dependency", "require_dependency", "forbid_import", "forbid_code", "language", "forbid_file", "about"),
+        2,
+    ),
+    Actor: {"branch": 2},
+    Decision: {"accepted": 2, "branch": 2},
+    Hint: {"is_open": 2},
     Entry: {"damaged": 2},
     PackState: {"branch": 2, "in_settings": 2, "points": 2, "reviewed": 2},
 }
@@ -21,7 +28,7 @@ def in_format(value: Any, number: int) -> Any:
     if number >= FORMAT:
         return value
     if type(value) in (list, tuple):
-        return type(value)(in_format(item, number) for item in value)
+        return type(value)(in_format(item, number) for item in value if not _needs_format_2(item))
     if not isinstance(value, Model):
         return value
     fields = type(value).model_fields
@@ -31,3 +38,10 @@ def in_format(value: Any, number: int) -> Any:
 
 def oldest_format_of(value: Model) -> int:
     return next(number for number in range(1, FORMAT + 1) if in_format(value, number) == value)
+
+
+def _needs_format_2(item: object) -> bool:
+    """Without its new fields, it would say something else."""
+    return (isinstance(item, Rule) and item.kind not in ("forbid", "require")) or (
+        isinstance(item, Hint) and item.is_open
+    )

@@ -3,14 +3,15 @@
 Readers, the detector and the writer are slow to import, so they load only when something has changed.
 """
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from decisionpack.cache import remembered
 from decisionpack.formats.clarifications import clarification
-from decisionpack.model import Entry, Location, Module, Plan, Question, Source
+from decisionpack.model import Entry, Location, Module, Plan, Question, Source, Statement
 from decisionpack.pack.memory import Memory
 from decisionpack.plans.layouts import MARKDOWN
 from decisionpack.plans.sources import Sources
@@ -111,7 +112,13 @@ class Analysis:
     def detector(self, plan: Plan) -> "Detector":
         from decisionpack.pack.detection import RememberingDetector
 
-        return RememberingDetector(self._project, plan.statements, self.decided)
+        adopted: dict[str, list[str]] = defaultdict(list)
+        for entry in self.decided:
+            if entry.question.source.found_as == "adopted" and entry.binds:
+                adopted[entry.question.source.locations[0].path.rpartition("/")[2]].append(entry.answer or "")
+        # An adopted decision speaks for the words that it was taken from.
+        statements = [said for said in plan.statements if not _is_among(said, adopted)] if adopted else plan.statements
+        return RememberingDetector(self._project, statements, self.decided)
 
     def debts(self) -> list[Debt]:
         return remembered(list[Debt], lambda: self._answered() + self._overruled(self.plan), *self._inputs)
@@ -164,3 +171,9 @@ class Analysis:
             self.detector(plan), modules, self.decided, lambda said: files is None or said.location.path in files
         )
         return [Debt("overrules", question, said.location.but(quote=said.text)) for question, said in found]
+
+
+def _is_among(said: Statement, texts_by_file: Mapping[str, Sequence[str]]) -> bool:
+    """A statement may have a number before its words, and may be one sentence of several."""
+    texts = texts_by_file.get(said.location.path.rpartition("/")[2], ())
+    return any(said.text in text or (len(text) > len(said.text) / 2 and text in said.text) for text in texts)

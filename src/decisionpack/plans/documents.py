@@ -8,9 +8,10 @@ from pathlib import PurePosixPath
 from decisionpack.cache import remembered
 from decisionpack.errors import InputError
 from decisionpack.formats.yaml_text import parse_data
-from decisionpack.model import Statement
+from decisionpack.model import Stated, Statement
 from decisionpack.plans import contracts
 from decisionpack.plans import vocabulary as words
+from decisionpack.plans.decided import in_a_plan
 from decisionpack.plans.layouts import DOCUMENT, Member, is_paperwork
 from decisionpack.plans.markdown import Document, parse_markdown
 from decisionpack.plans.readers import adr, openspec
@@ -29,6 +30,7 @@ class Contents:
     member: Member | None = None
     statements: tuple[Statement, ...] = ()
     operations: tuple[contracts.Operation, ...] = ()
+    decided: tuple[Stated, ...] = ()
     warnings: tuple[str, ...] = ()
     problem: str = ""
     # Why a file that is not read may be a plan all the same.
@@ -107,7 +109,8 @@ class PlanFile:
             return Contents(suspicion="It has open questions, but is in no place for plans." if is_suspect else "")
         stands = self._member.layout != "adr" or adr.read_record(self.document).stands
         statements = tuple(statements_in(self.document, self._member.layout)) if stands else ()
-        contents = Contents(True, self._member, statements, warnings=source.warnings)
+        decided = tuple(in_a_plan(self.document, self._member.layout))
+        contents = Contents(True, self._member, statements, decided=decided, warnings=source.warnings)
         if self._member.layout != "openspec":
             return contents
         if "/changes/" in self._member.home:
@@ -121,4 +124,4 @@ class PlanFile:
         contract, module = parse_data(source), member.module if member else self.candidate.folder_name
         operations = tuple(contracts.operations(contract, self.path, module))
         statements = tuple(contracts.contract_statements(contract, self.path, module or "contract", operations))
-        return Contents(True, None, statements, operations, source.warnings)
+        return Contents(True, None, statements, operations, warnings=source.warnings)

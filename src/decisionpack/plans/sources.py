@@ -14,7 +14,7 @@ from decisionpack.formats.text import Text, decode, read_bytes
 from decisionpack.formats.tree import Tree, is_file_inside
 from decisionpack.language.words import is_printable
 from decisionpack.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES
-from decisionpack.model import Layout, Plan, digest
+from decisionpack.model import Layout, Plan, Stated, digest
 from decisionpack.plans.layouts import (
     DATA,
     HISTORY,
@@ -31,6 +31,7 @@ RECONCILIATION = "agent_output/reconciliation"
 REVIEWS = "agent_output/reviews"
 GLOBAL_FLOW = f"{RECONCILIATION}/global_flow.json"
 TRACEABILITY = f"{RECONCILIATION}/traceability.json"
+_INSTRUCTIONS = ("agents.md", "claude.md", "gemini.md")
 _MAX_CONTRACT_BYTES = 8 * MAX_DOCUMENT_BYTES
 # Why a file that no layout claims is read. One that is only in docs/ must also have a section of open questions.
 _Choice = Literal["by name", "by folder", "by its title", "in docs", ""]
@@ -98,22 +99,30 @@ class Sources:
     layouts: tuple[Layout, ...] = ()
 
     def read(self, *, statements_only: bool = False) -> Plan:
+        # Remembered, so that a hook in a project without a plan loads no reader.
+        if not (self.pipeline or self._claimed or self.missing) and (cure := remembered(str, self._cure, self.digest)):
+            raise NoPlanError.at(str(self.folder.resolve()), "", "no plan is here", cure)
         from decisionpack.plans.pipeline import read_pipeline
         from decisionpack.plans.spec_folders import read_specs
 
         pipeline = read_pipeline(self.pipeline) if self.pipeline else None
         specs = read_specs(self.candidates, self._unlisted_folders, statements_only=statements_only)
         specs = specs.but(not_read=specs.not_read | self._passed_over)
-        if not (pipeline or self._claimed or specs.files or specs.unread or self.missing):
-            cure = f"Looked for {LOOKED_FOR}. To read other Markdown, name it: `dpack scan docs/prd.md`."
-            cure += "".join(f"\nNot read: {path}. {why}" for path, why in list(specs.not_read.items())[:10])
-            raise NoPlanError.at(str(self.folder.resolve()), "", "no plan is here", cure)
         gone = (
             f"{name} is listed as part of the plan, but is not here. Correct `plan` in decisionpack.toml."
             for name in self.missing
         )
         specs = specs.but(warnings=(*specs.warnings, *gone))
         return pipeline.joined_with(specs) if pipeline else specs
+
+    def _cure(self) -> str:
+        """Empty if some document is part of a plan by its content."""
+        from decisionpack.plans.spec_folders import read_specs
+
+        specs = read_specs(self.candidates, self._unlisted_folders, statements_only=True)
+        cure = f"Looked for {LOOKED_FOR}. To read other Markdown, name it: `dpack scan docs/prd.md`."
+        cure += "".join(f"\nNot read: {path}. {why}" for path, why in list(specs.not_read.items())[:10])
+        return "" if specs.files or specs.unread else cure
 
     @cached_property
     def digest(self) -> str:
@@ -138,6 +147,25 @@ class Sources:
             home = candidate.member.home if candidate.member else path.rpartition("/")[0]
             documents.append(PlanDocument(candidate.file, member.module if member else "", home))
         return {document.path: document for document in documents}
+
+    def decided(self) -> tuple[list[Stated], list[str]]:
+        """What the plan and the instructions for agents have decided already, and why any file can't be read."""
+        named = (path for path in self._paths if path.rpartition("/")[2].casefold() in _INSTRUCTIONS)
+        instructions = [self._open(path, MAX_DOCUMENT_BYTES) for path in named if not self._layouts.why_not_ours(path)]
+
+        def find() -> tuple[list[Stated], list[str]]:
+            from decisionpack.plans.decided import in_instructions
+            from decisionpack.plans.documents import PlanFile
+            from decisionpack.plans.markdown import parse_markdown
+
+            contents = [PlanFile(candidate).contents for candidate in self.candidates if candidate.kind == "markdown"]
+            documents = (parse_markdown(file.path, "", file.text().text) for file in instructions if not file.problem)
+            found = [stated for document in documents for stated in in_instructions(document)]
+            problems = [*(file.problem for file in instructions), *(read.problem for read in contents)]
+            return found + [stated for read in contents for stated in read.decided], list(filter(None, problems))
+
+        versions = [(file.path, file.digest, file.problem) for file in instructions]
+        return remembered(tuple[list[Stated], list[str]], find, self.digest, versions)
 
     @cached_property
     def missing(self) -> tuple[str, ...]:

@@ -7,11 +7,11 @@ from decisionpack.conflicts.detector import Detector, Pair
 from decisionpack.conflicts.groups import Dispute, Side, disputes
 from decisionpack.conflicts.judging import Clash
 from decisionpack.conflicts.standing import in_scope
+from decisionpack.language.footprints import rules_against
 from decisionpack.language.words import joined, upper_first
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Claim, Entry, Option, Plan, Question, Recommendation, Source, Statement, Verdict, unique
 from decisionpack.questions.classify import conflict_type, layers_of
-from decisionpack.questions.manifest_rules import rules_against
 from decisionpack.questions.plan_questions import excerpts
 from decisionpack.questions.setting import Setting, quote, where
 
@@ -150,7 +150,7 @@ def _option(dispute: Dispute, side: Side, modules: tuple[str, ...], setting: Set
     if overruled:
         impact += f" It goes against {joined(unique(overruled))}, which you would then supersede."
     if clash.role:
-        rules = rules_against(clash.role, [other.value for other in losers], modules, setting)
+        rules = rules_against(clash.role, [other.value for other in losers], setting.code_of(modules), said)
         claim = Claim(subject=clash.subject, value=side.value, scope=modules)
         # Where a project may use several, only the sentence says what this one is for.
         claim = claim.but(subject="", value=said) if clash.role.many else claim

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from decisionpack.conflicts.dependencies import Dependencies
+from decisionpack.language.footprints import folders_of
 from decisionpack.language.words import joined, shortened
 from decisionpack.model import Claim, Entry, Option, Plan, Question, Recommendation
 
@@ -33,8 +34,10 @@ class Setting:
             for claim in entry.decision.claims
         }
 
-    def is_the_whole_code_base(self, modules: Iterable[str]) -> bool:
-        return self._code_modules.isdisjoint(modules) or self._code_modules.issubset(modules)
+    def code_of(self, modules: tuple[str, ...]) -> tuple[str, ...]:
+        """The globs of these modules' code. Empty stands for all of it."""
+        is_all = self._code_modules.isdisjoint(modules) or self._code_modules.issubset(modules)
+        return () if is_all else folders_of(modules)
 
     def precedent(self, claim: Claim) -> Entry | None:
         """An earlier decision that made the same choice."""

@@ -2,10 +2,10 @@
 
 import re
 
+from decisionpack.language.footprints import rules_against
 from decisionpack.language.words import any_of, counted, joined, name_before, phrase_after
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Claim, Option, Recommendation
-from decisionpack.questions.manifest_rules import rules_against
 from decisionpack.questions.setting import Setting, quote, where
 from decisionpack.questions.sides import Disagreement, Side
 
@@ -45,7 +45,9 @@ def side_options(
             impact=_impact(side, [other for other in found.sides if other is not side], modules),
             layers=role.layers if role else (),
             claims=(Claim(subject=role.name, value=side.key, scope=modules),) if role else (),
-            rules=rules_against(role, [other.key for other in found.sides if other is not side], modules, setting)
+            rules=rules_against(
+                role, [other.key for other in found.sides if other is not side], setting.code_of(modules), side.clause
+            )
             if role
             else (),
         )

@@ -7,6 +7,7 @@ from typing import TypeVar
 from decisionpack.conflicts.detector import Detector
 from decisionpack.conflicts.standing import as_statements
 from decisionpack.language.catalogue import built_in_catalogue
+from decisionpack.language.footprints import with_catalogue_rules
 from decisionpack.model import SEVERITIES, Entry, Finding, Plan, Question, Verdict, fingerprint, unique
 from decisionpack.questions.dispute_questions import dispute_questions
 from decisionpack.questions.finding_questions import finding_question
@@ -62,7 +63,9 @@ class Writer:
     def _of_findings(self) -> list[Question]:
         identified = _identified(self._plan.findings)
         return _once_each(
-            own_finding_question(finding) if finding.identity else finding_question(finding, identity, self._setting)
+            with_catalogue_rules(own_finding_question(finding), ())
+            if finding.identity
+            else finding_question(finding, identity, self._setting)
             for finding, identity in identified
         )
 

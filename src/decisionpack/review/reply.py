@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from decisionpack.errors import InputError
 from decisionpack.formats.json_text import without_lone_surrogates
+from decisionpack.formats.plain_schema import TEXT, list_of, object_of
 from decisionpack.formats.prompt import AnySeverity, Forgiving, OptionIndex, unstringified
 from decisionpack.formats.rules import WrittenRule
 from decisionpack.formats.sdp import require_option
@@ -72,16 +73,22 @@ class Settled(Forgiving):
     evidence: _Quotes
 
 
+class Clash(Forgiving):
+    ids: Annotated[tuple[_Filled, _Filled], _LIST]
+    why: Annotated[_Filled, Field(max_length=600)]
+
+
 class Reply(Forgiving):
     as_of: float | None = None
     read: Annotated[tuple[_Line, ...], Field(max_length=10_000), _LIST] = ()
     points: Annotated[tuple[Any, ...], Field(max_length=MAX_POINTS), _LIST] = ()
     settled: Annotated[tuple[Any, ...], Field(max_length=MAX_POINTS), _LIST] = ()
+    clashes: Annotated[tuple[Any, ...], Field(max_length=MAX_POINTS), _LIST] = ()
 
 
 def parse_reply(data: Any, name: str) -> tuple[Reply, list[str]]:
     """The reply, and the keys that no reply can have."""
-    if not isinstance(data, dict) or data.keys().isdisjoint({"read", "points", "settled"}):
+    if not isinstance(data, dict) or data.keys().isdisjoint({"read", "points", "settled", "clashes"}):
         found = "neither key" if isinstance(data, dict) else kind_of(data)
         problem = f'expected an object with "read" and "points", found {found}'
         raise InputError.at(name, "the top level", problem, "`dpack review` shows the form.")
@@ -89,36 +96,32 @@ def parse_reply(data: Any, name: str) -> tuple[Reply, list[str]]:
     return validated(Reply, known, name), [str(key)[:50] for key in data if key not in known][:10]
 
 
-def _object(*required: str, **properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(required)}
-
-
-def _list(items: dict[str, Any], **limits: int) -> dict[str, Any]:
-    return {"type": "array", "items": items, **limits}
-
-
-_TEXT, _NUMBER = {"type": "string"}, {"type": "integer"}
-_EVIDENCE = _list(_object("path", "line", "quote", path=_TEXT, line=_NUMBER, quote=_TEXT), minItems=1, maxItems=6)
-_RULE = _object("in", forbid=_TEXT, require=_TEXT, **{"in": _list(_TEXT)})
-_OPTION = _object("label", "impact", label=_TEXT, impact=_TEXT, rules=_list(_RULE))
-_POINT = _object(
+_NUMBER = {"type": "integer"}
+_EVIDENCE = list_of(object_of("path", "line", "quote", path=TEXT, line=_NUMBER, quote=TEXT), minItems=1, maxItems=6)
+_RULE = object_of(
+    **dict.fromkeys(("forbid_dependency", "forbid_import", "in"), list_of(TEXT)),
+    **dict.fromkeys(("forbid_code", "language", "forbid", "require"), TEXT),
+)
+_OPTION = object_of("label", "impact", label=TEXT, impact=TEXT, rules=list_of(_RULE))
+_POINT = object_of(
     *("kind", "severity", "question", "context", "options", "evidence"),
     kind={"type": "string", "enum": list(get_args(Kind))},
     severity={"type": "string", "enum": list(SEVERITIES)},
-    improves=_TEXT,
-    question=_TEXT,
-    context=_TEXT,
-    options=_list(_OPTION, minItems=MIN_OPTIONS, maxItems=4),
+    improves=TEXT,
+    question=TEXT,
+    context=TEXT,
+    options=list_of(_OPTION, minItems=MIN_OPTIONS, maxItems=4),
     recommend=_NUMBER,
-    because=_TEXT,
+    because=TEXT,
     evidence=_EVIDENCE,
 )
 # Written out, since every byte of it goes to a model, and the coding CLIs take only plain keywords. It asks
 # for fewer options and quotes than are accepted.
-SCHEMA = _object(
+SCHEMA = object_of(
     *("read", "points"),
     as_of={"type": "number"},
-    read=_list(_TEXT),
-    points=_list(_POINT, maxItems=MAX_POINTS),
-    settled=_list(_object("id", "answer", "evidence", id=_TEXT, answer=_TEXT, evidence=_EVIDENCE)),
+    read=list_of(TEXT),
+    points=list_of(_POINT, maxItems=MAX_POINTS),
+    settled=list_of(object_of("id", "answer", "evidence", id=TEXT, answer=TEXT, evidence=_EVIDENCE)),
+    clashes=list_of(object_of("ids", "why", ids=list_of(TEXT), why=TEXT)),
 )

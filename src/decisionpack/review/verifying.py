@@ -10,6 +10,7 @@ from typing import Any
 
 from decisionpack.errors import InputError
 from decisionpack.formats.shapes import validated
+from decisionpack.language.footprints import with_catalogue_rules
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Entry, Location, Option, Question, Recommendation, Source, fingerprint, unique
 from decisionpack.plans.sources import Sources
@@ -58,7 +59,7 @@ class Verifier:
         if point.kind == "conflict" and not any(_are_apart(*pair) for pair in combinations(quotes, 2)):
             raise InputError(f"{name}: a conflict needs quotes from two places. Quote each side, or use another kind.")
         lines: _Lines = frozenset().union(*(quote.lines for quote in quotes))
-        question = self._question(point, quotes, lines)
+        question = with_catalogue_rules(self._question(point, quotes, lines), ())
         if point.improves:
             return self._improvement(self._entry(point.improves, f"{name}: improves"), question, name)
         overlapping = [(known, theirs) for known, theirs in self._known.values() if not lines.isdisjoint(theirs)]

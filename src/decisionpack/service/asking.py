@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from decisionpack.formats.prompt import parse_prompts
+from decisionpack.formats.prompt import parse_prompts, unstringified
+from decisionpack.formats.rules import parse_rule
 from decisionpack.ledger import Ledger
 from decisionpack.model import Entry, Question
 from decisionpack.project import Project
-from decisionpack.service.exchange import take_in
+from decisionpack.service.exchange import take_in, take_in_named
 from decisionpack.service.precedents import with_precedents
 
 
@@ -24,6 +25,13 @@ def ask(project: Project, ledger: Ledger, questions: Sequence[Question]) -> list
     return [
         recorded.get(question.fingerprint) or with_precedents(project, ledger, next(asked)) for question in questions
     ]
+
+
+def propose_rules(project: Project, ledger: Ledger, name: str, rules: Sequence[Any], reason: str) -> Entry:
+    """Ask a person to add `rules`, as an agent writes them, to the standing decision `name`."""
+    parsed = [parse_rule(unstringified(rule), f"rules[{index}]") for index, rule in enumerate(rules)]
+    take_in_named(project, ledger, [name])
+    return ledger.propose_rules(ledger.get(name).uid, parsed, reason)
 
 
 def in_ledger(entries: Sequence[Entry]) -> list[str]:

@@ -7,11 +7,12 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from decisionpack.binding import records
+from decisionpack.binding.branches import strays
 from decisionpack.errors import DecisionPackError
 from decisionpack.formats.listing import describe_rule
 from decisionpack.language.words import counted, folded, shortened, terms
 from decisionpack.ledger import Ledger
-from decisionpack.model import SEVERITIES, Decision, Entry, Layer, Model
+from decisionpack.model import SEVERITIES, Decision, Entry, Layer, Model, Question
 from decisionpack.project import Project
 from decisionpack.service.owed import all_edits_owed
 from decisionpack.service.scanning import analyses
@@ -40,9 +41,15 @@ class Brief:
     owed: list[str]
     notes: list[str]
     unreadable: int
+    # By permanent id: that a decision's branch is not merged here.
+    remarks: dict[str, str]
 
     def as_json(self) -> dict[str, Any]:
-        listed = [_as_json(entry, entry.decision) for entry in self.decisions if entry.decision]
+        listed = [
+            _as_json(entry, entry.decision) | ({"branch": self.remarks[entry.uid]} if entry.uid in self.remarks else {})
+            for entry in self.decisions
+            if entry.decision
+        ]
         return {"decisions": listed, "left_out": self.left_out, "edits_owed": self.owed, "notes": self.notes}
 
 
@@ -67,8 +74,9 @@ def brief(project: Project, ledger: Ledger, focus: Focus, budget: int | None = N
     caveat = f"\n\n{counted(len(missing), 'decision')} can't be read; `dpack check` says why." if missing else ""
     room -= len(caveat)
     shown, blocks = [], []
+    remarks = {uid: str(stray) for uid, stray in strays(project.root, relevant).items()}
     for entry in relevant:
-        block = _block(entry)
+        block = block_of(entry, remarks.get(entry.uid, ""))
         if (room := room - len(block) - 2) < 0:
             room += len(block) + 2
             break
@@ -87,7 +95,7 @@ def brief(project: Project, ledger: Ledger, focus: Focus, budget: int | None = N
             f"{offset + len(shown)}`."
         )
     text = "\n\n".join([_HEADING, *blocks]) if relevant else "\n\n".join(["No standing decision applies.", *blocks])
-    return Brief(text + caveat, shown, left_out, owed, notes + missing, len(missing))
+    return Brief(text + caveat, shown, left_out, owed, notes + missing, len(missing), remarks)
 
 
 def _relevance(entry: Entry, focus: Focus) -> int | None:
@@ -126,19 +134,28 @@ def _touches(entry: Entry, decision: Decision, path: str) -> bool | None:
     return True if not set(decision.modules).isdisjoint(path.split("/")) else False if entry.question.paths else None
 
 
-def _block(entry: Entry) -> str:
+def block_of(entry: Entry, remark: str = "") -> str:
     decision = entry.decision
     assert decision
     scope = f" [{', '.join(decision.modules)}]" if decision.modules else ""
     details = [
-        f"Question: {shortened(entry.question.headline, 300)}",
+        _origin(entry.question),
+        f"Only in: {', '.join(entry.question.paths)}" if entry.question.is_unasked and entry.question.paths else "",
         decision.impact and f"Impact: {decision.impact}",
         decision.reason and f"Reason: {decision.reason}",
         *(f"Check: {describe_rule(rule)}" for rule in decision.rules),
+        remark,
     ]
     # Indented, so that a text with line breaks can't pose as another decision.
     lines = [f"- {entry.id}{scope}: {decision.order}", *filter(None, details)]
     return "\n".join(lines).replace("\n", "\n  ")
+
+
+def _origin(question: Question) -> str:
+    if question.source.found_as == "adopted":
+        topic = f", on “{shortened(question.text, 300)}”" if question.text != question.source.text else ""
+        return f"From {question.source.locations[0]}{topic}"
+    return "" if question.is_unasked else f"Question: {shortened(question.headline, 300)}"
 
 
 def _owed(project: Project, ledger: Ledger, shown: Sequence[Entry], dismissed: Sequence[Entry]) -> list[str]:

@@ -2,30 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from typing import Literal, get_args
+from itertools import groupby, islice
+from typing import get_args
 
 from decisionpack.binding import records
+from decisionpack.binding.branches import strays
 from decisionpack.binding.report import Report, Violation
-from decisionpack.binding.rule_check import Outcome, run_rules
+from decisionpack.binding.rule_check import each_alone, run_rules, without
+from decisionpack.binding.work import Work
 from decisionpack.errors import InputError, NoPlanError
 from decisionpack.formats import decision_file
 from decisionpack.formats.listing import describe_rule
-from decisionpack.formats.pack_files import QUESTION_FILES
-from decisionpack.formats.text import decode, read_bytes
-from decisionpack.formats.tree import Tree, is_file_inside
-from decisionpack.git import Git
-from decisionpack.language.words import shortened
+from decisionpack.formats.text import decode
+from decisionpack.language.words import counted, shortened
 from decisionpack.ledger import Ledger
 from decisionpack.model import SEVERITIES, Entry, Location, Record, Status, unique
 from decisionpack.pack.analysis import Analysis
 from decisionpack.plans.layouts import DATA, MARKDOWN
 from decisionpack.project import Project
+from decisionpack.service.judging import Judging
 from decisionpack.service.owed import edits_owed, from_root
 from decisionpack.service.scanning import analyses
 
-_OUR_OUTPUT = tuple(f"reconciliation/{node}.json" for node in (*QUESTION_FILES, "decisions"))
 _NO_LEDGER = f"There is no ledger here, so agents' open questions can't be seen. Decisions come from {records.FOLDER}/."
+_MOST_PER_FILE = 20
 
 
 class Check:
@@ -43,28 +43,29 @@ class Check:
         only_new: bool = False,
     ) -> None:
         self._project, self._ledger, self._root = project, ledger, project.root
-        self._git = Git(project.root)
-        self._paths = [self._inside(path) for path in paths]
-        self._staged, self._only_new = staged, only_new
-        self._base = self._git.fork_point(since) if since else self._git.head() if only_new or staged else None
-        self._changed = self._git.changed(self._base, staged=staged) if self._base else None
+        self.work = Work(project.root, paths, staged=staged, since=since, uncommitted=only_new)
+        self._only_new = only_new
         self._violations: list[Violation] = []
+        self._notes: list[str] = []
+        self._contradicted: set[str] = set()
+        # The standing decisions, once `run` has read them.
+        self.decided: list[Entry] = []
 
     def run(self, fail_on: str | None = None) -> Report:
         standing = self._ledger.standing()
-        decided, contested = records.with_records(self._ledger, standing, self._unimported())
-        plans = analyses(self._project, self._ledger, decided)
-        outcomes = self._rules(decided)
+        self.decided, contested = records.with_records(self._ledger, standing, self._unimported())
+        plans = analyses(self._project, self._ledger, self.decided)
+        in_code = self._rules()
         overruled = self._contradictions(plans)
         if self._only_new:
             return Report(violations=unique(self._violations), checked=(), unchecked=(), notes=())
-
+        judged = self._verdicts()
         plans = list(filter(_holds_a_plan, plans))
         unanswered = self._ledger.entries([status for status in get_args(Status) if status != "answered"])
         threshold = fail_on or self._project.settings.fail_on
-        self._violations += self._open_questions(plans, decided, unanswered, overruled, threshold)
+        self._violations += self._open_questions(plans, unanswered, overruled, threshold)
         self._violations += [
-            _against(one, "record", "Its records hold different answers. Run `dpack import`, and choose.")
+            Violation.of(one, "record", "Its records hold different answers. Run `dpack import`, and choose.")
             for one in contested
         ]
         unread = [why for analysis in plans for why in analysis.findings.plan.unread.values()]
@@ -74,145 +75,138 @@ class Check:
             for entry in (*standing, *unanswered)
             if entry.damaged
         ]
-        checked = {one.entry.uid for one in outcomes if one.covered or one.rule.require}
-        if any(analysis.findings.has_statements for analysis in plans):
-            checked |= self._comparable(decided)
-        binding = [entry for entry in decided if entry.decision and entry.decision.binds]
-        return Report(
-            violations=unique(self._violations),
-            checked=tuple(entry.id for entry in binding if entry.uid in checked),
-            unchecked=tuple(entry.id for entry in binding if entry.uid not in checked),
-            notes=tuple(self._notes(plans, outcomes)),
+        has_statements = any(analysis.findings.has_statements for analysis in plans)
+        self._notes += self._remarks(plans)
+        return self._report(in_code, judged, self._contradicted | self._comparable() if has_statements else set())
+
+    def _report(self, in_code: set[str], judged: set[str], in_plan: set[str]) -> Report:
+        """Each decision counts once, by the surest way in which it was checked."""
+        groups: dict[str, list[str]] = {"in_code": [], "judged": [], "in_plan": [], "unchecked": []}
+        for entry in (entry for entry in self.decided if entry.binds):
+            ways = (name for name, uids in zip(groups, (in_code, judged, in_plan), strict=False) if entry.uid in uids)
+            groups[next(ways, "unchecked")].append(entry.id)
+        checked = groups["in_code"] + groups["in_plan"]
+        return Report.model_validate(
+            {"violations": unique(self._violations), "notes": self._notes, "checked": checked, **groups}
         )
 
-    def _notes(self, plans: Sequence[Analysis], outcomes: Sequence[Outcome]) -> Iterator[str]:
-        if self._ledger.position():
-            yield from records.out_of_step(self._root, self._ledger)[1]
-        else:
-            yield _NO_LEDGER
-        yield from (
-            f"{one.entry.id}: no file matches {', '.join(one.rule.paths)}." for one in outcomes if not one.covered
-        )
+    def _remarks(self, plans: Sequence[Analysis]) -> Iterator[str]:
+        from decisionpack.service.adopting import survey
+
+        yield from records.out_of_step(self._root, self._ledger)[1] if self._ledger.position() else [_NO_LEDGER]
+        yield from (f"{stray.entry.id}: {stray}" for stray in strays(self._root, self.decided).values())
+        if any(entry.question.source.found_as == "adopted" for entry in self.decided):
+            yield from map(str, survey(self._project, self._ledger).changed)
         yield from unique(warning for analysis in plans for warning in analysis.findings.plan.warnings)
 
-    def _comparable(self, decided: Sequence[Entry]) -> set[str]:
+    def _comparable(self) -> set[str]:
         """The decisions that a plan's statements can be held against."""
         from decisionpack.conflicts.standing import as_statements
 
-        named = {said.decision for said in as_statements(decided) if self._project.catalogue.find(said.text)}
+        named = {said.decision for said in as_statements(self.decided) if self._project.catalogue.find(said.text)}
         return named | {
             entry.uid
-            for entry in decided
+            for entry in self.decided
             if entry.decision and entry.decision.claims and entry.question.source.found_as != "open_question"
         }
-
-    def _inside(self, path: str) -> str:
-        full = (self._root / path).resolve() if path.isprintable() else None
-        if not full or not full.is_relative_to(self._root) or not full.exists():
-            raise InputError(f"{path!r} is no file or folder inside the project, {self._root}.")
-        return full.relative_to(self._root).as_posix()
-
-    def _is_chosen(self, file: str) -> bool:
-        named = not self._paths or any(path in (".", file) or file.startswith(f"{path}/") for path in self._paths)
-        return named and (self._changed is None or file in self._changed)
 
     def _unimported(self) -> list[Record]:
         """Every record is read, so that one which can't be never passes for no decision at all."""
         known, found = set(self._ledger.decision_ids()), []
         for file in records.record_files(self._root / records.FOLDER):
             name = file.relative_to(self._root).as_posix()
-            if self._only_new and records.id_of(file) in known and not self._is_chosen(name):
+            if self._only_new and records.id_of(file) in known and not self.work.holds(name):
                 continue
             try:
                 found.append(records.read_record(file, self._root))
             except decision_file.EditedRecordError:
-                if not self._only_new or self._is_chosen(name):
+                if not self._only_new or self.work.holds(name):
                     self._violations.append(
                         Violation(kind="record", message="This record was edited. Restore it.", path=name)
                     )
         present = {record.decision.id: record for record in found}
-        for name, change in (self._changed or {}).items():
-            if (
-                change != "A"
-                and name.startswith(f"{records.FOLDER}/")
-                and decision_file.FILE_NAME.search(name)
-                and self._base
-            ):
+        for name, change in (self.work.changed or {}).items():
+            if change != "A" and name.startswith(f"{records.FOLDER}/") and decision_file.FILE_NAME.search(name):
                 with suppress(InputError):
-                    earlier = decision_file.parse(decode(self._git.content(self._base, name), name))
-                    if present.get(earlier.decision.id) != earlier or (self._staged and change == "D"):
+                    earlier = decision_file.parse(decode(self.work.before(name), name))
+                    if present.get(earlier.decision.id) != earlier or (self.work.staged and change == "D"):
                         message = f"This record was {'deleted' if change == 'D' else 'edited'}. Restore it."
                         self._violations.append(Violation(kind="record", message=message, path=name))
                         present[earlier.decision.id] = earlier
         return [record for record in present.values() if record.decision.id not in known]
 
-    def _rules(self, decided: list[Entry]) -> list[Outcome]:
-        rules = [rule for entry in decided if entry.decision for rule in entry.decision.rules]
-        if not rules or (self._only_new and not self._changed):
-            return []
-        files = self._changed_files() if self._only_new and not any(rule.require for rule in rules) else self._files()
-        files = sorted(
-            name for name in files if not decision_file.FILE_NAME.search(name) and not name.endswith(_OUR_OUTPUT)
-        )
-        everything = not self._paths and self._changed is None
-        chosen = None if everything else set(filter(self._is_chosen, [*files, *(self._changed or ())]))
-        before = partial(self._git.content, self._base) if self._only_new and self._base else None
-        outcomes = run_rules(decided, files, chosen, self._read, before)
-        for outcome in outcomes:
-            rule = describe_rule(outcome.rule)
-            self._violations += [
-                _against(outcome.entry, "rule", f"“{at.quote}” breaks a rule that {rule}", at) for at in outcome.places
-            ]
-            if outcome.lacks_what_it_requires:
-                self._violations.append(_against(outcome.entry, "rule", f"No file meets a rule that {rule}"))
-        return outcomes
+    def _rules(self) -> set[str]:
+        """Returns the decisions that some rule could check."""
+        ruled = [(entry, entry.decision) for entry in self.decided if entry.decision and entry.decision.rules]
+        run = run_rules((rule for _, decision in ruled for rule in decision.rules), self.work, only_new=self._only_new)
+        self._violations += [
+            Violation(kind="unread", message=why, path=path.encode(errors="replace").decode())
+            for path, why in run.unread.items()
+        ]
+        checked = set()
+        for entry, decision in ruled:
+            outcomes = [run.outcomes[rule] for rule in each_alone(decision.rules)]
+            accepted = 0
+            for outcome in outcomes:
+                rule = describe_rule(outcome.rule)
+                places = without(outcome.places, decision.accepted)
+                accepted += len(outcome.places) - len(places)
+                for _, in_one_file in groupby(places, lambda place: place.path):
+                    self._violations += [
+                        Violation.of(entry, "rule", f"“{place.quote}” breaks a rule that {rule}", place)
+                        for place in islice(in_one_file, _MOST_PER_FILE)
+                    ]
+                if outcome.lacks_what_it_requires:
+                    self._violations.append(Violation.of(entry, "rule", f"No file meets a rule that {rule}"))
+                elif not outcome.covered and not outcome.rule.about:
+                    self._notes.append(f"{entry.id}: no file matches a rule that {rule}.")
+            if accepted:
+                self._notes.append(f"{entry.id}: {counted(accepted, 'accepted violation')} left.")
+            if any(outcome.covered or outcome.rule.requires for outcome in outcomes):
+                checked.add(entry.uid)
+        return checked
 
-    def _changed_files(self) -> list[str]:
-        return [name for name in self._changed or () if is_file_inside(self._root, name)]
-
-    def _files(self) -> list[str]:
-        files = [] if self._staged else Tree(self._root).files()
-        with suppress(InputError):
-            unseen = set(self._git.tracked()).difference(files)
-            files += [name for name in unseen if self._staged or is_file_inside(self._root, name)]
-        return files
-
-    def _read(self, file: str) -> bytes:
-        try:
-            return self._git.content("", file) if self._staged else read_bytes(self._root / file, file)
-        except InputError as error:
-            self._violations.append(Violation(kind="unread", message=str(error).encode(errors="replace").decode()))
-            return b""
+    def _verdicts(self) -> set[str]:
+        """Those that are remembered for this change. Returns the decisions for which all of it is judged."""
+        cases = []
+        with suppress(InputError):  # Outside git, there is no change.
+            cases = Judging(self._project, self._ledger, self.work, self.decided).cases(only_judged=True)
+        for case in cases:
+            for judgement in case.broken:
+                place = judgement.evidence[0]
+                message = f"“{place.quote}” breaks a decision, says {judgement.by}, a model. {judgement.why}"
+                self._violations.append(Violation.of(case.entry, "judged", message.strip(), place))
+        return {case.entry.uid for case in cases if case.pieces and not case.unjudged}
 
     def _contradictions(self, plans: Sequence[Analysis]) -> set[str]:
         """Returns every overruled place, also those that are not reported."""
-        documents = [name for name in self._changed or () if _may_be_a_document(name, plans)]
+        documents = [name for name in self.work.changed or () if _may_be_a_document(name, plans)]
         debts = edits_owed(self._project, plans, documents if self._only_new else None)
         overruled = [owed for owed in debts if owed.kind == "overrules"]
         for owed in overruled:
+            self._contradicted.add(owed.entry.uid)
             place = owed.place
-            if self._is_chosen(place.path) and not self._was_there_before(place):
+            if self.work.holds(place.path) and not self._was_there_before(place):
                 message = f"“{shortened(place.quote, 200)}” contradicts a standing decision"
-                self._violations.append(_against(owed.entry, "contradiction", message, place))
+                self._violations.append(Violation.of(owed.entry, "contradiction", message, place))
         return {str(owed.place) for owed in overruled}
 
     def _was_there_before(self, place: Location) -> bool:
-        if not self._only_new or not self._base:
+        if not self._only_new:
             return False
-        line = decode(self._read(place.path), "").text.split("\n")[place.line - 1]
-        return line in decode(self._git.content(self._base, place.path), "").text.split("\n")
+        line = decode(self.work.read(place.path), "").text.split("\n")[place.line - 1]
+        return line in decode(self.work.before(place.path), "").text.split("\n")
 
     def _open_questions(
         self,
         plans: Sequence[Analysis],
-        decided: Sequence[Entry],
         unanswered: Sequence[Entry],
         overruled: set[str],
         fail_on: str,
     ) -> Iterator[Violation]:
         failing = SEVERITIES[: [*SEVERITIES].index(fail_on) + 1] if fail_on in SEVERITIES else ()
         waiting = {entry.question.fingerprint: entry for entry in unanswered if entry.is_open and not entry.damaged}
-        settled = {entry.question.fingerprint for entry in decided}
+        settled = {entry.question.fingerprint for entry in self.decided}
         # A plan's questions are taken from the plan as it is here, since the ledger holds other worktrees' too.
         found = [
             (one.question, Location(path=""))
@@ -241,13 +235,3 @@ def _holds_a_plan(analysis: Analysis) -> bool:
 def _may_be_a_document(name: str, plans: Sequence[Analysis]) -> bool:
     listed = (document for analysis in plans for document in analysis.sources.listed)
     return name.casefold().endswith(MARKDOWN + DATA) or name.endswith(tuple(listed))
-
-
-def _against(
-    entry: Entry, kind: Literal["rule", "contradiction", "record"], message: str, place: Location | None = None
-) -> Violation:
-    assert entry.decision
-    found = Violation(
-        kind=kind, message=message, id=entry.id, decision=entry.decision.order, reason=entry.decision.reason
-    )
-    return found.but(path=place.path, line=place.line) if place else found

@@ -24,6 +24,7 @@ def complete_packs(project: Project, changed: Sequence[Entry]) -> list[Notice]:
     others = {
         one.question.source.ref if one.question.source.kind == "contest" else one.question.replaces for one in changed
     }
+    others |= {name for one in changed if one.question.source.kind == "contest" for name in one.question.depends_on}
     changed = [*changed, *(ledger.by_fingerprint(sorted(others - {""})) if others - {""} else ())]
     uids = {entry.uid for entry in changed if entry.question.source.kind in ("gap", "finding")}
     is_revoked = any(entry.status == "revoked" for entry in changed)

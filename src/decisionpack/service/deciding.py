@@ -1,17 +1,17 @@
 """A person's decisions, and all that follows from one."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
-from decisionpack.errors import InputError
+from decisionpack.errors import InputError, RefusedError
+from decisionpack.formats.listing import describe_rule
 from decisionpack.ledger.merging import Merged
 from decisionpack.limits import QUESTIONS_PER_SITTING
-from decisionpack.model import Answer, Entry, Record, Rule, Stale
+from decisionpack.model import Answer, Entry, Hint, Location, Option, Record, Rule, Stale, Stated
 from decisionpack.project import Project
 from decisionpack.service.completion import Notice, complete_packs
-from decisionpack.service.exchange import take_in
+from decisionpack.service.exchange import take_in, take_in_named
 from decisionpack.service.precedents import contradictions
 
 
@@ -37,25 +37,81 @@ class Decider:
 
     def answer(self, answers: Sequence[Answer], *, completes: bool = True) -> Outcome:
         """All or none. Unless it `completes` packs, the caller must `complete` them or finish their run."""
-        self._take_in_records_of(answers)
+        # The first answer stands, also when it came with a pull.
+        take_in_named(self._project, self.ledger, [answer.question for answer in answers])
         if answers and not (self._project.server or self._project.database.exists()):
             self.ledger.get(answers[0].question)  # A wrong id must not create a ledger.
         return self._outcome(self.ledger.answer(answers), completes=completes)
 
     def supersede(self, answer: Answer) -> Outcome:
-        self._take_in_records_of([answer])
+        before = self.entry(answer.question)
         entry = self.ledger.supersede(answer)
-        return self._outcome([entry], self.ledger.stale(entry.uid))
+        outcome = self._outcome([entry], self.ledger.stale(entry.uid))
+        if entry.decision and not entry.decision.rules and (dropped := rules_at_stake(before, answer)):
+            said = "; ".join(map(describe_rule, dropped))
+            outcome.notices.append(
+                Notice(f"Its rules no longer apply: {said}. `dpack rule {entry.id}` adds rules.", True)
+            )
+        return outcome
+
+    def decide(self, stated: Stated) -> Entry:
+        """Record a decision that nobody asked about. Its `similar` holds the standing ones that it contradicts."""
+        take_in(self._project, self.ledger, lambda record: record.question.fingerprint == stated.question.fingerprint)
+        against = self.against(stated)
+        (entry,) = self.ledger.decide([stated])
+        return entry.but(similar=against)
+
+    def against(self, stated: Stated) -> tuple[Hint, ...]:
+        """The standing decisions that this one would contradict."""
+        question = stated.question.but(options=(Option(label=stated.text, impact=""),))
+        return tuple(contradictions(self._project, self.ledger, question))
+
+    def adopt(self, stated: Sequence[Stated]) -> list[Entry]:
+        return self.ledger.decide(stated) if stated else []
+
+    def accept(self, name: str) -> Entry:
+        """Accept what breaks the decision's rules today."""
+        from decisionpack.service.previews import Preview
+
+        entry = self.entry(name)
+        rules = entry.decision.rules if entry.decision else ()
+        if not rules:
+            raise InputError(
+                f"{entry.id} has no rule, so nothing breaks one. `dpack overrule` is for a model's verdict."
+            )
+        return self.ledger.accept(entry.uid, Preview(self._project, rules).places(rules))
+
+    def overrule(
+        self, name: str, reason: str = "", *, staged: bool = False, since: str | None = None
+    ) -> list[Location]:
+        """Find that the lines which a model quoted don't break the decision. Returns those lines."""
+        from decisionpack.binding.work import Work
+        from decisionpack.service.judging import Judging
+
+        entry = self.entry(name)
+        work = Work(self._project.root, staged=staged, since=since)
+        broken = [
+            judgement
+            for case in Judging(self._project, self.ledger, work, [entry]).cases()
+            for judgement in case.broken
+        ]
+        if not broken:
+            raise RefusedError(
+                f"No model says that this change breaks {entry.id}. Give the --staged or --since of the check."
+            )
+        for judgement in broken:
+            self.ledger.overrule(judgement.but(verdict="kept", why=reason, read=()))
+        return [place for judgement in broken for place in judgement.evidence]
 
     def revoke(self, name: str, reason: str = "") -> Outcome:
-        uid = self.ledger.get(name).uid
+        uid = self.entry(name).uid
         return self._outcome([self.ledger.revoke(uid, reason)], self.ledger.stale(uid))
 
     def defer(self, name: str, reason: str = "") -> Entry:
         return self.ledger.defer(self.ledger.get(name).uid, reason)
 
     def add_rules(self, name: str, rules: Sequence[Rule], *, clear: bool = False) -> Entry:
-        return self.ledger.add_rules(self.ledger.get(name).uid, rules, clear)
+        return self.ledger.add_rules(self.entry(name).uid, rules, clear)
 
     def import_records(self, records: Sequence[Record]) -> tuple[Merged, list[Notice]]:
         merged = self.ledger.import_records(records)
@@ -71,26 +127,10 @@ class Decider:
     def complete(self, changed: Sequence[Entry]) -> list[Notice]:
         return complete_packs(self._project, changed)
 
-    def _take_in_records_of(self, answers: Sequence[Answer]) -> None:
-        """The first answer stands, also when it came with a pull."""
-
-        @cache
-        def fingerprints() -> set[str]:
-            found = set()
-            for answer in answers:
-                with suppress(InputError):
-                    found.add(self.ledger.get(answer.question).question.fingerprint)
-            return found
-
-        names = {answer.question.strip().casefold() for answer in answers}
-        take_in(
-            self._project,
-            self.ledger,
-            lambda record: (
-                record.question.fingerprint in fingerprints()
-                or (not fingerprints() and record.alias.casefold() in names)
-            ),
-        )
+    def entry(self, name: str) -> Entry:
+        """A wrong id must not create a ledger, so it is looked up before any write."""
+        take_in_named(self._project, self.ledger, [name])
+        return self.ledger.get(name)
 
     def _outcome(self, entries: list[Entry], stale: Stale | None = None, *, completes: bool = True) -> Outcome:
         warned = [*map(self.with_contradictions, entries[:QUESTIONS_PER_SITTING]), *entries[QUESTIONS_PER_SITTING:]]
@@ -100,5 +140,11 @@ class Decider:
         chosen = entry.decision.option if entry.decision else None
         if chosen is None:
             return entry
-        hints = contradictions(self._project, self.ledger, entry)
+        hints = contradictions(self._project, self.ledger, entry.question)
         return entry.but(similar=tuple(hint for hint in hints if hint.contradicted_by_option == chosen + 1))
+
+
+def rules_at_stake(entry: Entry, answer: Answer) -> tuple[Rule, ...]:
+    """The rules that superseding with `answer` drops, unless it keeps them. An option brings its own."""
+    is_own_words = answer.choice is None and not answer.dismiss and (answer.text or "").strip() != entry.answer
+    return entry.decision.rules if entry.decision and is_own_words else ()

@@ -64,7 +64,7 @@ def _outdated_answers(project: Project, ledger: Ledger, analyses: Sequence[Analy
     owed: dict[str, Owed] = {}
     for record in (*ledger.records(), *unimported_records(project.root, ledger)):
         entry = changed.get(record.question.fingerprint)
-        if not entry or record.decision == entry.decision or not record.decision.binds:
+        if not entry or record.decision.id == (entry.decision and entry.decision.id) or not record.decision.binds:
             continue
         old = entry.but(question=record.question, decision=record.decision, status="answered")
         for place in record.question.source.locations:

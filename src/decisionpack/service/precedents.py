@@ -2,7 +2,7 @@
 
 from decisionpack.ledger import Ledger
 from decisionpack.llm.embeddings import embed
-from decisionpack.model import Entry, Hint, unique
+from decisionpack.model import Entry, Hint, Question, letter, unique
 from decisionpack.project import Project
 
 _LOOKED_AT = 30
@@ -15,7 +15,7 @@ def with_precedents(project: Project, ledger: Ledger, entry: Entry) -> Entry:
     """The entry with hints of similar decisions, and of those that one of its options would contradict."""
     if not entry.is_open:
         return entry
-    against = contradictions(project, ledger, entry)
+    against = contradictions(project, ledger, entry.question)
     similar = entry.similar or ledger.similar(entry.question)
     if project.settings.semantic:
         similar = unique([*_close_in_meaning(ledger, entry), *similar])[:_HINTS]
@@ -25,8 +25,16 @@ def with_precedents(project: Project, ledger: Ledger, entry: Entry) -> Entry:
     return entry.but(similar=(*against, *(hint for hint in similar if hint.id not in named)))
 
 
-def contradictions(project: Project, ledger: Ledger, entry: Entry) -> list[Hint]:
-    question = entry.question
+def against_choice(entry: Entry, choice: str) -> list[Hint]:
+    """Of an entry's hints, the decisions that `choice`, a letter or a number, contradicts."""
+    return [
+        hint
+        for hint in entry.similar
+        if (number := hint.contradicted_by_option) and choice.strip().upper() in (str(number), letter(number - 1))
+    ]
+
+
+def contradictions(project: Project, ledger: Ledger, question: Question) -> list[Hint]:
     labels = " ".join(
         f"{option.label} {' '.join(claim.subject for claim in option.claims)}" for option in question.options
     )

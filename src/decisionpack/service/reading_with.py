@@ -54,7 +54,11 @@ def read_with(
             return str(error)
         unusable.pop(part.number, None)
         readings.receipts.append(receipt)
-        readings.rejected[part.number] = [*receipt.points.rejected, *receipt.settled.rejected]
+        readings.rejected[part.number] = [
+            *receipt.points.rejected,
+            *receipt.settled.rejected,
+            *receipt.clashes.rejected,
+        ]
         say(f"{title}: {counted(len(receipt.points.accepted), 'point')} accepted, {len(receipt.objections)} rejected.")
         return (
             "\n".join([*receipt.objections, "The rest is saved. Send only these again, corrected."])

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from decisionpack.errors import InputError, RefusedError
+from decisionpack.formats.shapes import validated
 from decisionpack.language.words import joined
 from decisionpack.ledger import Ledger
 from decisionpack.model import Entry, Review
@@ -15,14 +16,16 @@ from decisionpack.plans.sources import Sources
 from decisionpack.project import Project
 from decisionpack.review.assignment import IN_PARTS, Assignment
 from decisionpack.review.coverage import Coverage, Part, parts_to_read, size_of, version_of
-from decisionpack.review.reply import Reply, parse_reply
+from decisionpack.review.reply import Clash, Reply, parse_reply
 from decisionpack.review.verifying import Verified, Verifier
+from decisionpack.service.exchange import take_in_named
 from decisionpack.service.running import Run
 from decisionpack.service.scanning import coverage
 
 __all__ = ["IN_PARTS", "Assignment", "Receipt", "Reviewing"]
 
 _LEADS = 5
+_Item = TypeVar("_Item")
 
 
 @dataclass
@@ -37,16 +40,24 @@ class Taken:
 class Receipt:
     points: Taken
     settled: Taken
+    clashes: Taken
     coverage: Coverage
     warnings: list[str]
 
     @property
     def objections(self) -> list[str]:
-        return [rejection["why"] for rejection in (*self.points.rejected, *self.settled.rejected)]
+        return [
+            rejection["why"] for rejection in (*self.points.rejected, *self.settled.rejected, *self.clashes.rejected)
+        ]
 
     def as_json(self) -> dict[str, Any]:
         unreviewed = self.coverage.unread_documents
-        return vars(self.points) | {"settled": vars(self.settled), "unreviewed": unreviewed, "warnings": self.warnings}
+        return vars(self.points) | {
+            "settled": vars(self.settled),
+            "clashes": vars(self.clashes),
+            "unreviewed": unreviewed,
+            "warnings": self.warnings,
+        }
 
 
 class Reviewing:
@@ -130,7 +141,15 @@ class Reviewing:
             taken.accepted = [_acceptance(index, item, asked, new) for index, item in items.items()]
         for acceptance in settled.accepted:
             acceptance["note"] = "Your answer is now the recommended option. It stays open until a person confirms it."
-        return Receipt(points, settled, coverage(self._project, self._ledger, self._sources), warnings)
+        clashes = Taken()
+        raised = _each(self._clash, reply.clashes, "clashes", clashes)
+        clashes.accepted = [{"index": index, "id": entry.id, "status": entry.status} for index, entry in raised.items()]
+        return Receipt(points, settled, clashes, coverage(self._project, self._ledger, self._sources), warnings)
+
+    def _clash(self, data: Any, name: str) -> Entry:
+        clash = validated(Clash, data, name)
+        take_in_named(self._project, self._ledger, clash.ids)
+        return self._ledger.report_clash(*clash.ids, clash.why)
 
     def _versions_read(
         self, reply: Reply, verifier: Verifier, given: Sequence[Part] | None, warnings: list[str]
@@ -171,7 +190,7 @@ class Reviewing:
         taken.rejected.sort(key=lambda rejection: rejection["index"])
 
 
-def _each(verify: Callable[[Any, str], Verified], items: Sequence[Any], name: str, taken: Taken) -> dict[int, Verified]:
+def _each(verify: Callable[[Any, str], _Item], items: Sequence[Any], name: str, taken: Taken) -> dict[int, _Item]:
     verified = {}
     for index, item in enumerate(items):
         try:

@@ -7,16 +7,16 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Security
 from fastapi.security import HTTPBearer
-from pydantic import Field
+from pydantic import Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from decisionpack.formats.listing import entry_json, reply_json
-from decisionpack.formats.prompt import Prompt
+from decisionpack.formats.prompt import Prompt, Statement, parse_statement
 from decisionpack.ledger import Ledger, wait_async, wire
 from decisionpack.limits import MAX_TOOL_WAIT_SECONDS
-from decisionpack.model import Answer, Model
+from decisionpack.model import Answer, Branch, Model
 from decisionpack.project import Project
 from decisionpack.service import asking
 from decisionpack.service.deciding import Decider
@@ -77,6 +77,12 @@ def answer(id: str, reply: Reply, decider: AsPerson) -> dict[str, Any]:
     return reply_json(outcome.entry) | {"notices": [notice.text for notice in outcome.notices]}
 
 
+@router.post("/decisions")
+def decide(statement: Statement, decider: AsPerson) -> dict[str, Any]:
+    """Record a decision that nobody asked about, with a person's token."""
+    return reply_json(decider.decide(parse_statement(statement)))
+
+
 @router.get("/changes", include_in_schema=False)
 async def changes(ledger: AsAgent, after: int, wait: Wait = 0) -> dict[str, int]:
     loop, woken = asyncio.get_running_loop(), asyncio.Event()
@@ -93,5 +99,8 @@ async def call(name: str, request: Request) -> Response:
         raise HTTPException(501, f"This server has no operation {name!r}. Upgrade it.")
     stated = request.headers.get(wire.FORMAT_HEADER, "")
     client_format = int(stated) if re.fullmatch(r"[0-9]{1,4}", stated) else 1
-    arguments = request.scope[SCOPE_KEY], operation, await request.body(), _channel(request), client_format
+    project: Project = request.scope[SCOPE_KEY]
+    with suppress(KeyError, ValidationError):
+        project = project.on_branch(Branch.model_validate_json(request.headers[wire.BRANCH_HEADER]))
+    arguments = project, operation, await request.body(), _channel(request), client_format
     return Response(await run_in_threadpool(perform, *arguments), media_type="application/json")

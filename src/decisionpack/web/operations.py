@@ -6,11 +6,10 @@ from typing import Any
 
 from decisionpack.errors import InputError
 from decisionpack.formats.prompt import agent_fingerprint
-from decisionpack.formats.rules import WrittenRule
+from decisionpack.formats.rules import parse_rule, require_usable
 from decisionpack.formats.sdp import ID_PATTERN
-from decisionpack.formats.shapes import validated
 from decisionpack.ledger import wire
-from decisionpack.model import Entry, PackKey, Question, Reading, Record, Review, Rule, fingerprint
+from decisionpack.model import Entry, PackKey, Question, Reading, Record, Review, Rule, Stated, fingerprint
 from decisionpack.project import Project
 from decisionpack.service.completion import complete_packs
 
@@ -23,7 +22,7 @@ def perform(project: Project, operation: wire.Operation, request: bytes, channel
         result = getattr(ledger, operation.name)(**arguments)
     except (ValueError, OverflowError) as error:
         raise InputError(f"{operation.name}: {str(error)[:500]}") from None
-    if operation.role == "person":
+    if operation.role == "person" and result is not None:
         # The client completes its own checkouts' packs, and this the server's.
         complete_packs(project, _decided_in(result))
     return operation.write_reply(result, client_format)
@@ -52,12 +51,16 @@ def _guard_asking(questions: Sequence[Question]) -> None:
         source = question.source
         as_a_note = fingerprint("note", question.text, source.text, *(option.label for option in question.options))
         expected = {"agent": agent_fingerprint(question), "note": as_a_note}.get(source.kind)
-        if question.fingerprint != expected or (source.ref and not re.fullmatch(ID_PATTERN, source.ref)):
+        if (
+            question.fingerprint != expected
+            or source.found_as
+            or (source.ref and not re.fullmatch(ID_PATTERN, source.ref))
+        ):
             raise ValueError("a question's kind, id or fingerprint doesn't fit its content")
         # This is outside the fingerprint, and could turn the answer to somebody's question into no order.
         if any(option.effect for option in question.options):
             raise ValueError("an agent's option has no effect")
-    _check_rules(questions)
+        _guard_proposal([rule for option in question.options for rule in option.rules])
 
 
 def _guard_checkout(key: PackKey, branch: str = "", **_others: Any) -> None:
@@ -88,8 +91,17 @@ def _guard_plan_questions(questions: Sequence[Question]) -> None:
 
 
 def _guard_rules(rules: Sequence[Rule], **_others: Any) -> None:
+    require_usable(rules, "rules")
+
+
+def _guard_proposal(rules: Sequence[Rule], **_others: Any) -> None:
+    """Only the catalogue may sum a rule up by a technology's name."""
     for rule in rules:
-        validated(WrittenRule, rule.plain(), "rules")
+        parse_rule(rule, "rules")
+
+
+def _guard_stated(stated: Sequence[Stated]) -> None:
+    _guard_rules([rule for decision in stated for rule in decision.rules])
 
 
 def _guard_records(records: Sequence[Record]) -> None:
@@ -99,8 +111,11 @@ def _guard_records(records: Sequence[Record]) -> None:
 GUARDS: dict[str, Callable[..., None]] = {
     **dict.fromkeys(("get", "by_fingerprint", "entries", "queue", "open_counts", "summaries"), _only_reads),
     **dict.fromkeys(("standing", "search", "related", "similar", "stale", "records", "decision_ids"), _only_reads),
-    **dict.fromkeys(("events", "position", "packs", "pack_entries"), _only_reads),
+    **dict.fromkeys(("events", "position", "packs", "pack_entries", "judgements"), _only_reads),
     **dict.fromkeys(("withdraw", "collect", "answer", "supersede", "revoke", "defer"), _checked_by_the_ledger),
+    **dict.fromkeys(("report_clash", "record_judgements", "accept", "keep", "overrule"), _checked_by_the_ledger),
+    "propose_rules": _guard_proposal,
+    "decide": _guard_stated,
     "ask": _guard_asking,
     "reword": _check_rules,
     "record_reading": _guard_reading,

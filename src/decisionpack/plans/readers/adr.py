@@ -10,10 +10,10 @@ from decisionpack.plans.open_questions import open_questions
 from decisionpack.plans.readers.interface import Feature, Found
 
 _STATUS_WORD = r"(?:status|statut|estado|stato|статус|状态|狀態|ステータス|状態|상태)"
-_DECISION_WORD = r"(?:decision|entscheidung|décision|decisi[oó]n|decisão|decisione|решение|[决決][定策]|결정)"
+DECISION_WORD = r"(?:decision|entscheidung|décision|decisi[oó]n|decisão|decisione|решение|[决決][定策]|결정)"
 _HAS_STATUS = re.compile(rf"^[\s#>*_|-]{{0,8}}{_STATUS_WORD}[*_ ]*(?:[:：|]|$)", re.IGNORECASE | re.MULTILINE)
 _HAS_DECISION = re.compile(
-    rf"^(?:#+ [\d. ]*|\*\*)?(?:{_DECISION_WORD}|proposal|considered options)\b[^\n]{{0,20}}$",
+    rf"^(?:#+ [\d. ]*|\*\*)?(?:{DECISION_WORD}|proposal|considered options)\b[^\n]{{0,20}}$",
     re.IGNORECASE | re.MULTILINE,
 )
 _HAS_CONTEXT = re.compile(
@@ -35,8 +35,14 @@ STATE_PATTERNS = {
 _LINK = re.compile(r"\[[^\[\]]*+\]\([^()]*+\)")
 _MADR = re.compile(r"^#+ Considered Options\s*$.*?^#+ Decision Outcome\s*$", re.IGNORECASE | re.MULTILINE | re.DOTALL)
 _DATED = re.compile(r"\d{4}-?\d\d-?\d\d")
+AFTER_THE_DECISION = re.compile(r"consequence|confirmation|rationale|alternative|pros and cons", re.IGNORECASE)
 _LONGEST_STATUS = 2000
 _PARTLY = re.compile(r"\bpart(?:ly|ially|s?)\b|amend", re.IGNORECASE)
+
+
+def names_the_decision(title: str) -> bool:
+    """Not MADR's "Decision Drivers" or "Considered Options"."""
+    return bool(re.fullmatch(rf"[\d. ]*{DECISION_WORD}s?(?: outcome| made| summary)?\W*", title, re.IGNORECASE))
 
 
 def is_adr(path: str, text: str) -> bool:

@@ -1,0 +1,21 @@
+"""The kinds of rule. Each is one file here, and one line in `CHECKS`."""
+
+from collections.abc import Callable
+
+from decisionpack.binding.checks.code import CodeCheck
+from decisionpack.binding.checks.dependencies import DependencyCheck
+from decisionpack.binding.checks.files import FileCheck
+from decisionpack.binding.checks.imports import ImportCheck
+from decisionpack.binding.checks.interface import Check
+from decisionpack.binding.checks.lines import LineCheck
+from decisionpack.model import Rule
+
+CHECKS: dict[str, Callable[[Rule], Check]] = {
+    "forbid": LineCheck,
+    "require": LineCheck,
+    "forbid_dependency": DependencyCheck,
+    "require_dependency": DependencyCheck,
+    "forbid_import": ImportCheck,
+    "forbid_code": CodeCheck,
+    "forbid_file": FileCheck,
+}

@@ -1,0 +1,31 @@
+"""`forbid_dependency` and `require_dependency`: what the manifests declare. Indirect ones don't count."""
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from decisionpack.binding.checks.interface import File, Hit
+from decisionpack.binding.manifests import Dependency, format_of
+from decisionpack.formats.text import Text
+from decisionpack.model import Rule
+
+
+class DependencyCheck:
+    def __init__(self, rule: Rule) -> None:
+        self._names = rule.forbid_dependency or rule.require_dependency
+
+    def reads(self, path: str) -> bool:
+        return bool(format_of(path))
+
+    def hits(self, file: File) -> Iterator[Hit]:
+        manifest = format_of(file.path)
+        assert manifest
+        wanted = [manifest.spellings(name)[0] for name in self._names]
+        for dependency in file.derived(_declared):
+            if any(fnmatchcase(spelling, name) for spelling in manifest.spellings(dependency.name) for name in wanted):
+                yield Hit(dependency.line, dependency.name)
+
+
+def _declared(file: File) -> list[Dependency]:
+    manifest = format_of(file.path)
+    assert manifest
+    return manifest.dependencies(Text(file.path, file.text))

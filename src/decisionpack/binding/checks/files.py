@@ -1,0 +1,19 @@
+"""`forbid_file`: a file that must not exist, such as another package manager's lock file."""
+
+from collections.abc import Iterator
+
+from decisionpack.binding.checks.interface import File, Hit
+from decisionpack.formats.globs import matcher
+from decisionpack.model import Rule
+
+
+class FileCheck:
+    def __init__(self, rule: Rule) -> None:
+        self._forbidden = matcher(rule.forbid_file)
+
+    def reads(self, path: str) -> bool:
+        return True
+
+    def hits(self, file: File) -> Iterator[Hit]:
+        if self._forbidden.match_file(file.path.encode(errors="replace").decode()):
+            yield Hit(1, file.path.rpartition("/")[2])

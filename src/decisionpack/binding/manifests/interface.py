@@ -1,0 +1,78 @@
+"""What a manifest's reader returns, and what several of them share."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+
+from decisionpack.errors import InputError
+from decisionpack.formats.text import Text
+
+
+class Dependency(NamedTuple):
+    name: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """`spellings` gives the forms by which a rule may name a package, the canonical one first."""
+
+    read: Callable[[Text], Iterable[Dependency]]
+    spellings: Callable[[str], list[str]] = lambda name: [name.casefold()]
+
+    def dependencies(self, source: Text) -> list[Dependency]:
+        try:
+            return list(dict.fromkeys(self.read(source))) if source.text.strip() else []
+        except (ValueError, ElementTree.ParseError, RecursionError) as error:
+            problem = f"its dependencies can't be read: {str(error).partition(chr(10))[0][:200]}"
+            raise InputError.at(source.name, "", problem, "Correct the file, or leave it out with `in`.") from None
+
+
+def toml(source: Text) -> dict[str, Any]:
+    return tomllib.loads(source.text)
+
+
+def xml(source: Text) -> ElementTree.Element:
+    """Without namespaces."""
+    root = ElementTree.fromstring(source.text.lstrip())
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+def at(data: Any, *keys: str) -> Iterator[Any]:
+    """The values under a path of keys, in which "*" is any."""
+    if data is None:
+        return
+    if not keys:
+        yield data
+    elif not isinstance(data, dict):
+        raise ValueError(f"what should hold “{keys[0]}” is not a table")
+    else:
+        for value in data.values() if keys[0] == "*" else [data.get(keys[0])]:
+            yield from at(value, *keys[1:])
+
+
+def entries(data: Any, *keys: str) -> Iterator[tuple[str, Any]]:
+    for table in at(data, *keys):
+        if not isinstance(table, dict):
+            raise ValueError(f"“{keys[-1]}” is not a table of names")
+        yield from ((str(name), value) for name, value in table.items())
+
+
+def located(source: Text, name: str, written: str = "", *, after: str = "") -> Dependency:
+    """The parsers keep no lines, so this looks for where it is `written`, from the heading `after`."""
+    heading = re.search(rf"(?<![\w-]){re.escape(after)}[\"']?\s*[\]=:>.]", source.text) if after else None
+    # Comments are matched first, so that a name inside one is passed over.
+    pattern = re.compile(
+        rf"(?:^|\s)#.*|<!--(?s:.*?)(?:-->|\Z)|(?<![\w/@-])({re.escape(written or name)})(?![\w-])", re.MULTILINE
+    )
+    found = (match for start in (heading.end() if heading else 0, 0) for match in pattern.finditer(source.text, start))
+    return Dependency(name, next((line_at(source, match.start()) for match in found if match[1]), 1))
+
+
+def line_at(source: Text, offset: int) -> int:
+    return source.text.count("\n", 0, offset) + 1

@@ -1,0 +1,77 @@
+"""Maven and Gradle. A dependency's name is group:artifact."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from decisionpack.binding.manifests.interface import Dependency, entries, line_at, located, toml, xml
+from decisionpack.formats.text import Text
+
+# Groovy and Kotlin, as far as a build script needs: comments, strings, names and brackets.
+_TOKEN = re.compile(
+    r"""
+    (?P<comment> //[^\n]* | /\*.*?(?:\*/|\Z) )
+    | (?P<string> \"{3}.*?\"{3} | '{3}.*?'{3} | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' )
+    | (?P<word> \w+ )
+    | [{}\n;]
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_COORDINATES = re.compile(r"([\w.-]+:[\w.-]+)(?:[:@]|$)")
+# Inside `dependencies`, these begin something that adds none.
+_ADDS_NONE = ("exclude", "because", "constraints", "modules", "components", "def", "val", "var", "classpath")
+
+
+def spellings(name: str) -> list[str]:
+    """A rule may name the artifact or the group alone."""
+    return [name.casefold(), *name.casefold().split(":")]
+
+
+def pom(source: Text) -> Iterator[Dependency]:
+    root = xml(source)
+    properties = {f"${{{element.tag}}}": (element.text or "").strip() for element in root.iterfind("properties/*")}
+    for element in (*root.iterfind("dependencies/dependency"), *root.iterfind("profiles/*/dependencies/dependency")):
+        group, artifact = ((element.findtext(key) or "").strip() for key in ("groupId", "artifactId"))
+        name = f"{properties.get(group, group)}:{properties.get(artifact, artifact)}"
+        yield located(source, name, f"{artifact}</artifactId>")
+
+
+def gradle(source: Text) -> Iterator[Dependency]:
+    """Gradle's own parser would have to run the script."""
+    blocks: list[str] = []
+    statement: list[re.Match[str]] = []
+    for token in _TOKEN.finditer(source.text + "\n"):
+        if token["string"] or token["word"]:
+            statement.append(token)
+        elif not token["comment"] and not (
+            token[0] == "\n" and source.text[max(token.start() - 80, 0) : token.start()].rstrip().endswith((",", "("))
+        ):
+            words = [part[0] for part in statement]
+            if "dependencies" in blocks and set(_ADDS_NONE).isdisjoint([*blocks, *words[:1]]):
+                yield from _declared_in(statement, source)
+            if token[0] == "{":
+                blocks.append(words[-1] if words else "")
+            elif token[0] == "}" and not blocks:
+                raise ValueError(f"line {line_at(source, token.start())} closes a block that is not open")
+            elif token[0] == "}":
+                blocks.pop()
+            statement = []
+    if blocks:
+        raise ValueError(f"the block “{blocks[-1]}” is never closed")
+
+
+def _declared_in(statement: list[re.Match[str]], source: Text) -> Iterator[Dependency]:
+    texts = [token[0].strip("\"'") for token in statement]
+    following = dict(pairwise(texts))
+    if "group" in following and "name" in following:
+        yield Dependency(f"{following['group']}:{following['name']}", line_at(source, statement[0].start()))
+    for token, text in zip(statement, texts, strict=True):
+        if token["string"] and (coordinates := _COORDINATES.match(text)):
+            yield Dependency(coordinates[1], line_at(source, token.start()))
+
+
+def version_catalog(source: Text) -> Iterator[Dependency]:
+    for alias, library in entries(toml(source), "libraries"):
+        if isinstance(library, dict):
+            library = library.get("module") or f"{library.get('group')}:{library.get('name')}"
+        yield located(source, ":".join(str(library).split(":")[:2]), alias, after="libraries")

@@ -1,0 +1,101 @@
+"""The files that a check looks at: all of them, or what has changed, on disk or in git's index."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from decisionpack.errors import InputError
+from decisionpack.formats.decision_file import FILE_NAME
+from decisionpack.formats.pack_files import QUESTION_FILES
+from decisionpack.formats.text import decode, encoding_of, read_bytes
+from decisionpack.formats.tree import Tree, is_file_inside
+from decisionpack.git import Git
+
+_OUR_OUTPUT = tuple(f"reconciliation/{node}.json" for node in (*QUESTION_FILES, "decisions"))
+# As far as git looks to tell a binary file.
+_TELLING_BYTES = 8000
+
+
+class Work:
+    """`paths` are relative to `root`. With no `staged`, `since` or `uncommitted`, the work is every file."""
+
+    def __init__(
+        self,
+        root: Path,
+        paths: Sequence[str] = (),
+        *,
+        staged: bool = False,
+        since: str | None = None,
+        uncommitted: bool = False,
+    ) -> None:
+        self.root, self.staged = root, staged
+        self._git = Git(root)
+        self._paths = [self._inside(path) for path in paths]
+        self.base = self._git.fork_point(since) if since else self._git.head() if uncommitted or staged else None
+        # Each changed path, and git's letter for it.
+        self.changed = self._git.changed(self.base, staged=staged) if self.base else None
+
+    def as_a_change(self) -> "Work":
+        return self if self.base else Work(self.root, self._paths, uncommitted=True)
+
+    @property
+    def is_everything(self) -> bool:
+        return not self._paths and self.changed is None
+
+    def holds(self, file: str) -> bool:
+        named = not self._paths or any(path in (".", file) or file.startswith(f"{path}/") for path in self._paths)
+        return named and (self.changed is None or file in self.changed)
+
+    @cached_property
+    def all_files(self) -> list[str]:
+        """Also those that are no part of the work."""
+        files = [] if self.staged else Tree(self.root).files()
+        with suppress(InputError):
+            unseen = set(self._git.tracked()).difference(files)
+            files += [name for name in unseen if self.staged or is_file_inside(self.root, name)]
+        return sorted(name for name in files if not is_ours(name))
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Without deleted ones."""
+        if self.changed is None:
+            return list(filter(self.holds, self.all_files))
+        present = (name for name, change in self.changed.items() if change != "D" and self.holds(name))
+        return sorted(
+            name for name in present if not is_ours(name) and (self.staged or is_file_inside(self.root, name))
+        )
+
+    def read(self, file: str) -> bytes:
+        """A binary file has no text, however large it is."""
+        if self.staged:
+            return _unless_binary(self._git.content("", file))
+        with suppress(OSError), (self.root / file).open("rb") as opened:
+            if not _unless_binary(opened.read(_TELLING_BYTES)):
+                return b""
+        return read_bytes(self.root / file, file)
+
+    def text_if_any(self, file: str) -> str:
+        with suppress(InputError):
+            return decode(self.read(file), file).text
+        return ""
+
+    def before(self, file: str) -> bytes:
+        was_there = self.base and (self.changed or {}).get(file) != "A"
+        return _unless_binary(self._git.content(self.base, file)) if was_there and self.base else b""
+
+    def _inside(self, path: str) -> str:
+        full = (self.root / path).resolve() if path.isprintable() else None
+        if not full or not full.is_relative_to(self.root) or not full.exists():
+            raise InputError(f"{path!r} is no file or folder inside the project, {self.root}.")
+        return full.relative_to(self.root).as_posix()
+
+
+def is_ours(file: str) -> bool:
+    """Records and the pack's output quote what they forbid."""
+    return bool(FILE_NAME.search(file)) or file.endswith(_OUR_OUTPUT)
+
+
+def _unless_binary(content: bytes) -> bytes:
+    start = content[:_TELLING_BYTES]
+    return b"" if "\0" in start.decode(encoding_of(start), "replace") else content

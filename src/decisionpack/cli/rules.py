@@ -1,0 +1,97 @@
+"""`dpack rule`, `accept` and `overrule`: a person's say in what a check flags."""
+
+import sys
+from typing import Any
+
+import click
+
+from decisionpack.cli import views
+from decisionpack.cli.keyboard import confirms, is_terminal
+from decisionpack.cli.options import (
+    WORDS,
+    db_option,
+    id_argument,
+    open_project,
+    reason_option,
+    rule_option,
+    since_option,
+    staged_option,
+)
+from decisionpack.cli.screen import Line, result, tell, write
+from decisionpack.formats.listing import describe_rule
+from decisionpack.formats.rules import parse_rule
+from decisionpack.language.words import counted
+from decisionpack.model import Entry
+from decisionpack.project import Project
+from decisionpack.service.deciding import Decider
+from decisionpack.service.previews import Preview
+
+
+@click.command("rule")
+@id_argument
+@click.option("--forbid-dependency", multiple=True, type=WORDS, metavar="NAME", help="No manifest may list it.")
+@click.option("--require-dependency", multiple=True, type=WORDS, metavar="NAME", help="Some manifest must list it.")
+@click.option("--forbid-import", multiple=True, type=WORDS, metavar="MODULE", help="No code may import it.")
+@click.option("--forbid-code", type=WORDS, metavar="PATTERN", help="No code may be like this, such as 'print($$$)'.")
+@click.option("--language", metavar="NAME", help="The language of --forbid-code.")
+@click.option("--forbid-file", multiple=True, type=WORDS, metavar="GLOB", help="No such file may exist.")
+@click.option("--forbid", type=WORDS, metavar="REGEX", help="No line may match this.")
+@click.option("--require", type=WORDS, metavar="REGEX", help="Some line must match this.")
+@click.option("--in", "globs", multiple=True, type=WORDS, metavar="GLOB", help="The files; repeatable.")
+@rule_option
+@click.option("--clear", is_flag=True, help="Remove the decision's earlier rules.")
+@db_option
+def rule_command(question: str, globs: tuple[str, ...], rules: list[Any], clear: bool, **given: Any) -> None:
+    """Attach a rule to the decision on ID, for `dpack check` to enforce, and show what it flags today."""
+    written = {key: value for key, value in (given | {"in": globs}).items() if value not in (None, ())}
+    wanted = [*rules, written] if written or not (rules or clear) else rules
+    project = open_project()
+    decider = Decider(project, "cli")
+    entry = decider.add_rules(question, [parse_rule(rule, "dpack rule") for rule in wanted], clear=clear)
+    standing = entry.decision.rules if entry.decision else ()
+    result([Line(f"{entry.id} {describe_rule(rule)}") for rule in standing] or [Line(f"{entry.id} has no rule.")])
+    offer_to_accept(project, decider, entry)
+
+
+def offer_to_accept(project: Project, decider: Decider, entry: Entry) -> None:
+    """Say what a saved decision's rules flag today. In a terminal, the person may accept that at once."""
+    if not entry.decision or not (rules := entry.decision.rules):
+        return
+    preview = Preview(project, rules)
+    if len(preview.places(rules)) <= len(entry.decision.accepted):
+        tell(preview.of(rules), "dim")
+    elif not is_terminal():
+        tell(f"{preview.of(rules)} `dpack accept {entry.id}` lets these pass, so that only new ones fail.", "yellow")
+    else:
+        tell(preview.of(rules), "yellow")
+        if confirms("Accept these, so that only new ones fail? (y/n) "):
+            write([_accepted(decider.accept(entry.uid))], sys.stderr)
+
+
+@click.command("accept")
+@id_argument
+@db_option
+def accept_command(question: str) -> None:
+    """Accept what breaks the rules of the decision on ID today, so that only new violations fail.
+
+    They are kept in the decision's record. Run it again after a clean-up, and the mended ones can't return.
+    """
+    entry = Decider(open_project(), "cli").accept(question)
+    result([*views.place_lines(entry.decision.accepted if entry.decision else (), numbered=False), _accepted(entry)])
+
+
+def _accepted(entry: Entry) -> Line:
+    count = len(entry.decision.accepted) if entry.decision else 0
+    return Line(f"{entry.id}: {counted(count, 'violation')} accepted. Only new ones fail.", "green")
+
+
+@click.command("overrule")
+@id_argument
+@reason_option
+@staged_option
+@since_option
+@db_option
+def overrule_command(question: str, reason: str, staged: bool, since: str | None) -> None:
+    """Set aside a model's verdict that the change breaks the decision on ID. The lines that it quoted then pass."""
+    places = Decider(open_project(), "cli").overrule(question, reason, staged=staged, since=since)
+    result([*views.place_lines(places), Line(f"Overruled: this doesn't break {question}.", "green")])

@@ -1,0 +1,106 @@
+"""One decision against one change: what was judged before, and what is left."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from decisionpack.formats.globs import matcher
+from decisionpack.judge.changes import Piece
+from decisionpack.language.words import terms
+from decisionpack.model import Entry, Judgement, Location, digest, fingerprint
+
+# Every decision and every program has these.
+_SAYS_NOTHING = frozenset(
+    terms(
+        "use never always only keep make add set get new return import class function def self true false none null "
+        "string int type name value data file code test default const var let public private error must"
+    )
+)
+_SHARED_WORDS_THAT_TOUCH = 2
+_FEW_WORDS = 3
+
+
+def subject_of(entry: Entry) -> str:
+    """A verdict holds while the decision says the same. New rules or a new reason don't change that."""
+    return fingerprint(entry.question.fingerprint, entry.answer or "")
+
+
+@dataclass
+class Case:
+    """`judgements` are all of this decision's, the oldest first."""
+
+    entry: Entry
+    change: Sequence[Piece]
+    judgements: Sequence[Judgement]
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        """A decision that a person limited to some paths says nothing about the others."""
+        question = self.entry.question
+        if not question.paths or not question.is_unasked:
+            return list(self.change)
+        return [piece for piece in self.change if matcher(question.paths).match_file(piece.path)]
+
+    @cached_property
+    def _latest(self) -> dict[str, Judgement]:
+        return {name: judgement for judgement in self.judgements if not judgement.overruled for name in judgement.read}
+
+    @cached_property
+    def allowed(self) -> list[Location]:
+        return [place for judgement in self.judgements if judgement.overruled for place in judgement.evidence]
+
+    def allows(self, place: Location) -> bool:
+        return any((place.path, place.quote) == (other.path, other.quote) for other in self.allowed)
+
+    @cached_property
+    def broken(self) -> list[Judgement]:
+        """Verdicts that still stand: all that they quote is in the change, and nobody has overruled them."""
+        present = {piece.digest for piece in self.pieces}
+        return [
+            judgement
+            for judgement in self.judgements
+            if judgement.verdict == "broken"
+            and all(name in present and self._latest.get(name) is judgement for name in judgement.cited)
+            and not all(map(self.allows, judgement.evidence))
+        ]
+
+    @cached_property
+    def unjudged(self) -> list[Piece]:
+        """With anything new, what was found broken is read again, since the cure may lie in another file."""
+        present = {piece.digest for piece in self.pieces}
+        # A verdict of broken speaks for the other pieces too only while all that it quotes is there.
+        fresh = {
+            name for name in present if name not in self._latest or not present.issuperset(self._latest[name].cited)
+        }
+        cited = {name for judgement in self.broken for name in judgement.cited} if fresh else set()
+        return [piece for piece in self.pieces if piece.digest in fresh | cited]
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        said = f"{self.entry.answer or ''} {self.entry.question.headline[:300]}"[:1500]
+        return frozenset(term for term in terms(said) if not term.isdigit()) - _SAYS_NOTHING
+
+    @cached_property
+    def closeness(self) -> float:
+        """From 0 to 2: the share of its words in one file's changed lines, plus 1 if that is a file that it names."""
+        return max(map(self._closeness_to, self.pieces), default=0)
+
+    def _closeness_to(self, piece: Piece) -> float:
+        paths = self.entry.question.paths
+        return bool(paths and matcher(paths).match_file(piece.path)) + len(self._words & piece.words) / (
+            len(self._words) + 1
+        )
+
+    def touching(self) -> list[str]:
+        """A digest for each file whose changed lines plainly concern it. Other edits to that file don't change it."""
+        enough = 1 if len(self._words) <= _FEW_WORDS else _SHARED_WORDS_THAT_TOUCH
+        return [
+            digest(subject_of(self.entry), piece.path, [line.text for line in piece.changed if self._is_in(line.text)])[
+                :16
+            ]
+            for piece in self.unjudged
+            if len(self._words & piece.words) >= enough or self._closeness_to(piece) >= 1
+        ]
+
+    def _is_in(self, line: str) -> bool:
+        return not self._words.isdisjoint(terms(line))

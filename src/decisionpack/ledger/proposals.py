@@ -1,0 +1,57 @@
+"""An agent's proposals about standing decisions. Each is a question, since only a person changes a decision."""
+
+from collections.abc import Sequence
+
+from decisionpack.errors import InputError
+from decisionpack.language.words import shortened
+from decisionpack.ledger.queries import CONTEST
+from decisionpack.model import Entry, Option, Question, Rule, Source, digest, fingerprint, unique
+
+
+def of_rules(entry: Entry, rules: Sequence[Rule], reason: str, agent: str) -> Question:
+    order = _order_of(entry)
+    fresh = unique(rule for rule in rules if entry.decision and rule not in entry.decision.rules)
+    if not fresh:
+        raise InputError(f"{entry.id} has these rules already, so there is nothing to propose.")
+    identity = fingerprint(entry.question.fingerprint, order, digest([rule.plain() for rule in fresh]))
+    return Question(
+        fingerprint=CONTEST + identity,
+        text=f"Should `dpack check` enforce {entry.id}, “{shortened(order, 200)}”, in this way?",
+        context=reason,
+        options=(
+            Option(label=f"Add these checks to {entry.id}", impact="Work that breaks them then fails.", rules=fresh),
+            Option(label=f"Leave {entry.id} as it is", impact="It still binds, but without these checks."),
+        ),
+        severity="info",
+        modules=entry.question.modules,
+        source=Source(kind="contest", type="rules", agent=agent),
+        depends_on=(entry.question.fingerprint,),
+    )
+
+
+def of_a_clash(one: Entry, other: Entry, why: str, agent: str) -> Question:
+    if one.uid == other.uid:
+        raise InputError(f"{one.id} can't clash with itself. Name two decisions.")
+    one, other = sorted((one, other), key=lambda entry: entry.question.fingerprint)
+    sides = (one.question.fingerprint, other.question.fingerprint)
+    return Question(
+        fingerprint=CONTEST + fingerprint(*sides, _order_of(one), _order_of(other)),
+        text=f"{one.id} and {other.id} both stand, and seem to clash. Which should go on binding?",
+        context=f"{why}\nIf both can hold, answer “Not an issue”.",
+        options=tuple(
+            Option(
+                label=f"Keep {kept.id}: {shortened(_order_of(kept), 300)}",
+                impact=f"{lost.id} is revoked: {shortened(_order_of(lost), 300)}",
+            )
+            for kept, lost in ((one, other), (other, one))
+        ),
+        modules=unique([*one.question.modules, *other.question.modules]),
+        source=Source(kind="contest", type="clash", agent=agent),
+        depends_on=sides,
+    )
+
+
+def _order_of(entry: Entry) -> str:
+    if not entry.binds or not entry.answer or entry.question.source.kind == "contest":
+        raise InputError(f"{entry.id} is no standing decision. `dpack brief` lists those.")
+    return entry.answer

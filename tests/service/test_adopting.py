@@ -1,0 +1,97 @@
+"""Adopting what a project has decided in its documents."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support import dpack, flagged, snapshot, statuses, write
+
+RECORD = "# 1. Charts\n## Status\n{}\n## Context\nWe need some.\n## Decision\nDraw charts as SVG.\n## Consequences\nNo zoom.\n"
+DOCUMENTS = {
+    "docs/adr/0001-charts.md": RECORD.format("Accepted"),
+    "docs/adr/0002-maps.md": RECORD.format("Rejected").replace("SVG", "PNG"),
+    ".specify/memory/constitution.md": "# Rules\n## Data\nWe like tests.\n\nMoney MUST be whole cents.\n## Governance\nChanges MUST be voted on.\n",
+    "specs/001-a/spec.md": "# A\n## Clarifications\n- Q: How long is a hold? → A: 3 days\n- Q: Who pays? → A: TBD\n",
+    ".planning/phases/01-x/01-CONTEXT.md": "<decisions>\n## Storage\n- **D-01:** Use MySQL as the database.\n### Claude's Discretion\n- Names\n</decisions>\n",
+    "docs/design.md": "| Decision | Choice | Why | Status |\n|-|-|-|-|\n| Fonts | System fonts | Speed | |\n| Logo | Round | | Proposed |\n",
+    "web/AGENTS.md": "- Run `make`.\n- Never call `f(*a, *b)` from a view.\n```\nNever this\n```\n",
+}  # fmt: skip
+EXPECTED = {
+    "Draw charts as SVG.": "docs/adr/0001-charts.md:7",
+    "Money MUST be whole cents.": ".specify/memory/constitution.md:5",
+    "3 days": "specs/001-a/spec.md:3",
+    "Use MySQL as the database.": ".planning/phases/01-x/01-CONTEXT.md:3",
+    "System fonts": "docs/design.md:3",
+    "Never call `f(*a, *b)` from a view.": "web/AGENTS.md:2",
+}
+
+
+@pytest.fixture
+def documents():
+    for path, text in DOCUMENTS.items():
+        write(path, text)
+
+
+def waiting():
+    return {one["text"]: one["locations"][0] for one in dpack("adopt", "--json").json["decisions"]}
+
+
+def test_listing_writes_nothing_and_adopting_twice_adds_nothing(documents):
+    dpack("setup", "codex")
+    before = snapshot(".")
+    assert waiting() == EXPECTED
+    assert "6 decisions" in dpack("scan").err
+    assert "dpack adopt" in dpack("brief").err
+    dpack("adopt", code=3)
+    assert snapshot(".") == before
+    dpack("adopt", "--yes")
+    write("web/AGENTS.md", "# Moved down\n\n" + DOCUMENTS["web/AGENTS.md"])
+    dpack("adopt", "--yes")
+    assert (len(statuses()), dpack("adopt", "--json").json) == (6, {"decisions": [], "changed": []})
+    assert all(text in dpack("brief").out for pair in EXPECTED.items() for text in pair)
+
+
+def test_a_clone_adopts_nothing_that_its_records_hold(documents, tmp_path, monkeypatch):
+    dpack("adopt", "--yes")
+    dpack("export")
+    monkeypatch.setenv("DECISIONPACK_DB", str(tmp_path / "clone.db"))
+    assert waiting() == {}
+
+
+def test_an_adopted_decision_binds_the_plan(documents):
+    write(".planning/phases/01-x/01-01-PLAN.md", "# Plan\n- Use MongoDB as the database.\n")
+    dpack("adopt", "--yes")
+    assert flagged() == ["contradiction .planning/phases/01-x/01-01-PLAN.md:2"]
+
+
+def test_an_answer_that_apply_wrote_is_not_offered():
+    write("specs/001-a/spec.md", "# A\n\n- **FR-001**: Holds MUST last [NEEDS CLARIFICATION: 3 days or 5 days?]\n")
+    dpack("run", "--answers", write("a.json", {"CQ-001": "A"}))
+    dpack("apply", "--yes")
+    assert ("→ A:" in Path("specs/001-a/spec.md").read_text(), waiting()) == (True, {})
+
+
+def test_a_changed_source_is_flagged_and_a_person_takes_the_new_words(documents, terminal):
+    dpack("adopt", "--yes")
+    write("docs/adr/0001-charts.md", RECORD.format("Superseded"))
+    write("specs/001-a/spec.md", DOCUMENTS["specs/001-a/spec.md"].replace("3 days", "a week"))
+    listed = dpack("adopt", "--yes", "--json").json
+    assert {one["text"]: one["now"] for one in listed["changed"]} == {"Draw charts as SVG.": None, "3 days": "a week"}
+    assert (listed["adopted"], dpack("check", code=1).err.count("its source has changed")) == ([], 2)
+    session = terminal("adopt")
+    for changed in listed["changed"]:
+        session.reply("s skip for now", "y" if changed["now"] else "r")
+    assert session.exit_code() == 0
+    assert dpack("adopt", "--json").json == {"decisions": [], "changed": []}
+    assert ("a week" in dpack("brief").out, "SVG" in dpack("brief").out) == (True, False)
+
+
+def test_one_by_one_a_refusal_is_remembered_and_a_skip_is_not(terminal):
+    write("CLAUDE.md", "- Never log a password.\n- Always write tests first.\n- Don't push on Fridays.\n")
+    session = terminal("adopt")
+    session.reply("q quit: ", "o")
+    for key in ("", "y", "n", "s"):
+        session.reply("q quit: ", key)
+    assert session.exit_code() == 0
+    assert [one["answer"] for one in dpack("brief", "--json").json["decisions"]] == ["Never log a password."]
+    assert list(waiting()) == ["Don't push on Fridays."]

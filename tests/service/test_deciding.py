@@ -1,0 +1,187 @@
+"""Decisions that nobody asked about, the catalogue's rules, proposals, and keeping the set of decisions sound."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from decisionpack import Agent, Person, Rule
+from tests.support import ask, commit_all, decide, dpack, flagged, git, prompt, questions, statuses, token, write
+
+NO_JWT = {"forbid_import": ["jwt"]}
+
+
+def choice(question, *labels, **more):
+    return prompt(question=question, options=[{"label": label, "description": "x"} for label in labels], **more)
+
+
+def formats():
+    dpack("export")
+    return sorted(file.read_text().split("\n")[1] for file in Path("decisions").iterdir())
+
+
+def test_a_stated_decision_is_briefed_superseded_revoked_and_exported_like_any_other(db, tmp_path):
+    options = ("--reason", "Audits", "--modules", "loans", "--paths", "app/**")
+    name = decide("Never delete a loan", options=options)
+    assert decide("Never delete a loan", options=options) == name
+    assert all(part in dpack("brief").out for part in (f"{name} [loans]: Never delete a loan", "Audits", "app/**"))
+    dpack("supersede", name, "--custom", "Delete loans after 7 years")
+    assert formats() == ["decisionpack: 1"] * 2
+    assert "7 years" in dpack("brief", "--db", tmp_path / "other.db").out
+    dpack("revoke", name, "--db", tmp_path / "other.db")
+    dpack("revoke", name)
+    assert "Revoked. It binds no more." in dpack("show", name).out
+    assert decide("Never delete a loan", options=options) == name
+    assert statuses() == {name: "answered"}
+    dpack("verify")
+    dpack("decide", " ", code=2)
+
+
+def test_from_python_and_the_api_but_not_with_an_agents_token(serve):
+    write("a.py", "import jwt")
+    with Person() as person:
+        assert person.decide("No JWT", rules=[Rule(forbid_import=("jwt",))]).status == "answered"
+    assert (flagged(), formats()) == (["rule a.py:1"], ["decisionpack: 2"])
+    with serve().client() as client:
+        for role, status in (("agent", 403), ("person", 200)):
+            headers = {"Authorization": f"Bearer {token(role, role)}"}
+            assert client.post("/api/v1/decisions", json={"text": "Be brief"}, headers=headers).status_code == status
+    assert list(statuses()) == ["DEC-001", "DEC-002"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "expected"),
+    [
+        (choice("How do members sign in?", "Use session cookies", "Use JWT"), ["rule a.py:1"]),
+        (choice("Which database?", "SQLite", "Use PostgreSQL as the database"), ["rule package.json:3"]),
+        (choice("Which database do the tests use?", "Use SQLite", "Use PostgreSQL"), []),
+        (choice("Which database?", "Use SQLite for drafts", "Use PostgreSQL for drafts"), []),
+        (choice("Which database?", "Use SQLite", "Use PostgreSQL", modules=["mobile"]), []),
+        (choice("Which database?", "Use SQLite", "Use MySQL"), []),
+    ],
+)
+def test_choosing_a_technology_switches_on_rules_only_where_that_is_safe(asked, expected):
+    write("a.py", "import jwt")
+    write("package.json", {"dependencies": {"pg": "8"}})
+    name = ask(asked).json["id"]
+    assert ("Today this flags 1 place" in dpack("show", name).out.partition("  2. ")[0]) == bool(expected)
+    dpack("answer", name, "A")
+    assert flagged() == expected
+    assert ask(asked, code=0).json["id"] == name
+
+
+def test_a_plans_open_question_between_technologies_gets_them_too():
+    write("specs/001-a/spec.md", "- **FR-001**: Data MUST be kept in [NEEDS CLARIFICATION: SQLite or PostgreSQL?]")
+    write("package.json", {"dependencies": {"pg": "8"}})
+    dpack("run", "--answers", write("a.json", {"CQ-001": "A"}))
+    assert flagged() == ["rule package.json:3"]
+
+
+@pytest.mark.parametrize(
+    ("order", "count"), [("Use pnpm, never npm or Yarn", 2), ("Use pnpm", 0), ("Use pnpm in CI, not npm", 0)]
+)
+def test_an_order_that_names_winner_and_losers_gets_them(order, count):
+    for name in ("web/package-lock.json", "yarn.lock", "pnpm-lock.yaml"):
+        write(name, "{}")
+    decide(order)
+    assert len(flagged()) == count
+
+
+def test_proposed_rules_apply_only_once_a_person_confirms_them(db):
+    write("a.py", "import jwt")
+    name = decide("Keep sessions on the server")
+    proposal = dpack("propose", name, "--rule", json.dumps(NO_JWT), "--json", code=3).json["id"]
+    with Agent("coder") as agent:
+        assert agent.propose_rules(name, [NO_JWT]).id == proposal
+        other = agent.propose_rules(name, [{"forbid_import": ["pg"]}]).id
+    assert "Today this flags 1 place: a.py:1 “import jwt”" in dpack("show", proposal).out
+    assert flagged() == []
+    dpack("answer", proposal, "A")
+    assert flagged() == ["rule a.py:1"]
+    assert [one["id"] for one in dpack("brief", "--json").json["decisions"]] == [name]
+    dpack("revoke", name)
+    assert statuses()[other] == "withdrawn"
+
+
+def test_superseding_in_own_words_never_drops_rules_silently(terminal):
+    write("a.py", "import jwt")
+    name = decide("No JWT", NO_JWT)
+    dpack("supersede", name, "--custom", "No JWT at all", "--keep-rules")
+    session = terminal("supersede", name, "--custom", "No JWT, ever")
+    session.reply("go on applying? (y/n)", "y")
+    assert (session.exit_code(), flagged()) == (0, ["rule a.py:1"])
+    assert "no longer apply: forbids importing jwt" in dpack("supersede", name, "--custom", "JWT is fine").err
+
+
+def test_two_agents_asking_the_same_are_told_and_a_contradiction_needs_consent(db, terminal):
+    drivers = ("better-sqlite3", "node:sqlite")
+    first = ask(choice("Which SQLite driver do we use?", *drivers)).json["id"]
+    second = ask(choice("Which SQLite driver should we use?", *reversed(drivers))).json
+    assert [(hint["id"], hint["is_open"]) for hint in second["similar"]] == [(first, True)]
+    assert f"Similar open question, {second['id']}" in dpack("show", first).out
+    assert ask(choice("Which logger do we use?", "pino", "winston")).json["similar"] == []
+    dpack("answer", first, "A")
+    session = terminal("answer", second["id"], "A")
+    session.reply("Save it anyway? (y/n)", "n")
+    assert (session.exit_code(), statuses()[second["id"]]) == (1, "pending")
+    assert "contradicts" not in dpack("answer", second["id"], "B").err
+
+
+def test_a_review_reports_two_standing_decisions_that_clash():
+    write("specs/001-a/spec.md", "# Loans")
+    names = [decide("Loans are kept for ever"), decide("Erase a member's history on request")]
+    reply = {
+        "read": [],
+        "clashes": [{"ids": names, "why": "Loans are history."}, {"ids": [names[0], "DEC-9"], "why": "x"}],
+    }
+    receipt = dpack("review", "--reply", write("r.json", reply), "--json", code=1).json["clashes"]
+    ((accepted,), (rejected,)) = receipt["accepted"], receipt["rejected"]
+    assert rejected["index"] == 1
+    keeping = next(one for one in questions()[accepted["id"]]["options"] if one["label"].startswith(f"Keep {names[1]}"))
+    dpack("answer", accepted["id"], keeping["option"])
+    assert [statuses()[name] for name in names] == ["revoked", "answered"]
+
+
+@pytest.fixture(params=["before its first commit", "after it"])
+def on_a_branch(request):
+    commit_all()
+    git("switch", "-c", "try/cache")
+    if request.param == "after it":
+        commit_all()
+    name = decide("Cache every page")
+    write("cache.py", "")
+    commit_all()
+    assert "try/cache" not in dpack("brief").out
+    git("switch", "main")
+    return name
+
+
+def test_a_decision_from_a_discarded_branch_says_so_and_the_inbox_offers_to_revoke_it(on_a_branch, terminal):
+    assert "try/cache, which is not merged here" in dpack("brief").out
+    assert "try/cache, which is not merged here" in dpack("check").err
+    git("branch", "-D", "try/cache")
+    assert f"dpack revoke {on_a_branch}" in dpack("check").err
+    session = terminal("inbox")
+    session.reply("r revoke it", "r")
+    assert (session.exit_code(), statuses(), formats()) == (0, {on_a_branch: "revoked"}, ["decisionpack: 1"] * 2)
+
+
+@pytest.mark.parametrize("how", ["--ff-only", "--no-ff", "--squash"])
+def test_a_merged_branch_is_not_mentioned(on_a_branch, how):
+    git("merge", how, "try/cache")
+    if how == "--squash":
+        dpack("export")
+        commit_all()
+    assert "try/cache" not in dpack("brief").out
+    git("branch", "-D", "try/cache")
+    assert "try/cache" not in dpack("brief").out
+
+
+def test_the_branch_reaches_a_server(serve, monkeypatch):
+    commit_all()
+    monkeypatch.setenv("DECISIONPACK_TOKEN", token("lead", "person"))
+    monkeypatch.setenv("DECISIONPACK_URL", serve().url)
+    git("switch", "-c", "größer")
+    decide("Cache every page")
+    git("switch", "main")
+    assert "größer, which is not merged" in dpack("brief").out
