@@ -19,5 +19,6 @@ class Server:
         return httpx.Client(base_url=self.url, trust_env=False, timeout=90, **options)
 
     def stop(self):
-        self.process.terminate()
-        finish(self.process)
+        if not self.process.stderr.closed:
+            self.process.terminate()
+            finish(self.process)

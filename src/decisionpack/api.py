@@ -82,10 +82,14 @@ class Agent(_Connection):
         paths: Sequence[str] = (),
         depends_on: Sequence[str] = (),
         replaces: str = "",
+        multiple: bool = False,
+        only_if: tuple[str, str] | None = None,
+        assuming: int | None = None,
     ) -> Entry:
-        """Commit a question and return at once. `recommend` counts from 0.
+        """Commit a question and return at once. `recommend` and `assuming` count from 0.
 
         Asking again is safe: it is the same question, and once decided it comes back with its decision.
+        `only_if` is another question's id and an option's letter. `assuming` is the option that you go on with.
         """
         offered = [
             {"description": option.impact, **option.model_dump(mode="json", include={"label", "rules", "claims"})}
@@ -94,7 +98,9 @@ class Agent(_Connection):
         prompt = {"question": question, "context": context, "options": offered, "phase": phase, "severity": severity}
         scope = {"modules": modules, "paths": paths, "depends_on": depends_on, "replaces": replaces}
         advice = {"recommendation": {"option_index": recommend, "rationale": because}}
-        return self.ask_prompts([prompt | scope | advice])[0]
+        condition = only_if and {"id": only_if[0], "option": only_if[1]}
+        talk = {"multiple": multiple, "only_if": condition, "assuming": assuming}
+        return self.ask_prompts([prompt | scope | advice | talk])[0]
 
     def ask_prompts(self, prompts: Sequence[Mapping[str, Any]]) -> list[Entry]:
         """Ask Structured Decision Prompts, all or none."""
@@ -102,12 +108,16 @@ class Agent(_Connection):
         return asking.ask(self._project, self._ledger, questions)
 
     def wait(self, id: str, timeout: float | None = None) -> Entry:
-        """Wait until the question is answered, deferred or withdrawn. After `timeout` seconds it is still pending."""
+        """Wait until the question is answered, deferred, withdrawn or remarked on. A timeout leaves it pending."""
         return wait(self._ledger, [id], timeout, self._ledger.actor.name)[0]
 
     async def wait_async(self, id: str, timeout: float | None = None) -> Entry:
         """`wait`, without blocking the event loop."""
         return (await wait_async(self._ledger, [id], timeout, self._ledger.actor.name))[0]
+
+    def respond(self, id: str, text: str, *, revise: Mapping[str, Any] | None = None) -> Entry:
+        """Reply to a person's remark in `question.thread`. `revise` is a prompt with the question's new words."""
+        return asking.respond(self._ledger, id, text, self._ledger.actor.name, revise and dict(revise))
 
     def withdraw(self, id: str, reason: str = "") -> Entry:
         """Take back an unanswered question. Asking it again reopens it under the same id."""
@@ -166,6 +176,10 @@ class Person(_Connection):
         written = [rule.plain() if isinstance(rule, Rule) else rule for rule in rules]
         statement = {"text": text, "reason": reason, "modules": modules, "paths": paths, "rules": written}
         return self._decider.decide(parse_statement(statement))
+
+    def discuss(self, id: str, text: str) -> Entry:
+        """Send a remark or a question to the waiting agent. It decides nothing."""
+        return self._decider.discuss(id, text)
 
     def defer(self, id: str, reason: str = "") -> Entry:
         """Tell waiting agents that no answer comes soon. The question can still be answered."""

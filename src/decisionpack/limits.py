@@ -31,3 +31,7 @@ MAX_QUOTES = 8
 # A judge's assignment. Hosts show a model about 25,000 tokens of one result.
 MAX_DECISIONS_JUDGED = 40
 MAX_JUDGED_CHARACTERS = 70_000
+
+# A question's thread.
+MAX_MESSAGES = 100
+MAX_MESSAGE_CHARACTERS = 5000

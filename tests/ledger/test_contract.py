@@ -11,7 +11,7 @@ from decisionpack import Agent, NotFoundError, Person, RefusedError
 from decisionpack.ledger.wire import OPERATIONS
 from decisionpack.project import Project
 from tests.compatibility.surface import released
-from tests.support import ask, dpack, output, prompt, statuses, token, write
+from tests.support import ask, commit_all, decide, dpack, output, prompt, statuses, token, write
 
 ID = "D-design-001"
 
@@ -51,6 +51,25 @@ def test_a_question_from_asking_to_revoking():
     assert dpack("log", "--json").json["events"][-1]["type"] == "revoked"
 
 
+def test_a_conversation_a_stated_decision_and_a_verdict():
+    commit_all()
+    ask([prompt(assuming=0), prompt("next", id="D-design-002", only_if={"id": ID, "option": "A"})])
+    dpack("discuss", ID, "Why not files?")
+    dpack("respond", ID, "They need locks.", "--revise", write("new.json", prompt("storage")))
+    dpack("answer", ID, "B")
+    assert statuses() == {ID: "answered", "D-design-002": "withdrawn"}
+    assert "went on with" in ask(prompt("third")).json["redo"][0]
+    name = decide("Never log passwords")
+    write("a.py", "import jwt\nlog(password)")
+    dpack("answer", dpack("propose", name, "--rule", '{"forbid_import": ["jwt"]}', "--json", code=3).json["id"], "A")
+    dpack("accept", name)
+    verdicts = [{"id": name, "verdict": "broken", "evidence": "log(password)"}, {"id": ID, "verdict": "kept"}]
+    dpack("check", "--reply", "-", stdin=json.dumps({"verdicts": verdicts}), code=1)
+    dpack("overrule", name)
+    dpack("check")
+    assert name in dpack("search", "passw").out
+
+
 def test_a_pack_run(example):
     dpack("run", "--modules", "stations", code=3)
     dpack("answer", "GQ-001", "A", code=0)
@@ -76,7 +95,7 @@ def test_askers_at_once_get_their_own_ids_and_the_first_answer_wins():
 def test_every_operation_gives_what_the_first_release_did(here):
     """The released client's requests, which cover each of its operations, are made on each kind of ledger."""
     exchanges = released("client")["exchanges"]
-    assert {exchange["operation"] for exchange in exchanges} == OPERATIONS.keys() - {"record_review"}
+    assert {exchange["operation"] for exchange in exchanges} == released("client")["accepts"].keys()
     with closing(Project.find(here)) as project:
         ledger = project.as_person("cli")
         for exchange in exchanges:

@@ -36,8 +36,8 @@ def test_a_budget_says_what_was_left_out_and_how_to_get_it():
     ask([prompt(f"part{number}") for number in range(9)])
     for name in statuses():
         dpack("answer", name, "A", code=0)
-    out = dpack("brief", "--budget", 600).out
-    assert len(out) <= 600
+    out = dpack("brief", "--budget", 800).out
+    assert len(out) <= 800
     assert "6 more decisions left out for space. Get them with `dpack brief --offset 3`" in out
     assert len(briefed("--offset", 3)) == 6
 

@@ -1,35 +1,10 @@
 """The inbox in real Chromium."""
 
-import shutil
+from playwright.sync_api import expect
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
-
-from tests.support import ask, dpack, needs, output, prompt, questions, statuses
+from tests.support import ask, dpack, output, prompt, questions, statuses
 
 ID = "D-design-001"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture
-def visit(serve):
-    chromium = needs(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        problems = []
-
-        def open_inbox(**options):
-            server, page = serve(), browser.new_page(**options)
-            page.on("pageerror", problems.append)
-            page.on("console", lambda said: "Content Security" in said.text and problems.append(said.text))
-            page.on("request", lambda request: request.url.startswith(server.url) or problems.append(request.url))
-            page.goto(server.sign_in)
-            return page
-
-        yield open_inbox
-        browser.close()
-    assert problems == []
 
 
 def count_submits(page):
@@ -79,7 +54,7 @@ def test_a_stray_enter_a_refocusing_click_and_composed_input_submit_nothing(visi
 
 def test_a_draft_outlasts_arrivals_reloads_navigation_and_an_answer_from_elsewhere(visit):
     page = visit()
-    expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+    expect(page.get_by_text("No question is open")).to_be_visible()
     ask(prompt("first"))
     note = page.get_by_label("Note (optional")
     note.fill("Half a thought")
@@ -127,23 +102,25 @@ def test_every_field_shows_whole_on_a_phone_and_markup_stays_text(visit):
 def test_without_javascript_a_pack_is_reviewed_finished_and_superseded(example, visit):
     dpack("run", code=3)
     page = visit(java_script_enabled=False)
-    page.get_by_label("Use JWT").check()
+    page.get_by_role("radio", name="Use JWT").check()
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Defer").click()
     assert statuses()["CQ-001"] == "deferred"
-    page.get_by_role("link", name="Review these").click()
+    page.get_by_role("link", name="together").click()
     for box in page.get_by_role("checkbox").all():
         box.check()
     page.get_by_role("button", name="Accept").click()
+    page.get_by_role("link", name="Back to the inbox").click()
     page.get_by_role("button", name="Save answer").click()
     expect(page.get_by_role("alert").last).to_contain_text("empty")
     for _ in range(4):
-        page.get_by_label("Your words (").fill("As is")
+        page.get_by_label("Your words").fill("As is")
         page.get_by_role("button", name="Save answer").click()
     assert output("decisions")["summary"]["total_questions"] == 7
+    expect(page.locator("#empty")).to_contain_text("The decisions are in")
     page.get_by_role("link", name="Overview").click()
     expect(page.get_by_text("7 of 7 decided")).to_be_visible()
-    expect(page.locator("svg rect")).to_have_count(4)
+    expect(page.locator("svg .module")).to_have_count(4)
 
     page.get_by_role("link", name="Decisions", exact=True).click()
     page.get_by_label("Search").fill("jwt")
@@ -151,7 +128,7 @@ def test_without_javascript_a_pack_is_reviewed_finished_and_superseded(example, 
     page.locator("a.item").click()
     page.get_by_text("Supersede this decision").click()
     expect(page.get_by_text("Modules: riders, rides, billing")).to_be_visible()
-    page.get_by_label("Use session cookies").check()
+    page.get_by_role("radio", name="Use session cookies").check()
     page.get_by_role("button", name="Supersede").click()
     expect(page.locator(".history")).to_contain_text("superseded by tester")
     assert output("decisions")["conflict_decisions"][0]["selected_option"] == "B"
@@ -160,7 +137,7 @@ def test_without_javascript_a_pack_is_reviewed_finished_and_superseded(example, 
 def test_a_foreign_site_cant_use_a_signed_in_browser(visit):
     ask(prompt())
     page = visit()
-    form = page.evaluate("Object.fromEntries(new FormData(document.forms[0]))") | {"choice": "1"}
+    form = page.evaluate("Object.fromEntries(new FormData(document.forms.answer))") | {"choice": "1"}
     for headers in ({"Origin": "http://127.0.0.1:1"}, {"Origin": "null"}, {"Host": "other.test"}):
         assert page.request.post(page.url, form=form, headers=headers).status == 403
     assert page.request.post(page.url, form=form | {"csrf": "guess"}).status == 403

@@ -4,11 +4,15 @@ import json
 import queue
 import re
 import threading
+from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import repeat
 
 import pytest
 
-from tests.support import ask, dpack, finish, prompt, start
+from decisionpack.formats.prompt import parse_prompts
+from decisionpack.ledger.notices import MOST_TRIES, Notices
+from tests.support import ask, dpack, finish, gap, prompt, questions, start, write_plan
 
 
 def test_requests_without_the_token_or_past_the_limit_are_refused(serve):
@@ -45,26 +49,36 @@ def test_a_busy_port_and_a_public_address_need_the_users_word(serve):
 
 
 @pytest.fixture
-def messages(monkeypatch):
-    """A notification service on loopback that fails its first call."""
-    received, statuses = queue.Queue(), iter([500])
+def service(monkeypatch):
+    """Starts a notification service on loopback, which replies with these statuses and then with 200."""
+    with ExitStack() as stack:
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            self.send_response(status := next(statuses, 200))
-            self.end_headers()
-            if status == 200:
-                received.put(message)
+        def start_one(statuses):
+            received = queue.Queue()
 
-        def log_message(self, *_):
-            pass
+            class Handler(BaseHTTPRequestHandler):
+                def do_POST(self):
+                    message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                    self.send_response(status := next(statuses, 200))
+                    self.end_headers()
+                    if status == 200:
+                        received.put(message)
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as service:
-        threading.Thread(target=service.serve_forever, daemon=True).start()
-        monkeypatch.setenv("DECISIONPACK_NOTIFY", f"json://127.0.0.1:{service.server_port}")
-        yield received
-        service.shutdown()
+                def log_message(self, *_):
+                    pass
+
+            server = stack.enter_context(HTTPServer(("127.0.0.1", 0), Handler))
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            stack.callback(server.shutdown)
+            monkeypatch.setenv("DECISIONPACK_NOTIFY", f"json://127.0.0.1:{server.server_port}", prepend=" ")
+            return received
+
+        yield start_one
+
+
+@pytest.fixture
+def messages(service):
+    return service(iter([500]))
 
 
 def test_a_batch_is_announced_once_by_two_servers_despite_a_failure(messages, serve):
@@ -81,3 +95,39 @@ def test_a_waiting_critical_question_brings_a_reminder(messages, serve):
     ask(prompt(severity="critical"))
     serve("--remind-after", 0.02)
     assert "decisionpack: 1 critical question still waiting" in {messages.get(timeout=60)["title"] for _ in range(2)}
+
+
+def test_a_failing_service_neither_repeats_nor_holds_back_another_and_a_restart_resumes(service, serve):
+    service(repeat(500))
+    healthy = service(iter(()))
+    for topic, name in (("a", "D-design-001"), ("b", "D-design-002")):
+        ask(prompt(topic))
+        server = serve("--allow-host", "decisions.example:8443")
+        link = f"https://decisions.example:8443/questions/{questions()[name]['uid']}"
+        assert healthy.get(timeout=60)["message"].splitlines()[1:] == [link]
+        ask(prompt(f"{topic}, again", id="D-other-001"))
+        assert healthy.get(timeout=60)["message"].startswith("D-other")
+        # Its cursor moves just after the message is sent.
+        assert "could not be reached" in server.process.stderr.readline() + server.process.stderr.readline()
+        server.stop()
+
+
+def test_retries_are_bounded(database, agent):
+    notices = Notices(database, "default", "service")
+    agent.ask(parse_prompts(prompt(), "", agent.get))
+    notice = notices.claim(1800)
+    assert notices.claim(1800) is None
+    assert [notices.settle(notice, is_sent=False) for _ in range(MOST_TRIES)] == [True] * (MOST_TRIES - 1) + [False]
+    assert notices.claim(1800) is None
+
+
+def test_a_supersede_does_not_announce_that_all_is_answered(database, monkeypatch):
+    monkeypatch.setenv("DECISIONPACK_DB", str(database.path))
+    notices, announced = Notices(database, "default", "service"), []
+    write_plan([gap("GET /a")])
+    for command in (["run"], ["answer", "GQ-001", "A"], ["supersede", "GQ-001", "B"], ["run"]):
+        dpack(*command, code=(0, 3))
+        if notice := notices.claim(1800):
+            notices.settle(notice, is_sent=True)
+        announced.append(bool(notice and notice.completes_a_pack))
+    assert announced == [False, True, False, False]

@@ -22,6 +22,7 @@ COMMANDS = {
         "inbox": ("inbox", "Answer everything that is open, from all agents."),
         "serve": ("serve", "Do the same in a browser."),
         "answer": ("answer", "Answer one question."),
+        "discuss": ("answer", "Ask back, or remark; it decides nothing."),
         "defer": ("answer", "Put a question off."),
     },
     "Bind": {
@@ -39,6 +40,7 @@ COMMANDS = {
     "For agents": {
         "ask": ("ask", "Ask a person."),
         "wait": ("ask", "Wait for an answer, or collect it."),
+        "respond": ("ask", "Reply to a person's remark."),
         "propose": ("ask", "Propose checks for a standing decision."),
         "withdraw": ("ask", "Take a question back."),
         "mcp": ("mcp", "Serve the MCP tools on stdio."),

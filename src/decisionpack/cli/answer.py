@@ -1,4 +1,4 @@
-"""`dpack answer`, `defer`, `supersede` and `revoke`: a person's commands."""
+"""`dpack answer`, `discuss`, `defer`, `supersede` and `revoke`: a person's commands."""
 
 import sys
 from collections.abc import Callable
@@ -54,7 +54,7 @@ def _answer(custom: str | None, value: str | None, **given: Any) -> Answer:
 @click.command("answer")
 @_takes_an_answer
 def answer_command(as_json: bool, **given: Any) -> None:
-    """Answer the question ID. CHOICE is an option's letter or number.
+    """Answer the question ID. CHOICE is an option's letter or number, or A,C where several may be chosen.
 
     This command is for people. The first answer stands; a different second one exits 1. The last answer of a paused
     run completes it.
@@ -86,6 +86,17 @@ def supersede_command(as_json: bool, keep_rules: bool | None, **given: Any) -> N
 def revoke_command(question: str, reason: str, as_json: bool) -> None:
     """End the decision on ID with no other in its place, and show what that makes stale. It can be asked again."""
     _report(_decider().revoke(question, reason), as_json)
+
+
+@click.command("discuss")
+@id_argument
+@click.argument("text", type=WORDS)
+@json_option
+@db_option
+def discuss_command(question: str, text: str, as_json: bool) -> None:
+    """Send TEXT, a remark or a question, to the agent that waits for ID. It decides nothing."""
+    entry = _decider().discuss(question, text)
+    print_json(reply_json(entry)) if as_json else result([views.sent_line(entry)])
 
 
 @click.command("defer")

@@ -1,4 +1,4 @@
-"""`dpack ask`, `wait`, `propose` and `withdraw`: an agent's commands."""
+"""`dpack ask`, `wait`, `respond`, `propose` and `withdraw`: an agent's commands."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +19,7 @@ from decisionpack.cli.options import (
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.formats.listing import reply_json
 from decisionpack.formats.yaml_text import parse_data
-from decisionpack.ledger import wait
+from decisionpack.ledger import Ledger, wait
 from decisionpack.limits import MAX_PROMPT_BYTES
 from decisionpack.model import Entry
 from decisionpack.service import asking
@@ -46,11 +46,11 @@ def ask_command(file: str, seconds: float, as_json: bool) -> None:
     questions = asking.parse(reader, data, source.name)
     ledger = project.as_agent(questions[0].source.agent, "cli")
     entries = asking.ask(project, ledger, questions)
-    if seconds and any(entry.is_open for entry in entries):
+    if seconds and any(entry.is_open for entry in entries) and not any(entry.has_news for entry in entries):
         tell(f"Asked {', '.join(entry.id for entry in entries)}. Waiting up to {seconds:g} s.")
         current = wait(ledger, asking.in_ledger(entries), seconds, ledger.actor.name)
         entries = asking.updated(entries, current)
-    _reply(entries, several=isinstance(data, list) or "questions" in data, as_json=as_json)
+    _reply(ledger, entries, several=isinstance(data, list) or "questions" in data, as_json=as_json)
 
 
 @click.command("wait")
@@ -60,12 +60,26 @@ def ask_command(file: str, seconds: float, as_json: bool) -> None:
 @json_option
 @db_option
 def wait_command(ids: tuple[str, ...], timeout: float | None, agent: str, as_json: bool) -> None:
-    """Wait until the question ID is answered, deferred or withdrawn.
+    """Wait until the question ID is answered, deferred or withdrawn, or a person remarks on it.
 
     Exits 0 when answered, 3 when pending or deferred, and 1 when withdrawn. Running out of time answers nothing.
     """
     ledger = open_project().as_agent(agent or "agent", "cli")
-    _reply(wait(ledger, ids, timeout, agent), several=len(ids) > 1, as_json=as_json)
+    _reply(ledger, wait(ledger, ids, timeout, agent), several=len(ids) > 1, as_json=as_json)
+
+
+@click.command("respond")
+@id_argument
+@click.argument("text", type=WORDS)
+@click.option("--revise", metavar="FILE|-", help="A prompt with the question's new words. It keeps its id.")
+@click.option("--agent", metavar="NAME", type=WORDS, default="", help="Who responds, if not the asker.")
+@json_option
+@db_option
+def respond_command(question: str, text: str, revise: str | None, agent: str, as_json: bool) -> None:
+    """Reply to a person's remark on ID. Or say that you have redone what a decision overturned."""
+    revision = parse_data(read_argument(revise, MAX_PROMPT_BYTES)) if revise else None
+    entry = asking.respond(open_project().as_agent(agent or "agent", "cli"), question, text, agent, revision)
+    print_json(reply_json(entry)) if as_json else result([Line(f"Sent. {entry.id} is {entry.status}.")])
 
 
 @click.command("propose")
@@ -80,9 +94,10 @@ def propose_command(question: str, rules: list[Any], reason: str, agent: str, as
     if not rules:
         raise click.UsageError("Give at least one --rule.")
     project = open_project()
-    entry = asking.propose_rules(project, project.as_agent(agent, "cli"), question, rules, reason)
+    ledger = project.as_agent(agent, "cli")
+    entry = asking.propose_rules(project, ledger, question, rules, reason)
     tell(of_options(project, entry.question.options)[0], "dim")
-    _reply([entry], several=False, as_json=as_json)
+    _reply(ledger, [entry], several=False, as_json=as_json)
 
 
 @click.command("withdraw")
@@ -97,13 +112,22 @@ def withdraw_command(question: str, reason: str, as_json: bool) -> None:
     print_json(reply_json(entry)) if as_json else result([Line(f"{entry.id} is withdrawn.")])
 
 
-def _reply(entries: Sequence[Entry], *, several: bool, as_json: bool) -> None:
+def _reply(ledger: Ledger, entries: Sequence[Entry], *, several: bool, as_json: bool) -> None:
+    reminders = asking.reminders(ledger)
     if as_json:
-        print_json({"questions": [reply_json(entry) for entry in entries]} if several else reply_json(entries[0]))
+        print_json(reminders | ({"questions": list(map(reply_json, entries))} if several else reply_json(entries[0])))
     else:
-        result(line for entry in entries for line in views.reply_lines(entry))
+        result(
+            [
+                *(line for entry in entries for line in views.reply_lines(entry)),
+                *views.redo_lines(reminders.get("redo", ())),
+            ]
+        )
+    for entry in entries:
+        if entry.is_open and entry.question.thread and entry.question.thread[-1].from_person:
+            tell(f"A person remarked on {entry.id}. That decides nothing. Reply with `dpack respond {entry.id} TEXT`.")
     if waiting := " ".join(entry.id for entry in entries if entry.is_open):
-        tell(f"No person has answered yet, so don't assume an answer. `dpack wait {waiting}` collects it later.")
+        tell(f"No person has answered yet, so nothing is decided. `dpack wait {waiting}` collects the answer later.")
         raise SystemExit(WAITING)
     if any(entry.status != "answered" for entry in entries):
         raise SystemExit(1)

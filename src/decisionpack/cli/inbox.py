@@ -16,6 +16,7 @@ from decisionpack.ledger import PersonLedger, changes
 from decisionpack.model import Answer, Entry, Status
 from decisionpack.project import Project
 from decisionpack.service.deciding import Decider
+from decisionpack.service.inbox import read_plans
 
 
 @click.command("inbox")
@@ -32,6 +33,7 @@ def inbox_command(watch: bool, notes: bool) -> None:
     ledger = decider.ledger
     tell_notices(decider.catch_up())
     mention_records(project)
+    tell_notices(read_plans(project))
     if is_terminal():
         with suppress(EOFError, KeyboardInterrupt):
             _work_through(project, decider, watch=watch, note_statuses=["noted", "filed"] if notes else ["noted"])
@@ -43,8 +45,13 @@ def inbox_command(watch: bool, notes: bool) -> None:
     tell("No question is open.")
 
 
+def _turn(entry: Entry) -> str:
+    """A question comes up again when an agent responds, and when what it waited for is answered."""
+    return f"{entry.uid} {sum(not message.from_person for message in entry.question.thread)} {entry.waits_for}"
+
+
 def _unseen(ledger: PersonLedger, seen: set[str]) -> list[Entry]:
-    fresh = [entry for entry in ledger.entries() if entry.uid not in seen]
+    fresh = [entry for entry in ledger.entries() if _turn(entry) not in seen]
     return sorted(fresh, key=lambda entry: entry.status == "deferred")
 
 
@@ -52,7 +59,7 @@ def _list(ledger: PersonLedger, *, watch: bool) -> None:
     seen: set[str] = set()
     for _ in changes(ledger, None if watch else 0):
         fresh = _unseen(ledger, seen)
-        seen.update(entry.uid for entry in fresh)
+        seen.update(map(_turn, fresh))
         result(views.list_lines(fresh))
 
 
@@ -66,7 +73,7 @@ def _work_through(project: Project, decider: Decider, *, watch: bool, note_statu
             tell_notices(decider.complete(sitting.answered))
             if not finished:
                 return
-            seen.update(entry.uid for entry in fresh)
+            seen.update(map(_turn, [*fresh, *sitting.queue]))
         with suppress(MovedOnError):
             for note in ledger.entries(note_statuses):
                 _offer(decider, note, seen)

@@ -58,7 +58,7 @@ def offer_to_accept(project: Project, decider: Decider, entry: Entry) -> None:
     if not entry.decision or not (rules := entry.decision.rules):
         return
     preview = Preview(project, rules)
-    if len(preview.places(rules)) <= len(entry.decision.accepted):
+    if not preview.unaccepted(entry.decision):
         tell(preview.of(rules), "dim")
     elif not is_terminal():
         tell(f"{preview.of(rules)} `dpack accept {entry.id}` lets these pass, so that only new ones fail.", "yellow")

@@ -2,17 +2,16 @@
 
 import logging
 import os
-import threading
 
 import click
 import uvicorn
 
 from decisionpack.cli.options import db_option, open_project, tell_notices
 from decisionpack.cli.screen import tell
-from decisionpack.ledger.notices import Notices
 from decisionpack.service.deciding import Decider
+from decisionpack.service.inbox import read_plans
 from decisionpack.web.app import DEFAULT_PORT, create_app, listen
-from decisionpack.web.notifier import Notifier
+from decisionpack.web.notifier import start_notifying
 from decisionpack.web.sessions import Sessions
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -42,7 +41,7 @@ def serve_command(port: int | None, host: str, allowed: tuple[str, ...], remind_
     project = open_project()
     with project.database.read():
         pass  # A ledger that can't be opened is better reported now than at the first request.
-    tell_notices(Decider(project, "web").catch_up())
+    notices = [*Decider(project, "web").catch_up(), *read_plans(project)]
     with listen(host, port) as listening:
         port = listening.getsockname()[1]
         local = f"{'[::1]' if host == '::1' else '127.0.0.1'}:{port}"
@@ -50,15 +49,19 @@ def serve_command(port: int | None, host: str, allowed: tuple[str, ...], remind_
         address = f"http://{local if host in _LOOPBACK else hosts[-1]}/"
         if urls := os.environ.get("DECISIONPACK_NOTIFY", "").split():
             logging.getLogger("apprise").disabled = True  # It would log the URLs, which hold secrets.
-            notices = Notices(project.database, project.settings.project)
-            link = f"https://{allowed[0]}/" if allowed and ":" not in allowed[0] else address
-            threading.Thread(target=Notifier(notices, urls, link, remind_after * 60, tell).run, daemon=True).start()
+            start_notifying(project, urls, _public(allowed[0], port) if allowed else address, remind_after * 60, tell)
         sessions = Sessions(project)
         app = create_app(project, sessions, hosts, rate_limit)
         # Not wrapped, so that it can be clicked and copied.
         click.echo(f"Open the inbox: {address}?token={sessions.token}", err=True)
+        tell_notices(notices)
         # An access log would hold the token.
         settings = uvicorn.Config(
             app, log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=2
         )
         uvicorn.Server(settings).run([listening])
+
+
+def _public(name: str, port: int) -> str:
+    """A name that doesn't end in our own port is a proxy's, which speaks TLS."""
+    return f"{'http' if name.endswith(f':{port}') else 'https'}://{name}/"

@@ -8,12 +8,12 @@ import click
 from decisionpack.cli.options import db_option, json_option, module_names, open_project, read_argument
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.errors import InputError
-from decisionpack.formats.prompt import parse_prompts
 from decisionpack.formats.sdp import Sdp
 from decisionpack.formats.sdp_log import parse_log
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import Text
 from decisionpack.formats.yaml_text import parse_data
+from decisionpack.service.asking import parse
 
 
 @click.command("validate")
@@ -52,7 +52,7 @@ def _kind_of_valid_file(source: Text) -> str:
         validated(Sdp, data, source.name)
     except InputError as error:
         with suppress(InputError):
-            parse_prompts(data, source.name, str)
+            parse(open_project().as_agent("dpack", "cli"), data, source.name)
             error.args = (f"{error}\nIt is not a strict SDP, but `dpack ask` accepts it as it is.",)
         raise
     return "SDP"

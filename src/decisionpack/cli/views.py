@@ -3,7 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from decisionpack.cli.screen import Line
-from decisionpack.formats.listing import describe_effect, describe_event, describe_hint, describe_rule
+from decisionpack.formats.listing import (
+    describe_effect,
+    describe_event,
+    describe_hint,
+    describe_rules,
+    describe_standing,
+)
 from decisionpack.language.words import counted, joined
 from decisionpack.model import Decision, Entry, Event, Location, Option, Rule, Stale, letter, timestamp
 
@@ -27,14 +33,14 @@ def question_lines(entry: Entry, *, prompting: bool = False, previews: Sequence[
     unquoted = (str(place) for place in source.locations if f"{place}: " not in question.context)
     if places := [*dict.fromkeys(unquoted), *question.paths]:
         yield Line(joined(places), "dim", "  Source: " if source.locations else "  Files: ", "dim")
-    if question.replaces and entry.is_open:
-        yield Line('This proposes to replace a standing decision. "Not an issue" keeps that one.', "yellow", "  ")
+    yield from (Line(said, "yellow", "  ") for said in describe_standing(entry))
     if question.is_reviewed:
         yield Line(f"Raised by {source.agent}, a model. Its quotes are verified.", "dim", "  ")
     if question.reworded_by:
         yield Line(f"Worded by {question.reworded_by}, a model (wording {question.wording}).", "dim", "  ")
     yield from hint_lines(entry)
-    yield Line()
+    yield from thread_lines(entry)
+    yield Line("Several may be chosen, such as 1,3." if question.multiple and entry.is_open else "", "dim")
     for index, option in enumerate(question.options):
         yield from _option_lines(str(index + 1) if numbered else letter(index), option)
         if previews and previews[index]:
@@ -51,14 +57,14 @@ def question_lines(entry: Entry, *, prompting: bool = False, previews: Sequence[
 
 
 def _option_lines(name: str, option: Option) -> Iterator[Line]:
-    yield Line(option.label + (" (you type it)" if option.asks_for else ""), "", f"  {name}. ", "bold cyan")
+    yield Line(option.label + (" (you type it)" if option.takes else ""), "", f"  {name}. ", "bold cyan")
     if option.impact:
         yield Line(option.impact, "dim", "     ")
     yield from rule_lines(option.rules, "     ")
 
 
 def rule_lines(rules: Sequence[Rule], indent: str = "  ") -> Iterator[Line]:
-    return (Line(describe_rule(rule), "magenta", f"{indent}Check: ", "magenta") for rule in rules)
+    return (Line(said, "magenta", f"{indent}Check: ", "magenta") for said in describe_rules(rules))
 
 
 def place_lines(places: Sequence[Location], *, numbered: bool = True) -> Iterator[Line]:
@@ -97,6 +103,21 @@ def contradiction_lines(saved: Entry) -> Iterator[Line]:
 def reply_lines(entry: Entry) -> Iterator[Line]:
     yield Line(f"{entry.id} is {entry.status}{entry.remark and ': '}{entry.remark}")
     yield from decision_lines(entry.decision) if entry.decision else hint_lines(entry)
+    yield from thread_lines(entry)
+    yield from redo_lines(entry.redo)
+
+
+def thread_lines(entry: Entry) -> Iterator[Line]:
+    for message in entry.question.thread:
+        yield Line(message.text, "", f"  {message.by}{'' if message.from_person else ' (agent)'}: ", "bold magenta")
+
+
+def redo_lines(redo: Sequence[str]) -> Iterator[Line]:
+    return (Line(said, "", "Redo: ", "bold yellow") for said in redo)
+
+
+def sent_line(entry: Entry) -> Line:
+    return Line(f"Sent to {joined(entry.agents) or 'the next agent'}. {entry.id} stays open.", "green")
 
 
 def note_lines(note: Entry) -> Iterator[Line]:
@@ -140,6 +161,7 @@ def list_lines(entries: Sequence[Entry]) -> Iterator[Line]:
         state = "damaged" if entry.damaged else entry.question.severity if entry.status == "pending" else entry.status
         lead = f"{entry.id:<{width}}  {state:<9} "
         yield Line(" ".join(entry.question.headline.split()), "", lead, SEVERITY_STYLES.get(state, "dim"))
+        yield from (Line(said, "dim", " " * len(lead)) for said in describe_standing(entry))
         if (entry.decision or entry.question.source.kind == "note") and entry.answer != entry.question.headline:
             said = choice(entry.decision) if entry.decision else entry.question.source.text
             yield Line(f"→ {said}", "yellow" if entry.status == "revoked" else "green", " " * len(lead))

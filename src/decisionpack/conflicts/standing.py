@@ -81,6 +81,7 @@ def _answers_it_otherwise(entry: Entry, question: Question, option: Option) -> b
     if (
         not entry.binds
         or question.source.kind != "agent"
+        or question.multiple
         or likeness(entry.question.headline, question.headline) < _SAME_QUESTION
     ):
         return False

@@ -80,6 +80,8 @@ def _body(record: Record) -> str:
         not question.is_unasked and "## Context and Problem Statement",
         *map(_text, question.context.splitlines()),
         *(("## Considered Options", options) if options else ()),
+        question.thread and "## Discussion",
+        "\n".join(f"* {_text(f'{message.by}: {message.text}')}" for message in question.thread),
         "## Decision Outcome",
         outcome,
         decision.reason and f"Because: {_text(decision.reason)}",

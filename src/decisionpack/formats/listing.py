@@ -1,5 +1,6 @@
 """Questions and decisions as our own JSON, the same on every surface."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from decisionpack.formats.syntax import METAVARIABLE
@@ -38,6 +39,8 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         "uid": entry.uid,
         "fingerprint": question.fingerprint,
         "wording": question.wording,
+        "multiple": question.multiple,
+        **_talk_json(entry),
         **({"damaged": True} if entry.damaged else {}),
     }
 
@@ -48,7 +51,40 @@ def reply_json(entry: Entry) -> dict[str, Any]:
         hint.model_dump(exclude_none=True) | {"question": shortened(hint.question, 300)} for hint in entry.similar
     ]
     remark = {"remark": entry.remark} if entry.remark else {}
-    return {"id": entry.id, "status": entry.status, "answer": _standing_answer(entry), "similar": similar, **remark}
+    return {
+        "id": entry.id,
+        "status": entry.status,
+        "answer": _standing_answer(entry),
+        "similar": similar,
+        **remark,
+        **_talk_json(entry),
+    }
+
+
+def _talk_json(entry: Entry) -> dict[str, Any]:
+    question = entry.question
+    talk = {
+        "messages": [message.model_dump(mode="json") for message in question.thread],
+        "assumptions": [assumed.model_dump() for assumed in question.assumptions],
+        "only_if": question.only_if and {"id": question.only_if.id, "label": question.only_if.label},
+        "waits_for": entry.waits_for,
+        "redo": entry.redo,
+    }
+    return {key: value for key, value in talk.items() if value}
+
+
+def describe_standing(entry: Entry) -> list[str]:
+    """What a person should know before answering an open question."""
+    question = entry.question
+    said = [
+        f"{assumed.agent} couldn't wait, and is going on with “{assumed.label}”. Another choice means rework."
+        for assumed in question.assumptions
+    ]
+    if question.only_if and entry.waits_for:
+        said.append(f"It waits for {entry.waits_for}, and matters only if that is answered “{question.only_if.label}”.")
+    if question.replaces:
+        said.append("This proposes to replace a standing decision. “Not an issue” keeps that one.")
+    return said if entry.is_open else []
 
 
 def found_json(entry: Entry) -> dict[str, Any]:
@@ -95,6 +131,12 @@ def describe_effect(question: Question, option: Option) -> str:
     return f"Sets the record's status to {status}." if status else ""
 
 
+def describe_rules(rules: Sequence[Rule]) -> list[str]:
+    """The catalogue keeps a technology out of both manifests and imports. That is said once."""
+    in_manifests = {rule.about for rule in rules if rule.about and rule.forbid_dependency}
+    return [describe_rule(rule) for rule in rules if not (rule.forbid_import and rule.about in in_manifests)]
+
+
 def describe_rule(rule: Rule) -> str:
     """It goes on from "a rule that"."""
     if rule.forbid or rule.require:
@@ -108,7 +150,7 @@ def describe_rule(rule: Rule) -> str:
         return f"forbids {rule.language} code like “{METAVARIABLE.sub('…', ' '.join(rule.forbid_code.split()))}”{scope}"
     verb, names = _RULE_VERBS[rule.kind], getattr(rule, rule.kind)
     if rule.about and len(names) > _EXAMPLES:
-        return f"{verb} {rule.about} libraries, such as {joined(names[:_EXAMPLES], 'or')}{scope}"
+        return f"forbids {rule.about} libraries, such as {joined(names[:_EXAMPLES], 'or')}{scope}"
     return f"{verb} {joined(names, 'and' if rule.requires else 'or', most=len(names))}{scope}"
 
 
@@ -123,6 +165,7 @@ def _answer_json(decision: Decision) -> dict[str, Any]:
     return {
         "text": decision.order,
         "option": None if decision.option is None else decision.option_id,
+        **({"options": list(map(letter, decision.options))} if decision.options else {}),
         "selected_option": decision.option,
         "selected_label": decision.label or None,
         "custom_response": decision.text or None,

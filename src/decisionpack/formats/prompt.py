@@ -16,7 +16,9 @@ from decisionpack.formats.shapes import validated
 from decisionpack.language.footprints import folders_of, rules_of_order
 from decisionpack.limits import MAX_PROMPTS_PER_CALL
 from decisionpack.model import (
+    Assumption,
     Claim,
+    Condition,
     Model,
     Option,
     Question,
@@ -25,6 +27,7 @@ from decisionpack.model import (
     Source,
     Stated,
     fingerprint,
+    letter,
     unique,
 )
 
@@ -110,6 +113,11 @@ class PromptRecommendation(Forgiving):
     rationale: _Filled
 
 
+class PromptCondition(Forgiving):
+    id: _Name
+    option: Annotated[_Name, Field(description="A letter")]
+
+
 class Prompt(Forgiving):
     """A Structured Decision Prompt, with decisionpack's additions."""
 
@@ -128,6 +136,9 @@ class Prompt(Forgiving):
     paths: Annotated[Globs, Field(description="Files or globs that it concerns"), BeforeValidator(unstringified)] = ()
     depends_on: Annotated[_Names, Field(description="Ids of decisions that this question builds on")] = ()
     replaces: Annotated[str, Field(description="The id of a standing decision that you propose to change")] = ""
+    multiple: Annotated[bool, Field(description="Several options may be chosen")] = False
+    only_if: Annotated[PromptCondition | None, Field(description="Ask only if that question gets that option")] = None
+    assuming: Annotated[OptionIndex | None, Field(description="The option you go on with, if you can't wait")] = None
 
     @model_validator(mode="before")
     @classmethod
@@ -143,6 +154,7 @@ class Prompt(Forgiving):
     @model_validator(mode="after")
     def _can_be_answered(self) -> Self:
         require_option("recommendation.option_index", self.recommendation.option_index, len(self.options))
+        require_option("assuming", self.assuming, len(self.options))
         if len({option.label.strip() for option in self.options}) < len(self.options):
             raise ValueError("options: two have the same label. Make each label name its own choice")
         return self
@@ -172,19 +184,21 @@ def parse_statement(data: Any) -> Stated:
     )
 
 
-def parse_prompts(data: Any, name: str, fingerprint_of: Callable[[str], str], **defaults: str) -> list[Question]:
-    """One prompt, a list, or `{"questions": [...]}`. `fingerprint_of` looks up the decisions that they refer to."""
+def parse_prompts(data: Any, name: str, question_named: Callable[[str], Question], **defaults: str) -> list[Question]:
+    """One prompt, a list, or `{"questions": [...]}`. `question_named` looks up those that they refer to."""
     if isinstance(data, dict) and data.keys() == {"questions"}:
         data = unstringified(data["questions"])
     items = data if isinstance(data, list) else [data]
     if not 1 <= len(items) <= MAX_PROMPTS_PER_CALL:
         raise InputError.at(name, "", f"it holds {len(items)} questions", f"Ask 1 to {MAX_PROMPTS_PER_CALL} at once.")
     questions, problems = [], []
+    earlier: dict[str, Question] = {}
     for index, item in enumerate(map(unstringified, items)):
         try:
             filled = {**defaults, **item} if isinstance(item, dict) else item
             prompt = validated(Prompt, filled, f"{name}[{index}]" if isinstance(data, list) else name)
-            questions.append(question_from(prompt, fingerprint_of))
+            questions.append(question_from(prompt, lambda other: earlier.get(other) or question_named(other)))
+            earlier[prompt.id] = questions[-1]
         except InputError as problem:
             problems.append(str(problem))
     if problems:
@@ -192,7 +206,7 @@ def parse_prompts(data: Any, name: str, fingerprint_of: Callable[[str], str], **
     return questions
 
 
-def question_from(prompt: Prompt, fingerprint_of: Callable[[str], str]) -> Question:
+def question_from(prompt: Prompt, question_named: Callable[[str], Question]) -> Question:
     options = tuple(
         Option(
             label=option.label,
@@ -217,10 +231,25 @@ def question_from(prompt: Prompt, fingerprint_of: Callable[[str], str]) -> Quest
         paths=unique(prompt.paths),
         source=Source(kind="agent", ref=prompt.id, phase=prompt.phase, agent=prompt.agent),
         escape_hatch=prompt.escape_hatch,
-        depends_on=tuple(map(fingerprint_of, prompt.depends_on)),
-        replaces=fingerprint_of(prompt.replaces) if prompt.replaces else "",
+        depends_on=tuple(question_named(name).fingerprint for name in prompt.depends_on),
+        replaces=question_named(prompt.replaces).fingerprint if prompt.replaces else "",
+        multiple=prompt.multiple,
     )
+    if prompt.only_if:
+        condition = _condition(prompt.only_if, question_named(prompt.only_if.id))
+        question = question.but(only_if=condition, depends_on=unique([*question.depends_on, condition.fingerprint]))
+    if prompt.assuming is not None:
+        question = question.but(assumptions=(Assumption(agent=prompt.agent, label=options[prompt.assuming].label),))
     return question.but(fingerprint=agent_fingerprint(question))
+
+
+def _condition(written: PromptCondition, leader: Question) -> Condition:
+    labels = {
+        name: option.label for at, option in enumerate(leader.options) for name in (letter(at), option.label.upper())
+    }
+    if written.option.upper() not in labels:
+        raise InputError(f"only_if.option: {written.id} has no option {written.option!r}. Give its letter, such as A.")
+    return Condition(fingerprint=leader.fingerprint, label=labels[written.option.upper()])
 
 
 def agent_fingerprint(question: Question) -> str:
@@ -231,4 +260,7 @@ def agent_fingerprint(question: Question) -> str:
         for part in (option.label, option.impact, json.dumps([one.plain() for one in (*option.rules, *option.claims)]))
     ]
     scope = json.dumps([sorted(question.modules), sorted(question.paths), question.replaces])
-    return fingerprint("agent", question.told_in_full, scope, *offered)
+    condition = (question.only_if.fingerprint, question.only_if.label) if question.only_if else ()
+    return fingerprint(
+        "agent", question.told_in_full, scope, *offered, *condition, *(["multiple"] if question.multiple else [])
+    )

@@ -105,6 +105,10 @@ def sdp_document(entry: Entry) -> tuple[dict[str, Any], list[str]]:
         "modules": question.modules,
         "paths": question.paths,
         "rules": any(option.rules for option in question.options),
+        "multiple": question.multiple,
+        "only_if": question.only_if,
+        "the discussion": question.thread,
+        "assumptions": question.assumptions,
         "claims": any(option.claims for option in question.options),
         "the person's reason": entry.decision and entry.decision.reason,
     }

@@ -27,6 +27,7 @@ HOOK_COMMAND = "dpack hook claude || true"
 _HOOKS = {"PostToolUse": "AskUserQuestion", "SessionStart": "", "Stop": ""}
 _FOR_PEOPLE = (
     "answer",
+    "discuss",
     "decide",
     "adopt",
     "accept",

@@ -46,7 +46,7 @@ def rules_against(role: Role, rivals: Iterable[str], paths: Sequence[str], said:
 
 def with_catalogue_rules(question: Question, paths: Sequence[str]) -> Question:
     """Where options plainly choose between rivals, each keeps the others out. A writer's own rules are left alone."""
-    if any(option.rules for option in question.options):
+    if question.multiple or any(option.rules for option in question.options):
         return question
     chosen = [_plain_choice(question.meaning_of(option)[1] or option.label) for option in question.options]
     options = []

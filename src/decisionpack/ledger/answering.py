@@ -2,12 +2,14 @@
 
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.ledger.identity import new_id
-from decisionpack.model import LAYERS, NOT_AN_ISSUE, Actor, Answer, Decision, Entry, letter, now, timestamp
+from decisionpack.model import LAYERS, NOT_AN_ISSUE, Actor, Answer, Decision, Entry, letter, now, timestamp, unique
 
 
 def decide(entry: Entry, answer: Answer, person: Actor) -> Decision:
     """Check `answer` against the question as it stands. Says nothing about whether the question is still open."""
     _check_it_is_the_question_they_read(entry, answer)
+    if entry.waits_for:
+        raise RefusedError(f"{entry.id} matters only after {entry.waits_for}. Answer that one first.")
     question = entry.question
     text, reason = (answer.text or "").strip(), answer.reason.strip()
     decision = Decision(
@@ -25,27 +27,29 @@ def decide(entry: Entry, answer: Answer, person: Actor) -> Decision:
         layers = tuple(layer for layer in LAYERS if any(layer in option.layers for option in question.options))
         return decision.but(text=text, modules=question.modules, layers=layers)
 
-    index = _option_index(entry, answer.choice)
-    option = question.options[index]
-    if option.asks_for:
+    indexes = option_indexes(entry, answer.choice)
+    options = [question.options[index] for index in indexes]
+    named = ",".join(map(letter, indexes))
+    if wanted := " and ".join(option.takes for option in options if option.takes):
         text = text or reason
         if not is_visible(text):
             raise InputError(
-                f"{entry.id}: option {letter(index)} needs a text: {option.asks_for}. "
+                f"{entry.id}: option {named} needs a text: {wanted}. "
                 'Give it with --value, or as "value" in an answers file.'
             )
     elif text:
-        raise InputError(f"{entry.id}: option {letter(index)} takes no text. Give a remark on it as the reason.")
-    return decision.but(
-        option=index,
-        label=option.label,
-        impact=option.impact,
-        text=text,
-        modules=option.modules or question.modules,
-        layers=option.layers,
-        claims=option.claims,
-        rules=option.rules,
+        raise InputError(f"{entry.id}: option {named} takes no text. Give a remark on it as the reason.")
+    decision = decision.but(
+        impact=" ".join(option.impact for option in options),
+        modules=unique(module for option in options for module in option.modules or question.modules),
+        layers=unique(layer for option in options for layer in option.layers),
+        claims=tuple(claim for option in options for claim in option.claims),
+        rules=tuple(rule for option in options for rule in option.rules),
     )
+    if len(options) == 1:
+        return decision.but(option=indexes[0], label=options[0].label, text=text)
+    orders = (f"{option.label}: {text}" if option.takes else option.label for option in options)
+    return decision.but(options=tuple(indexes), text="; ".join(orders))
 
 
 def already_answered(entry: Entry, decision: Decision) -> RefusedError:
@@ -76,10 +80,14 @@ def is_visible(text: str) -> bool:
     return any(character.isprintable() and not character.isspace() for character in text)
 
 
-def _option_index(entry: Entry, choice: str) -> int:
+def option_indexes(entry: Entry, choice: str) -> list[int]:
+    """`choice` is a letter or a number, or several with commas between them."""
     count = len(entry.question.options)
     names = {name: index for index in range(count) for name in (letter(index), str(index + 1))}
-    index = names.get(choice.strip().upper())
-    if index is None:
+    parts = choice.upper().replace(",", " ").split()
+    if not parts or not names.keys() >= set(parts):
         raise InputError(f"{entry.id} has no option {choice!r}. Choose A to {letter(count - 1)}, or 1 to {count}.")
-    return index
+    indexes = sorted({names[part] for part in parts})
+    if len(indexes) > 1 and not entry.question.multiple:
+        raise InputError(f"{entry.id} takes only one option. Choose one, or write your own answer.")
+    return indexes

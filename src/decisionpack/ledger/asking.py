@@ -4,7 +4,7 @@ from sqlalchemy import bindparam, select
 
 from decisionpack.errors import RefusedError
 from decisionpack.language.footprints import folders_of, with_catalogue_rules
-from decisionpack.ledger import history, searching
+from decisionpack.ledger import conditions, history, searching, talking
 from decisionpack.ledger.answering import already_answered
 from decisionpack.ledger.history import Change
 from decisionpack.ledger.identity import Registrar
@@ -18,23 +18,42 @@ _COLLECTIONS = select(events.c.data).filter_by(question=bindparam("question"), t
 
 def ask(queries: Queries, actor: Actor, question: Question) -> Entry:
     agent = question.source.agent or actor.name
-    known = queries.matching("fingerprint", [question.fingerprint])
+    known = queries.asked_as(question.fingerprint)
     if not known and not (question.modules or question.paths or any(option.rules for option in question.options)):
         known = queries.matching("fingerprint", [question.fingerprint_in_a_log])
-    if not known:
-        is_note = question.source.kind == "note"
-        status: Status = "noted" if is_note else "pending"
-        words = {"terms": searching.words_of(question, question.source.text)} if is_note else {}
-        if question.source.kind == "agent":
-            question = with_catalogue_rules(question, question.paths or folders_of(question.modules))
-        change = Registrar(queries).register(question, status=status, agents=[agent], **words)
-        history.append(queries.connection, queries.project, actor, [change])
-        uid, alias = str(change.question), change.data["alias"]
-        return Entry(id=alias, uid=uid, status=status, asked_at=now(), question=question, agents=(agent,))
+    entry = (
+        _asked_again(queries, actor, intact(known[0]), question, agent)
+        if known
+        else _asked(queries, actor, question, agent)
+    )
+    entry = _after(queries, actor, entry, conditions.update(queries, entry))
+    for assumed in question.assumptions[:1]:
+        entry = _after(queries, actor, entry, talking.assumption(entry, assumed.but(agent=agent)))
+    return entry
 
-    entry = intact(known[0])
+
+def with_its_rules(question: Question) -> Question:
+    is_an_agents = question.source.kind == "agent"
+    return with_catalogue_rules(question, question.paths or folders_of(question.modules)) if is_an_agents else question
+
+
+def _asked(queries: Queries, actor: Actor, question: Question, agent: str) -> Entry:
+    is_note = question.source.kind == "note"
+    status: Status = "noted" if is_note else "pending"
+    words = {"terms": searching.words_of(question, question.source.text)} if is_note else {}
+    if question.only_if:
+        words = {"terms": conditions.tag_for(queries, question.only_if)}
+    question = with_its_rules(question).with_talk_of(None)
+    change = Registrar(queries).register(question, status=status, agents=[agent], **words)
+    history.append(queries.connection, queries.project, actor, [change])
+    uid, alias = str(change.question), change.data["alias"]
+    return Entry(id=alias, uid=uid, status=status, asked_at=now(), question=question, agents=(agent,))
+
+
+def _asked_again(queries: Queries, actor: Actor, entry: Entry, question: Question, agent: str) -> Entry:
     changes = collection(queries, entry, agent)
-    if entry.status in ("withdrawn", "revoked") and question.source.kind != "note":
+    has_news = entry.is_open and bool(changes)
+    if entry.status in ("withdrawn", "revoked") and question.source.kind != "note" and not conditions.is_moot(entry):
         changes.append(Change("reopened", entry.uid, {}))
     if entry.status != "answered" and agent not in entry.agents:
         changes.append(Change("joined", entry.uid, {"agents": [*entry.agents, agent]}))
@@ -42,18 +61,47 @@ def ask(queries: Queries, actor: Actor, question: Question) -> Entry:
         changes.append(
             Change("revised", entry.uid, {"question": entry.question.but(severity=question.severity).plain()})
         )
+    return _after(queries, actor, entry, changes).but(has_news=has_news)
+
+
+def _after(queries: Queries, actor: Actor, entry: Entry, changes: list[Change]) -> Entry:
     history.append(queries.connection, queries.project, actor, changes)
     return queries.resolve(entry.uid) if changes else entry
 
 
 def collection(queries: Queries, entry: Entry, agent: str) -> list[Change]:
-    """An event the first time that an agent is given a decision. Unnamed, it is taken to be the one that asked."""
+    """An event the first time that an agent is given a decision or a remark. Unnamed, it is the one that asked."""
     agent = agent or next(iter(entry.agents), "")
-    if not entry.decision or entry.status != "answered" or not agent:
+    thread = entry.question.thread
+    data: dict[str, object]
+    if entry.decision and entry.status == "answered" and agent:
+        data = {"agent": agent, "decision_id": entry.decision.id}
+    elif entry.is_open and thread and thread[-1].from_person:
+        data = {"agent": agent or "agent", "messages": len(thread)}
+    else:
         return []
-    data = {"agent": agent, "decision_id": entry.decision.id}
     earlier = queries.connection.scalars(_COLLECTIONS, {"question": entry.uid}).all()
     return [] if history.encode(data) in earlier else [Change("collected", entry.uid, data)]
+
+
+def unheard(queries: Queries) -> list[Entry]:
+    """Answers to agents' questions, and remarks, that no agent which asked has collected."""
+    spoken = talking.lately_spoken_on(queries, history.last_sequence(queries.connection))
+    return [
+        entry
+        for entry in sorted(spoken, key=lambda entry: entry.id)
+        if (entry.is_open or entry.question.source.kind == "agent")
+        and all(collection(queries, entry, agent) for agent in entry.agents or [""])
+    ]
+
+
+def to_redo(queries: Queries) -> list[Entry]:
+    """Decisions that overturn what an agent assumed, and that it hasn't collected."""
+    return [
+        entry
+        for entry in queries.tagged(talking.ASSUMED)
+        if entry.redo and any(collection(queries, entry, assumed.agent) for assumed in entry.question.assumptions)
+    ]
 
 
 def with_remark(queries: Queries, entry: Entry) -> Entry:

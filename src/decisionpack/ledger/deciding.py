@@ -62,7 +62,7 @@ def supersede(queries: Queries, person: Actor, entry: Entry, reply: Answer) -> E
     is_the_same = standing.says_the_same_as(decision)
     if is_the_same and decision.reason in ("", standing.reason):
         return entry
-    if is_the_same or (reply.keep_rules and decision.binds and decision.option is None):
+    if is_the_same or (reply.keep_rules and decision.binds and not decision.chosen):
         decision = decision.but(rules=standing.rules, accepted=standing.accepted)
     return _record(queries, person, "superseded", entry, decision)
 
@@ -110,7 +110,7 @@ def stale(queries: Queries, entry: Entry) -> Stale:
             )
         ),
         files=unique([*question.paths, *(place.path for place in source.locations), *globs]),
-        agents=unique(event.data["agent"] for event in queries.events(entry.uid, None) if event.type == "collected"),
+        agents=unique(event.data["agent"] for event in queries.events(entry.uid, None) if "decision_id" in event.data),
         decisions=tuple(other.id for other in queries.dependents(question.fingerprint)),
     )
 

@@ -121,6 +121,7 @@ def _joined(connection: Connection, batch: list[Row]) -> None:
 
 def _revised(connection: Connection, batch: list[Row]) -> None:
     _update_questions(connection, batch, lambda data: _body(data["question"]))
+    _index(connection, batch)
 
 
 def _status(status: str) -> Callable[[Connection, list[Row]], None]:
@@ -177,7 +178,7 @@ def _tracked(connection: Connection, batch: list[Row]) -> None:
 
 _PROJECTIONS: dict[str, Callable[[Connection, list[Row]], None]] = {
     "asked": _asked,
-    "revised": _revised,
+    **dict.fromkeys(("revised", "discussed", "responded", "assumed", "held", "released"), _revised),
     "deferred": _status("deferred"),
     "withdrawn": _status("withdrawn"),
     "reopened": _reopened,

@@ -38,6 +38,7 @@ class Registrar:
         self._highest: dict[str, int] = {}
 
     def register(self, question: Question, **more: Any) -> Change:
+        question = question.with_talk_of(None)
         if series := "DEC" if question.is_unasked else _SERIES.get(question.source.kind):
             return asked_as(f"{series}-{self._next(series):03}", question, **more)
         wanted = question.source.ref

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 from pydantic_core import to_json
@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Select, and_, bindparam, func, or_, select
 from decisionpack.errors import InputError, NotFoundError
 from decisionpack.ledger.prepared import Prepared
 from decisionpack.ledger.rows import entry_from, intact, parsing, record_from
-from decisionpack.ledger.schema import decisions, events, packs, questions
+from decisionpack.ledger.schema import decisions, events, packs, questions, terms
 from decisionpack.model import (
     OPEN,
     SEVERITIES,
@@ -32,6 +32,7 @@ from decisionpack.model import (
 _CHUNK = 500
 # How the fingerprint of a question about other decisions begins. Its own answer binds nothing, and doesn't travel.
 CONTEST = "contest-"
+REVISED_TO = "@revised:"
 
 _ENTRIES = (
     select(
@@ -52,6 +53,12 @@ _DECISIONS_OF = Prepared(
         project=bindparam("project"), question=bindparam("question")
     )
 )
+_TAGGED = Prepared(
+    select(terms.c.question)
+    .filter_by(project=bindparam("project"), term=bindparam("tag"))
+    .order_by(terms.c.sequence.desc())
+    .limit(_CHUNK)
+)
 _QUESTION_OF_DECISION = select(decisions.c.question).filter_by(project=bindparam("project"), uid=bindparam("uid"))
 
 
@@ -69,6 +76,19 @@ class Queries:
             found = (_ONE[column].rows(self.connection, project=self.project, value=value) for value in values)
             return [entry_from(*row) for rows in found for row in rows]
         return [entry for chunk in chunks(list(values)) for entry in self.load(_MATCHING[column], values=chunk)]
+
+    def tagged(self, tag: str) -> list[Entry]:
+        """The questions that an event gave this tag most lately."""
+        rows = _TAGGED.rows(self.connection, project=self.project, tag=tag)
+        return self.matching("uid", {uid for (uid,) in rows})
+
+    def asked_as(self, fingerprint: str) -> list[Entry]:
+        """The question with this fingerprint, or one that its agent revised into these words."""
+        return self.matching("fingerprint", [fingerprint]) or self.tagged(REVISED_TO + fingerprint)
+
+    def changed_since(self, position: int) -> list[Entry]:
+        touched = select(events.c.question).where(events.c.sequence > position)
+        return self.load(_ENTRIES.where(questions.c.uid.in_(touched)).order_by(questions.c.sequence))
 
     def entries(self, statuses: Sequence[Status] | None) -> list[Entry]:
         statement = _ENTRIES if statuses is None else _ENTRIES.where(questions.c.status.in_(statuses))
@@ -97,8 +117,8 @@ class Queries:
             .where(questions.c.status.in_(OPEN))
         )
         counts: Counter[str] = Counter()
-        for urgency, count in self.connection.execute(statement.group_by(questions.c.status, questions.c.urgency)):
-            counts[SEVERITIES[urgency]] += count
+        for urgency, number in self.connection.execute(statement.group_by(questions.c.status, questions.c.urgency)):
+            counts[SEVERITIES[urgency]] += number
         return dict(counts)
 
     def summaries(self) -> list[Summary]:
@@ -117,6 +137,18 @@ class Queries:
             named = (decisions.c.body.icontains(json.dumps(module), autoescape=True) for module in modules)
             statement = statement.where(or_(~decisions.c.body.contains('"modules":['), *named))
         return [entry for entry in self.load(statement) if entry.question.source.kind != "contest"]
+
+    def decided_holding(self, words: Sequence[str]) -> Iterator[Entry]:
+        """The newest first, and read only as far as they are used. `words` only narrow the list."""
+        statement = _ENTRIES.where(questions.c.decision.is_not(None)).order_by(decisions.c.sequence.desc())
+        # Databases fold the case of other letters in their own ways.
+        for word in (word for word in words if word.isascii() and word.isalnum()):
+            columns = (questions.c.alias, questions.c.body, decisions.c.body)
+            statement = statement.where(or_(*(column.icontains(word) for column in columns)))
+        for offset in count(0, _CHUNK):
+            yield from (some := self.load(statement.offset(offset).limit(_CHUNK)))
+            if len(some) < _CHUNK:
+                return
 
     def dependents(self, fingerprint: str) -> list[Entry]:
         mentions = _ENTRIES.where(questions.c.body.contains(fingerprint), questions.c.status != "withdrawn")
@@ -147,7 +179,7 @@ class Queries:
 
     def resolve(self, name: str) -> Entry:
         """Find a question by its alias, its permanent id, or the id of one of its decisions."""
-        found = self._named(name.strip()) if re.fullmatch(r"[\w-]{1,200}", name.strip(), re.ASCII) else []
+        found = self.named(name)
         if not found:
             raise NotFoundError(f"There is no question {name!r}. `dpack list --all` shows the ids.")
         if len(found) > 1:
@@ -155,7 +187,9 @@ class Queries:
             raise InputError(f"{name} names {len(found)} questions. Use one of their permanent ids:{candidates}")
         return intact(found[0])
 
-    def _named(self, name: str) -> list[Entry]:
+    def named(self, name: str) -> list[Entry]:
+        if not re.fullmatch(r"[\w-]{1,200}", name := name.strip(), re.ASCII):
+            return []
         if name.startswith("d_"):
             name = self.connection.scalar(_QUESTION_OF_DECISION, {"project": self.project, "uid": name}) or name
         if name.startswith("q_"):

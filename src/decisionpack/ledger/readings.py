@@ -74,6 +74,7 @@ def _revision(entry: Entry, question: Question) -> list[Change]:
     # Words that were answered, or that an agent improved, stay. Only the link to the source follows the plan.
     if entry.status == "answered" or entry.question.reworded_by:
         question = entry.question.but(severity=question.severity, source=question.source)
+    question = question.with_talk_of(entry.question)
     return [] if question == entry.question else [Change("revised", entry.uid, {"question": question.plain()})]
 
 

@@ -5,7 +5,19 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from decisionpack.errors import DecisionPackError, InputError, RefusedError
-from decisionpack.ledger import asking, deciding, history, judgements, merging, proposals, readings, reviews, searching
+from decisionpack.ledger import (
+    asking,
+    conditions,
+    deciding,
+    history,
+    judgements,
+    merging,
+    proposals,
+    readings,
+    reviews,
+    searching,
+    talking,
+)
 from decisionpack.ledger.database import Database
 from decisionpack.ledger.history import Change
 from decisionpack.ledger.identity import Registrar
@@ -50,9 +62,29 @@ class Ledger:
         with self._writing() as queries:
             entries = [asking.ask(queries, self.actor, question) for question in questions]
             return [
-                entry.but(similar=searching.similar(queries, entry.question)) if entry.is_open else entry
+                entry.but(similar=searching.similar(queries, entry.question))
+                if entry.is_open
+                else asking.with_remark(queries, entry)
                 for entry in entries
             ]
+
+    def respond(self, name: str, text: str, agent: str = "", revised: Question | None = None) -> Entry:
+        """Answer a person's remark, and perhaps give the question new words under its id."""
+        with self._writing() as queries:
+            entry = queries.resolve(name)
+            by = self._owner or agent or next(iter(entry.agents), self.actor.name)
+            self._append(
+                queries, talking.response(queries, entry, by, text, revised and asking.with_its_rules(revised))
+            )
+            return queries.resolve(entry.uid)
+
+    def unheard(self) -> list[Entry]:
+        with self._reading() as queries:
+            return asking.unheard(queries)
+
+    def to_redo(self) -> list[Entry]:
+        with self._reading() as queries:
+            return asking.to_redo(queries)
 
     def propose_rules(self, name: str, rules: Sequence[Rule], reason: str) -> Entry:
         """Ask a person to add rules to a standing decision."""
@@ -88,7 +120,7 @@ class Ledger:
         if unnoted:
             with self._writing() as queries:
                 self._append(queries, [change for one in unnoted for change in asking.collection(queries, one, agent)])
-        return entries
+        return [entry.but(has_news=True) if entry.is_open and entry in unnoted else entry for entry in entries]
 
     def reword(self, questions: Sequence[Question], wordings: Sequence[str]) -> None:
         """Replace the words of open questions, provided that each still has the wording that its writer read."""
@@ -100,6 +132,15 @@ class Ledger:
         """Decided questions and notes, the best match first. With no text, the newest."""
         with self._reading() as queries:
             return searching.search(queries, text, limit, offset)
+
+    def find(self, text: str, module: str = "", layer: str = "", limit: int = 20, offset: int = 0) -> list[Entry]:
+        """Decisions in which each word of `text` begins some word, or a person's name; the newest first."""
+        with self._reading() as queries:
+            return searching.find(queries, text, module, layer, limit, offset)
+
+    def changed_since(self, position: int) -> list[Entry]:
+        with self._reading() as queries:
+            return queries.changed_since(position)
 
     def related(self, text: str, limit: int) -> list[Entry]:
         with self._reading() as queries:
@@ -137,6 +178,12 @@ class Ledger:
     def by_fingerprint(self, fingerprints: Sequence[str]) -> list[Entry]:
         with self._reading() as queries:
             return queries.matching("fingerprint", fingerprints)
+
+    def by_uid(self, uids: Sequence[str]) -> list[Entry]:
+        """In that order."""
+        with self._reading() as queries:
+            found = {entry.uid: entry for entry in queries.matching("uid", uids)}
+        return [found[uid] for uid in uids if uid in found]
 
     def entries(self, statuses: Sequence[Status] | None = OPEN) -> list[Entry]:
         """Questions in these states (all, for None): the most severe first, then the oldest."""
@@ -211,7 +258,9 @@ class Ledger:
     @contextmanager
     def _writing(self) -> Iterator[Queries]:
         with self._database.write() as connection:
-            yield Queries(connection, self._project)
+            before = history.last_sequence(connection)
+            yield (queries := Queries(connection, self._project))
+            conditions.follow(queries, self.actor, before)
 
     def _append(self, queries: Queries, changes: Sequence[Change]) -> None:
         history.append(queries.connection, self._project, self.actor, changes)
@@ -245,6 +294,10 @@ class PersonLedger(Ledger):
                     entry = queries.resolve(answer.question)
                     if entry.uid in answered:
                         raise InputError(f"{entry.id} is answered twice. Keep one of the answers.")
+                    if entry.waits_for:
+                        # That one may be among these answers.
+                        self._append(queries, conditions.update(queries, entry))
+                        entry = queries.resolve(entry.uid)
                     answered[entry.uid] = deciding.answer(queries, person, entry, answer)
                 except (InputError, RefusedError) as problem:
                     problems.append(problem)
@@ -252,6 +305,13 @@ class PersonLedger(Ledger):
                 worst = max(problems, key=lambda problem: problem.exit_code)
                 raise type(worst)("\n".join(map(str, problems)))
         return list(answered.values())
+
+    def discuss(self, name: str, text: str) -> Entry:
+        """Say something to the waiting agent. It decides nothing."""
+        with self._writing() as queries:
+            entry = queries.resolve(name)
+            self._append(queries, talking.remark(entry, self.actor.name, text))
+            return queries.resolve(entry.uid)
 
     def supersede(self, answer: Answer) -> Entry:
         person = self.actor.but(branch=self._branch())

@@ -59,7 +59,7 @@ decisions = Table(
     Index("dpack_decisions_question", "project", "question"),
 )
 
-# The words of decided questions and of notes, for search and hints.
+# The words of decided questions and of notes, for search and hints. A term that begins with "@" is a tag.
 terms = Table(
     "dpack_terms",
     metadata,

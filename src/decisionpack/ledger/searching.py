@@ -1,7 +1,9 @@
 """Finding decisions and notes by their words."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import islice
 from math import sqrt
 
 from sqlalchemy import bindparam, func, select, union_all
@@ -63,6 +65,8 @@ def words_of(question: Question, answer: str = "") -> str:
 
 
 def search(queries: Queries, text: str, limit: int, offset: int) -> list[Entry]:
+    if named := _with_the_id(queries, text):
+        return named[offset : offset + limit]
     if text.strip():
         newest = func.max(terms.c.sequence)
         matches = terms.c.project == queries.project, terms.c.term.in_(unique(stems(text[:1000])))
@@ -73,7 +77,26 @@ def search(queries: Queries, text: str, limit: int, offset: int) -> list[Entry]:
         statement = statement.order_by(func.max(decisions.c.sequence).desc())
     uids = queries.connection.scalars(statement.limit(limit).offset(offset)).all()
     found = {entry.uid: entry for entry in queries.matching("uid", uids)}
-    return [found[uid] for uid in uids]
+    return [found[uid] for uid in uids] if uids or offset else find(queries, text, "", "", limit, 0)
+
+
+def find(queries: Queries, text: str, module: str, layer: str, limit: int, offset: int) -> list[Entry]:
+    words, module = unique(text.casefold().split()[:20]), module.strip().casefold()
+
+    def fits(entry: Entry) -> bool:
+        question, decision = entry.question, entry.decision
+        modules = " ".join(question.modules).casefold()
+        said = [entry.id, question.told_in_full, *((decision.order, decision.reason, decision.by) if decision else ())]
+        whole = " ".join(said).casefold()
+        has_words = all(word in modules or re.search(rf"(?<![a-z0-9]){re.escape(word)}", whole) for word in words)
+        return has_words and module in modules and (not layer or bool(decision and layer in decision.layers))
+
+    candidates = _with_the_id(queries, text) or filter(fits, queries.decided_holding([*words, module]))
+    return list(islice(candidates, offset, offset + limit))
+
+
+def _with_the_id(queries: Queries, text: str) -> list[Entry]:
+    return queries.named(text) if re.fullmatch(r"[A-Za-z]+(-[A-Za-z]+)?-\d{3,}|[qd]_[0-9a-f]{20}", text.strip()) else []
 
 
 def related(queries: Queries, text: str, limit: int) -> list[Entry]:

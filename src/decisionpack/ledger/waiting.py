@@ -15,7 +15,7 @@ _LONGEST_SLEEP = 3600.0
 
 
 def wait(ledger: Ledger, names: Sequence[str], timeout: float | None, agent: str = "") -> list[Entry]:
-    """Wait until each question is answered, withdrawn or deferred. None waits without limit."""
+    """Wait until each is answered, withdrawn or deferred, or a person remarks on one. None waits without limit."""
     entries = before = ledger.collect(names, agent)
     uids = [entry.uid for entry in before]
     if _goes_on(before, before, timeout):
@@ -26,10 +26,16 @@ def wait(ledger: Ledger, names: Sequence[str], timeout: float | None, agent: str
     return entries
 
 
-async def wait_async(ledger: Ledger, names: Sequence[str], timeout: float | None, agent: str = "") -> list[Entry]:
-    """`wait` for an event loop. It holds no thread while it sleeps."""
+async def wait_async(
+    ledger: Ledger, names: Sequence[str], timeout: float | None, agent: str = "", *, collects: bool = True
+) -> list[Entry]:
+    """`wait` for an event loop. It holds no thread while it sleeps. Unless it `collects`, no agent counts as told."""
+
+    def read(names: Sequence[str]) -> list[Entry]:
+        return ledger.collect(names, agent) if collects else list(map(ledger.get, names))
+
     deadline = _deadline(timeout)
-    entries = before = await asyncio.to_thread(ledger.collect, names, agent)
+    entries = before = await asyncio.to_thread(read, names)
     uids = [entry.uid for entry in before]
     loop, woken = asyncio.get_running_loop(), asyncio.Event()
 
@@ -44,7 +50,7 @@ async def wait_async(ledger: Ledger, names: Sequence[str], timeout: float | None
             with suppress(TimeoutError):
                 await asyncio.wait_for(woken.wait(), min(left, _LONGEST_SLEEP))
                 woken.clear()
-                entries = await asyncio.to_thread(ledger.collect, uids, agent)
+                entries = await asyncio.to_thread(read, uids)
     return entries
 
 
@@ -68,7 +74,15 @@ def _deadline(timeout: float | None) -> float:
 
 def _goes_on(before: list[Entry], entries: list[Entry], timeout: float | None) -> bool:
     """A question that was deferred already is waited for only within a limit: its answer may be days away."""
+    pairs = list(zip(before, entries, strict=True))
+    # Another process may have collected the remark under the same name.
+    if any(entry.has_news or (entry.is_open and _remarks(entry) > _remarks(earlier)) for earlier, entry in pairs):
+        return False
     return timeout != 0 and any(
         entry.status == "pending" or (entry.status == earlier.status == "deferred" and timeout is not None)
-        for earlier, entry in zip(before, entries, strict=True)
+        for earlier, entry in pairs
     )
+
+
+def _remarks(entry: Entry) -> int:
+    return sum(message.from_person for message in entry.question.thread)

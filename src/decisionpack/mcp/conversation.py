@@ -20,6 +20,7 @@ from decisionpack.project import Project
 from decisionpack.service import asking
 from decisionpack.service.deciding import Decider
 from decisionpack.service.precedents import with_precedents
+from decisionpack.service.previews import of_options
 
 _FORMS_PER_CALL = 5
 _CHANNEL = "MCP form, relayed by the host"
@@ -70,7 +71,10 @@ class Conversation:
 
     async def __call__(self, entries: Sequence[Entry], seconds: float | None, agent: str) -> list[Entry]:
         """Wait up to `seconds`. With None, wait only while a form is in front of the person."""
-        shown = [entry for entry in entries if entry.status == "pending"][:_FORMS_PER_CALL]
+        shown = [entry for entry in entries if forms.can_show(entry)][:_FORMS_PER_CALL]
+        # An agent that goes on with an assumption, or that has a remark to read, must not be kept waiting.
+        if any(entry.has_news or (seconds is None and entry.question.assumptions) for entry in entries):
+            seconds = 0
         if self._open_forms and seconds != 0 and self._can_show_forms():
             if self._is_modern:
                 await self._exchange_forms(entries, shown)
@@ -101,7 +105,10 @@ class Conversation:
 
     async def _form(self, entry: Entry) -> ElicitRequestFormParams:
         similar = (await asyncio.to_thread(with_precedents, self._project, self._ledger, entry)).similar
-        return ElicitRequestFormParams(message=forms.message(entry, similar), requested_schema=forms.schema(entry))
+        previews = await asyncio.to_thread(of_options, self._project, entry.question.options)
+        return ElicitRequestFormParams(
+            message=forms.message(entry, similar, previews), requested_schema=forms.schema(entry)
+        )
 
     def _keep_open(self, open_forms: OpenForms, entry: Entry) -> asyncio.Task[None]:
         key = forms.form_key(entry)
@@ -114,7 +121,7 @@ class Conversation:
         """An answer given elsewhere closes the form."""
         racers = [
             asyncio.ensure_future(self._show(open_forms, entry)),
-            asyncio.ensure_future(wait_async(self._ledger, [entry.uid], None)),
+            asyncio.ensure_future(wait_async(self._ledger, [entry.uid], None, collects=False)),
         ]
         try:
             await asyncio.wait(racers, return_when=asyncio.FIRST_COMPLETED)
@@ -133,6 +140,8 @@ class Conversation:
     def _record(self, entry: Entry, wording: str, reply: object) -> None:
         # A refused answer leaves the question as it stands, and that is what the agent is told.
         with suppress(InputError, RefusedError):
-            if answer := forms.answer_in(entry, wording, reply):
+            if remark := forms.remark_in(entry, reply):
+                Decider(self._project, _CHANNEL).discuss(entry.uid, remark)
+            elif answer := forms.answer_in(entry, wording, reply):
                 outcome = Decider(self._project, _CHANNEL).answer([answer])
                 self.problems += [notice.text for notice in outcome.notices if notice.is_a_problem]

@@ -4,8 +4,16 @@ from typing import Any
 
 from mcp_types import ElicitResult
 
-from decisionpack.formats.listing import describe_effect, describe_hint, describe_rule
+from decisionpack.formats.listing import describe_effect, describe_hint, describe_rules, describe_standing
 from decisionpack.model import NOT_AN_ISSUE, Answer, Entry, Hint
+
+_REMARK = "Send my words to the agent, and decide nothing yet"
+
+
+def can_show(entry: Entry) -> bool:
+    """Not while it is the agent's turn to respond."""
+    thread = entry.question.thread
+    return entry.status == "pending" and not entry.waits_for and not (thread and thread[-1].from_person)
 
 
 def form_key(entry: Entry) -> str:
@@ -13,14 +21,16 @@ def form_key(entry: Entry) -> str:
     return f"{entry.uid}.{entry.question.wording}"
 
 
-def message(entry: Entry, similar: tuple[Hint, ...]) -> str:
+def message(entry: Entry, similar: tuple[Hint, ...], previews: list[str]) -> str:
     question = entry.question
-    lines = [f"{entry.id} ({question.severity}) {question.text}".strip(), question.context, ""]
+    lines = [f"{entry.id} ({question.severity}) {question.text}".strip(), question.context, *describe_standing(entry)]
+    lines += [*(f"{said.by}: {said.text}" for said in question.thread), ""]
     for index, option in enumerate(question.options):
         lines.append(f"{index + 1}. {option.label}: {option.impact}")
         if effect := describe_effect(question, option):
             lines.append(f"   {effect}")
-        lines += [f"   Check: {describe_rule(rule)}" for rule in option.rules]
+        lines += [f"   Check: {said}" for said in describe_rules(option.rules)]
+        lines += [f"   {previews[index]}"] if previews[index] else []
         if question.recommendation and question.recommendation.option == index:
             lines.append(f"   Recommended: {question.recommendation.reason}")
     lines.append(_choices(entry)[-1])
@@ -29,32 +39,53 @@ def message(entry: Entry, similar: tuple[Hint, ...]) -> str:
 
 def schema(entry: Entry) -> dict[str, Any]:
     # Nothing is required and nothing has a default, since hosts preselect those.
+    further = {
+        f"also_{at}": {"type": "boolean", "title": f"Also {label}"} for at, label in enumerate(_choices(entry)[:-1], 1)
+    }
     return {
         "type": "object",
         "properties": {
-            "choice": {"type": "string", "title": "Your choice", "enum": [*_choices(entry), NOT_AN_ISSUE]},
+            "choice": {"type": "string", "title": "Your choice", "enum": [*_choices(entry), NOT_AN_ISSUE, _REMARK]},
+            **(further if entry.question.multiple else {}),
             "custom": {"type": "string", "title": "Your own answer, or the value that an option asks for"},
             "reason": {"type": "string", "title": "Why (optional)"},
         },
     }
 
 
+def remark_in(entry: Entry, reply: object) -> str:
+    """Own words that end in a question mark are a remark too: a question is never an order."""
+    choice, text, _ = _filled(reply)
+    is_own_words = choice in ("", _choices(entry)[-1].strip())
+    return text if choice == _REMARK or (is_own_words and text.endswith(("?", "？"))) else ""
+
+
 def answer_in(entry: Entry, wording: str, reply: object) -> Answer | None:
     """None for a decline, a cancel, or a form that says nothing."""
-    if not isinstance(reply, ElicitResult) or reply.action != "accept":
-        return None
-    filled = {name: value.strip() for name, value in (reply.content or {}).items() if isinstance(value, str)}
-    choice, text, reason = (filled.get(name, "") for name in ("choice", "custom", "reason"))
+    choice, text, reason = _filled(reply)
     answer = Answer(question=entry.uid, wording=wording, reason=reason)
     choices = [offered.strip() for offered in _choices(entry)]
     if choice == NOT_AN_ISSUE:
-        return answer.but(dismiss=True)
-    if choice in choices[:-1]:
-        index = choices.index(choice)
-        if entry.question.options[index].asks_for:
-            return answer.but(choice=str(index + 1), text=text)
-        return answer.but(choice=str(index + 1), reason=f"{text} {reason}".strip())
+        return answer.but(dismiss=True, reason=f"{text} {reason}".strip())
+    ticked = {
+        at: option
+        for at, option in enumerate(entry.question.options, 1)
+        if choice == choices[at - 1] or _content(reply).get(f"also_{at}") is True
+    }
+    if ticked and choice != _REMARK:
+        answer = answer.but(choice=",".join(map(str, ticked)))
+        takes_text = any(option.takes for option in ticked.values())
+        return answer.but(text=text) if takes_text else answer.but(reason=f"{text} {reason}".strip())
     return answer.but(text=text) if text and choice in ("", choices[-1]) else None
+
+
+def _content(reply: object) -> dict[str, Any]:
+    return dict(reply.content or {}) if isinstance(reply, ElicitResult) and reply.action == "accept" else {}
+
+
+def _filled(reply: object) -> list[str]:
+    texts = {name: value.strip() for name, value in _content(reply).items() if isinstance(value, str)}
+    return [texts.get(name, "") for name in ("choice", "custom", "reason")]
 
 
 def _choices(entry: Entry) -> list[str]:

@@ -20,6 +20,8 @@ _NEXT = {
     "pending": "No person has answered yet. Do not guess, and do not take the recommendation as the answer. Go on with "
     "work that doesn't depend on it, then call `wait` with this id. If there is no such work, tell the user that "
     "`dpack inbox` has a question, and stop. The answer keeps.",
+    "remarked": "A person wrote the last of `messages`. It decides nothing. Call `respond`, then `wait` again.",
+    "assumed": "Go on with your assumption, and tell the user. It is no decision: `wait` for this id later.",
     "deferred": "The person put this off. Leave the work that depends on it undone, and say so.",
     "answered": "This is a person's decision. Follow it.",
     "withdrawn": "Nobody will answer this. Ask it again if it still matters.",
@@ -93,6 +95,19 @@ async def wait(call: Call, arguments: WaitArguments) -> Result:
     return replies(await call.converse(entries, arguments.timeout, arguments.agent), several=bool(arguments.ids))
 
 
+class RespondArguments(Forgiving):
+    id: str
+    text: str
+    revise: Annotated[dict[str, Any] | None, BeforeValidator(unstringified)] = Field(
+        None, description="The question in new words, with the keys of `ask`"
+    )
+
+
+def respond(call: Call, arguments: RespondArguments) -> Result:
+    """Reply to a person's remark on a question, or say that you have redone what a decision overturned."""
+    return replies([asking.respond(call.ledger, arguments.id, arguments.text, "", arguments.revise)], several=False)
+
+
 class WithdrawArguments(Forgiving):
     id: str
     reason: str = Field("", max_length=2000)
@@ -117,15 +132,23 @@ def search_decisions(call: Call, arguments: SearchArguments) -> Result:
 
 def replies(entries: list[Entry], *, several: bool) -> Result:
     if not several:
-        return {**reply_json(entries[0]), "next": _NEXT.get(entries[0].status, "")}
+        return {**reply_json(entries[0]), "next": _NEXT.get(_state(entries[0]), "")}
     page = first_page([reply_json(entry) for entry in entries])
     rest = {"not_shown": [entry.id for entry in entries[len(page) :]]} if len(page) < len(entries) else {}
-    return {"questions": page, **rest, "next": {one.status: _NEXT.get(one.status, "") for one in entries}}
+    return {"questions": page, **rest, "next": {state: _NEXT.get(state, "") for state in map(_state, entries)}}
+
+
+def _state(entry: Entry) -> str:
+    thread = entry.question.thread
+    if entry.is_open and thread and thread[-1].from_person:
+        return "remarked"
+    return "assumed" if entry.status == "pending" and entry.question.assumptions else entry.status
 
 
 TOOLS: list[Tool[Any]] = [
     Tool(AskArguments, ask),
     Tool(WaitArguments, wait),
+    Tool(RespondArguments, respond),
     Tool(WithdrawArguments, withdraw),
     Tool(SearchArguments, search_decisions, read_only=True),
 ]

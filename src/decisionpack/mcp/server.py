@@ -20,6 +20,7 @@ from decisionpack.mcp import binding_tools, conflict_tools, pack_tools, question
 from decisionpack.mcp.conversation import Conversation, FormsNeededError, OpenForms
 from decisionpack.mcp.toolkit import Call, Result
 from decisionpack.project import Project
+from decisionpack.service.asking import reminders
 
 INSTRUCTIONS = """\
 decisionpack puts questions to a person and remembers the answers, across agents and restarts.
@@ -117,6 +118,7 @@ class _Handlers:
         # An async tool only makes its coroutine in the thread; the others do their blocking work there.
         result = await asyncio.to_thread(tool.function, Call(project, ledger, conversation), arguments)
         result = result if isinstance(result, dict) else await result
+        result = await asyncio.to_thread(reminders, ledger) | result
         return result | {"problems": conversation.problems} if conversation.problems else result
 
     async def list_resources(self, _context: _Context, _params: object) -> types.ListResourcesResult:

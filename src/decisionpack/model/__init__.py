@@ -37,6 +37,7 @@ from decisionpack.model.layout import Layout
 from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading, Review, Verdict
 from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan, SetAside, Statement
 from decisionpack.model.question import Claim, Option, Question, Recommendation, Rule, Source
+from decisionpack.model.talk import Assumption, Condition, Message
 
 __all__ = [
     "LAYERS",
@@ -46,9 +47,11 @@ __all__ = [
     "SEVERITIES",
     "Actor",
     "Answer",
+    "Assumption",
     "Branch",
     "Chain",
     "Claim",
+    "Condition",
     "ConflictType",
     "Decision",
     "Effect",
@@ -62,6 +65,7 @@ __all__ = [
     "Layer",
     "Layout",
     "Location",
+    "Message",
     "Model",
     "Module",
     "Option",

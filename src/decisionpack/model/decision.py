@@ -32,7 +32,7 @@ class Actor(Model):
 
 
 class Answer(Model):
-    """A person's reply, not yet checked: an option's letter or number, their own text, or "not an issue".
+    """A person's reply, not yet checked: options' letters or numbers, their own text, or "not an issue".
 
     `fingerprint` and `wording`, when given, must match the question as it stands.
     """
@@ -82,6 +82,8 @@ class Decision(Model):
 
     id: str = Field(pattern=r"^d_[0-9a-f]{20}$")
     option: int | None = None
+    # When several were chosen. `text` then holds their labels in full.
+    options: tuple[int, ...] = ()
     label: str = ""
     impact: str = ""
     text: str = ""
@@ -107,6 +109,10 @@ class Decision(Model):
         return not self.dismissed and not self.revokes
 
     @property
+    def chosen(self) -> tuple[int, ...]:
+        return self.options if self.option is None else (self.option,)
+
+    @property
     def option_id(self) -> str:
         return "custom" if self.option is None else letter(self.option)
 
@@ -123,7 +129,7 @@ class Record(Model):
     """A decision with its question as it was answered. This is what travels between ledgers, and it never changes."""
 
     alias: str = Field(pattern=r"^[A-Z]+(-[a-z]+)?-[0-9]{3,9}$")
-    question: Annotated[Question, AfterValidator(Question.without_implied_effects)]
+    question: Annotated[Question, AfterValidator(Question.for_a_record)]
     # A record travels on its branch, so it need not name it.
     decision: Annotated[Decision, AfterValidator(lambda decision: decision.but(branch=None))]
 
@@ -157,6 +163,8 @@ class Entry(Model):
     remark: str = ""
     # Its row can't be parsed, so the question is a stand-in and any decision is missing.
     damaged: bool = False
+    # A person has written something that the collecting agent was not given before.
+    has_news: bool = False
 
     @property
     def answer(self) -> str | None:
@@ -166,6 +174,26 @@ class Entry(Model):
     @property
     def binds(self) -> bool:
         return self.status == "answered" and self.decision is not None and self.decision.binds
+
+    @property
+    def waits_for(self) -> str:
+        """The id of the question that must be answered first, if any."""
+        condition = self.question.only_if
+        return condition.id if condition and condition.state == "waiting" and self.is_open else ""
+
+    @property
+    def redo(self) -> list[str]:
+        """For each agent that went on with another option than the person chose: what it must redo."""
+        if not self.binds or not self.decision:
+            return []
+        chosen = {option.label for at, option in enumerate(self.question.options) if at in self.decision.chosen}
+        return [
+            f"{assumed.agent} went on with “{assumed.label}”, but {self.id} decided “{self.answer}”. Redo what rests "
+            f"on that assumption{' in ' if self.question.paths else ''}{', '.join(self.question.paths)}, then say so "
+            f"with `respond` on {self.id}."
+            for assumed in self.question.assumptions
+            if assumed.label not in chosen
+        ]
 
     @property
     def meaning(self) -> tuple[Effect, str]:

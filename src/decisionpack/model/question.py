@@ -1,5 +1,6 @@
 """A question and what it offers."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -7,6 +8,7 @@ from pydantic import Field, model_validator
 from decisionpack.limits import MAX_OPTIONS, MIN_OPTIONS
 from decisionpack.model.base import ConflictType, Layer, Location, Model, Severity, digest, fingerprint
 from decisionpack.model.effects import Effect, implied_by
+from decisionpack.model.talk import Assumption, Condition, Message
 
 DEFAULT_ESCAPE_HATCH = "Custom response / discuss further"
 RULE_KINDS = (
@@ -17,6 +19,15 @@ RULE_KINDS = (
     "forbid_import",
     "forbid_code",
     "forbid_file",
+)
+
+# A label that orders nothing: "Other", "Something else (say what)".
+_CATCH_ALL = re.compile(
+    r"""\W*(?:others?|custom|something\ (?:else|different)
+    |(?:an?\ )?(?:other|another|different)\ (?:option|approach|answer)
+    |none\ of\ (?:these|them|the\ above)|sonstiges|autre|otro|outro|другое|其他|その他|기타)
+    \s*(?:\(.*\)|[:/,–—-]\s*(?:please|specify|describe|say|tell|explain|other|custom|discuss)\b.*|\W*)""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -70,6 +81,11 @@ class Option(Model):
     claims: tuple[Claim, ...] = ()
     rules: tuple[Rule, ...] = ()
     effect: Effect | None = None
+
+    @property
+    def takes(self) -> str:
+        """What the person must write when they choose it. Empty for most."""
+        return self.asks_for or ("what you want instead" if _CATCH_ALL.fullmatch(self.label[:200]) else "")
 
     def as_asked(self) -> Self:
         return self.but(rules=tuple(rule for rule in self.rules if not rule.about))
@@ -127,6 +143,10 @@ class Question(Model):
     # The verified quotes of the model that reworded it, and whether that model found it already answered there.
     evidence: tuple[Location, ...] = ()
     looks_settled: bool = False
+    multiple: bool = False
+    only_if: Condition | None = None
+    thread: tuple[Message, ...] = ()
+    assumptions: tuple[Assumption, ...] = ()
 
     @model_validator(mode="after")
     def _offers_a_choice(self) -> Self:
@@ -166,6 +186,11 @@ class Question(Model):
         return self.escape_hatch or (DEFAULT_ESCAPE_HATCH if self.source.kind == "agent" else "Write your own answer")
 
     @property
+    def invites_talk(self) -> bool:
+        """Its last choice may be a remark as well as an answer."""
+        return self.source.kind == "agent"
+
+    @property
     def fingerprint_in_a_log(self) -> str:
         """An SDP log keeps only this much of a question."""
         return fingerprint("log", self.told_in_full, *(option.label for option in self.options))
@@ -176,7 +201,11 @@ class Question(Model):
         # An agent's question never changes its rules, and the catalogue's are no part of what it asked.
         options = map(Option.as_asked, self.options) if self.source.kind == "agent" else self.options
         offered = [option.but(effect=None).plain() for option in options]
-        return digest(self.text, offered)[:8]
+        return digest(self.text, offered, *(["multiple"] if self.multiple else []))[:8]
+
+    def with_talk_of(self, other: "Question | None") -> Self:
+        """Only the ledger adds to a thread, so whoever writes a question's words can't bring or drop one."""
+        return self.but(thread=other.thread if other else (), assumptions=other.assumptions if other else ())
 
     def meaning_of(self, option: Option) -> tuple[Effect, str]:
         """The option's effect and value."""
@@ -187,10 +216,10 @@ class Question(Model):
             value = option.claims[0].value
         return effect, value
 
-    def without_implied_effects(self) -> Self:
-        """The same meaning, in format 1 wherever that can hold it."""
+    def for_a_record(self) -> Self:
+        """Without what agents assumed, and in format 1 wherever that can hold its meaning."""
         options = []
         for option in self.options:
             bare = option.but(effect=None)
             options.append(bare if self.meaning_of(bare) == self.meaning_of(option) else option)
-        return self.but(options=tuple(options))
+        return self.but(options=tuple(options), assumptions=())

@@ -15,6 +15,8 @@ class Coverage:
     documents: int = 0
     unread_documents: int = 0
     unread_bytes: int = 0
+    # An empty name stands for a document that is about all of them.
+    unread_modules: frozenset[str] = frozenset()
 
     def __str__(self) -> str:
         if not self.unread_documents:
@@ -50,7 +52,7 @@ def coverage_of(root: Path, plans: Iterable[Sources], reviewed: Collection[str])
         for plan, document in documents.values()
         if not reviewed or version_of(root, plan, document) not in reviewed
     ]
-    return Coverage(len(documents), len(unread), size_of(unread))
+    return Coverage(len(documents), len(unread), size_of(unread), frozenset(document.module for document in unread))
 
 
 def parts_to_read(root: Path, sources: Sources, reviewed: Collection[str]) -> list[Part]:

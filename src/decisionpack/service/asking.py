@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from decisionpack.errors import InputError
 from decisionpack.formats.prompt import parse_prompts, unstringified
 from decisionpack.formats.rules import parse_rule
 from decisionpack.ledger import Ledger
@@ -11,9 +12,11 @@ from decisionpack.project import Project
 from decisionpack.service.exchange import take_in, take_in_named
 from decisionpack.service.precedents import with_precedents
 
+_REMINDERS = 3
+
 
 def parse(ledger: Ledger, prompts: Any, name: str, **defaults: str) -> list[Question]:
-    return parse_prompts(prompts, name, lambda decision: ledger.get(decision).question.fingerprint, **defaults)
+    return parse_prompts(prompts, name, lambda other: ledger.get(other).question, **defaults)
 
 
 def ask(project: Project, ledger: Ledger, questions: Sequence[Question]) -> list[Entry]:
@@ -25,6 +28,24 @@ def ask(project: Project, ledger: Ledger, questions: Sequence[Question]) -> list
     return [
         recorded.get(question.fingerprint) or with_precedents(project, ledger, next(asked)) for question in questions
     ]
+
+
+def respond(ledger: Ledger, name: str, text: str, agent: str = "", revision: Any = None) -> Entry:
+    """`revision` is a whole prompt, as for `ask`."""
+    entry = ledger.get(name)
+    source, revised = entry.question.source, None
+    if revision is not None:
+        defaults = {"agent": source.agent or "agent", "phase": source.phase or "general"}
+        revised, *more = parse(ledger, revision, "the revision", **defaults)
+        if more:
+            raise InputError("A revision is one question. Ask the others by themselves.")
+    return ledger.respond(entry.uid, text, agent, revised)
+
+
+def reminders(ledger: Ledger) -> dict[str, list[str]]:
+    """What any reply to an agent also holds: the work that a decision has overturned."""
+    redo = [said for entry in ledger.to_redo()[:_REMINDERS] for said in entry.redo]
+    return {"redo": redo} if redo else {}
 
 
 def propose_rules(project: Project, ledger: Ledger, name: str, rules: Sequence[Any], reason: str) -> Entry:

@@ -9,7 +9,7 @@ from typing import Any
 from decisionpack.binding import records
 from decisionpack.binding.branches import strays
 from decisionpack.errors import DecisionPackError
-from decisionpack.formats.listing import describe_rule
+from decisionpack.formats.listing import describe_rules
 from decisionpack.language.words import counted, folded, shortened, terms
 from decisionpack.ledger import Ledger
 from decisionpack.model import SEVERITIES, Decision, Entry, Layer, Model, Question
@@ -66,7 +66,7 @@ def brief(project: Project, ledger: Ledger, focus: Focus, budget: int | None = N
     missing += [f"A decision is missing here: {entry.question.text}" for entry in known if entry.damaged]
     standing, _ = records.with_records(ledger, [entry for entry in known if entry.status == "answered"], readable)
     scored = [(score, entry) for entry in standing if (score := _relevance(entry, focus)) is not None]
-    scored.sort(key=lambda pair: (-pair[0], SEVERITIES.index(pair[1].question.severity)))
+    scored.sort(key=lambda pair: (not pair[1].redo, -pair[0], SEVERITIES.index(pair[1].question.severity)))
     relevant = [entry for _, entry in scored][offset:]
 
     room = float("inf") if budget is None else budget - len(_HEADING) - _ROOM_FOR_THE_END
@@ -143,8 +143,9 @@ def block_of(entry: Entry, remark: str = "") -> str:
         f"Only in: {', '.join(entry.question.paths)}" if entry.question.is_unasked and entry.question.paths else "",
         decision.impact and f"Impact: {decision.impact}",
         decision.reason and f"Reason: {decision.reason}",
-        *(f"Check: {describe_rule(rule)}" for rule in decision.rules),
+        *(f"Check: {said}" for said in describe_rules(decision.rules)),
         remark,
+        *(f"Redo: {said}" for said in entry.redo),
     ]
     # Indented, so that a text with line breaks can't pose as another decision.
     lines = [f"- {entry.id}{scope}: {decision.order}", *filter(None, details)]
@@ -170,4 +171,11 @@ def _owed(project: Project, ledger: Ledger, shown: Sequence[Entry], dismissed: S
 def _as_json(entry: Entry, decision: Decision) -> dict[str, Any]:
     details = decision.model_dump(mode="json", include={"impact", "reason", "modules", "layers", "by", "at"})
     rules = [rule.plain() for rule in decision.rules]
-    return {"id": entry.id, "question": entry.question.headline, "answer": decision.order, **details, "rules": rules}
+    return {
+        "id": entry.id,
+        "question": entry.question.headline,
+        "answer": decision.order,
+        **details,
+        "rules": rules,
+        **({"redo": entry.redo} if entry.redo else {}),
+    }

@@ -94,6 +94,7 @@ class Check:
         from decisionpack.service.adopting import survey
 
         yield from records.out_of_step(self._root, self._ledger)[1] if self._ledger.position() else [_NO_LEDGER]
+        yield from (f"Redo: {said}" for entry in self.decided for said in entry.redo)
         yield from (f"{stray.entry.id}: {stray}" for stray in strays(self._root, self.decided).values())
         if any(entry.question.source.found_as == "adopted" for entry in self.decided):
             yield from map(str, survey(self._project, self._ledger).changed)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from decisionpack.errors import InputError, RefusedError
-from decisionpack.formats.listing import describe_rule
+from decisionpack.formats.listing import describe_rules
 from decisionpack.ledger.merging import Merged
 from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.model import Answer, Entry, Hint, Location, Option, Record, Rule, Stale, Stated
@@ -43,12 +43,28 @@ class Decider:
             self.ledger.get(answers[0].question)  # A wrong id must not create a ledger.
         return self._outcome(self.ledger.answer(answers), completes=completes)
 
+    def answer_those_still_open(
+        self, answers: Sequence[Answer], *, completes: bool = True
+    ) -> tuple[Outcome, list[str]]:
+        """For a group: one that was answered or reworded elsewhere doesn't hold back the rest. Also returns why not."""
+        take_in_named(self._project, self.ledger, [answer.question for answer in answers])
+        saved, refusals = [], []
+        for answer in answers:
+            try:
+                saved += self.ledger.answer([answer])
+            except (InputError, RefusedError) as error:
+                refusals.append(str(error).partition("\n")[0])
+        return self._outcome(saved, completes=completes), refusals
+
+    def discuss(self, name: str, text: str) -> Entry:
+        return self.ledger.discuss(self.entry(name).uid, text)
+
     def supersede(self, answer: Answer) -> Outcome:
         before = self.entry(answer.question)
         entry = self.ledger.supersede(answer)
         outcome = self._outcome([entry], self.ledger.stale(entry.uid))
         if entry.decision and not entry.decision.rules and (dropped := rules_at_stake(before, answer)):
-            said = "; ".join(map(describe_rule, dropped))
+            said = "; ".join(describe_rules(dropped))
             outcome.notices.append(
                 Notice(f"Its rules no longer apply: {said}. `dpack rule {entry.id}` adds rules.", True)
             )
@@ -137,11 +153,10 @@ class Decider:
         return Outcome(warned, self.complete(entries) if completes else [], stale)
 
     def with_contradictions(self, entry: Entry) -> Entry:
-        chosen = entry.decision.option if entry.decision else None
-        if chosen is None:
+        if not entry.decision or not (chosen := entry.decision.chosen):
             return entry
         hints = contradictions(self._project, self.ledger, entry.question)
-        return entry.but(similar=tuple(hint for hint in hints if hint.contradicted_by_option == chosen + 1))
+        return entry.but(similar=tuple(hint for hint in hints if (hint.contradicted_by_option or 0) - 1 in chosen))
 
 
 def rules_at_stake(entry: Entry, answer: Answer) -> tuple[Rule, ...]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from decisionpack.binding.records import standing_here
@@ -16,6 +16,7 @@ from decisionpack.judge.changes import Piece, pieces_of
 from decisionpack.language.words import counted, joined
 from decisionpack.ledger import Ledger
 from decisionpack.model import Entry, Judgement, digest
+from decisionpack.plans.layouts import MARKDOWN
 from decisionpack.project import Project
 
 if TYPE_CHECKING:
@@ -35,28 +36,27 @@ class Judging:
         standing = standing_here(project.root, ledger) if decided is None else decided
         self._binding = _with_distinct_ids([entry for entry in standing if entry.binds])
 
-    @cached_property
-    def _change(self) -> list[Piece]:
+    def _pieces(self, passing_over: tuple[str, ...]) -> list[Piece]:
         work = self._work.as_a_change()
         present = set(work.files)
         pieces: list[Piece] = []
         for path, letter in sorted((work.changed or {}).items()):
-            if path in present or (letter == "D" and work.holds(path) and not is_ours(path)):
+            is_work = path in present or (letter == "D" and work.holds(path) and not is_ours(path))
+            if is_work and not path.casefold().endswith(passing_over):
                 before, after = decode(work.before(path), path).text, "" if letter == "D" else work.text_if_any(path)
                 pieces += pieces_of(
                     path.encode(errors="replace").decode(), _STATUSES.get(letter, "modified"), before, after
                 )
         return pieces
 
-    def cases(self, *, only_judged: bool = False) -> list[Case]:
+    def cases(self, *, only_judged: bool = False, passing_over: tuple[str, ...] = ()) -> list[Case]:
+        """`passing_over` are endings of file names."""
         judgements: dict[str, list[Judgement]] = defaultdict(list)
         for judgement in self._ledger.judgements(list(map(subject_of, self._binding))) if self._binding else ():
             judgements[judgement.subject].append(judgement)
-        return [
-            Case(entry, self._change, judgements[subject_of(entry)])
-            for entry in self._binding
-            if judgements[subject_of(entry)] or not only_judged
-        ]
+        entries = [entry for entry in self._binding if judgements[subject_of(entry)] or not only_judged]
+        change = self._pieces(passing_over) if entries else []
+        return [Case(entry, change, judgements[subject_of(entry)]) for entry in entries]
 
     def assignment(self) -> "Assignment":
         from decisionpack.judge.assignment import Assignment
@@ -111,7 +111,9 @@ class Judging:
         """The few decisions without a rule that the change touches. Each is given once for the same lines."""
         file = cache_file("handed", digest(str(self._project.root)))
         handed = recall(file).decode().split()
-        unruled = [case for case in self.cases() if case.entry.decision and not case.entry.decision.rules]
+        # Documents repeat the words of the decisions that they describe.
+        cases = self.cases(passing_over=MARKDOWN)
+        unruled = [case for case in cases if case.entry.decision and not case.entry.decision.rules]
         touched = [(case, set(case.touching()).difference(handed)) for case in unruled]
         fresh = sorted((pair for pair in touched if pair[1]), key=lambda pair: -pair[0].closeness)
         if fresh:

@@ -11,9 +11,9 @@ _CLOSE = 0.5
 _HINTS = 3
 
 
-def with_precedents(project: Project, ledger: Ledger, entry: Entry) -> Entry:
+def with_precedents(project: Project, ledger: Ledger, entry: Entry, *, even_if_decided: bool = False) -> Entry:
     """The entry with hints of similar decisions, and of those that one of its options would contradict."""
-    if not entry.is_open:
+    if not entry.is_open and not even_if_decided:
         return entry
     against = contradictions(project, ledger, entry.question)
     similar = entry.similar or ledger.similar(entry.question)
@@ -26,11 +26,12 @@ def with_precedents(project: Project, ledger: Ledger, entry: Entry) -> Entry:
 
 
 def against_choice(entry: Entry, choice: str) -> list[Hint]:
-    """Of an entry's hints, the decisions that `choice`, a letter or a number, contradicts."""
+    """Of an entry's hints, the decisions that `choice`, letters or numbers, contradicts."""
+    named = choice.upper().replace(",", " ").split()
     return [
         hint
         for hint in entry.similar
-        if (number := hint.contradicted_by_option) and choice.strip().upper() in (str(number), letter(number - 1))
+        if (number := hint.contradicted_by_option) and (str(number) in named or letter(number - 1) in named)
     ]
 
 

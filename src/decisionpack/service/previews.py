@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from decisionpack.binding.rule_check import each_alone, run_rules
+from decisionpack.binding.rule_check import Outcome, each_alone, run_rules, without
 from decisionpack.binding.work import Work
 from decisionpack.language.words import counted, joined
-from decisionpack.model import Location, Option, Rule
+from decisionpack.model import Decision, Location, Option, Rule
 from decisionpack.project import Project
 
 _PLACES_NAMED = 4
@@ -19,12 +19,18 @@ class Preview:
         self._run = run_rules(rules if project.root.is_dir() else (), Work(project.root))
 
     def places(self, rules: Sequence[Rule]) -> list[Location]:
-        return [place for rule in each_alone(rules) for place in self._run.outcomes[rule].places]
+        return [place for outcome in self._outcomes(rules) for place in outcome.places]
+
+    def _outcomes(self, rules: Sequence[Rule]) -> list[Outcome]:
+        return [self._run.outcomes[rule] for rule in each_alone(rules) if rule in self._run.outcomes]
+
+    def unaccepted(self, decision: Decision) -> list[Location]:
+        outcomes = self._outcomes(decision.rules)
+        return [place for outcome in outcomes for place in without(outcome.places, decision.accepted)]
 
     def of(self, rules: Sequence[Rule]) -> str:
-        if not rules or not self._run.outcomes:
+        if not (outcomes := self._outcomes(rules)):
             return ""
-        outcomes = [self._run.outcomes[rule] for rule in each_alone(rules)]
         found = []
         if places := self.places(rules):
             named = (f"{place} “{place.quote[:60]}”" for place in places)

@@ -1,15 +1,13 @@
 """A plan's questions and conflicts without a run: nothing is written to the project or the ledger."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from decisionpack.binding.records import standing_here
-from decisionpack.errors import NoPlanError
 from decisionpack.ledger import Ledger
 from decisionpack.ledger.rows import intact
-from decisionpack.model import Entry, Module, Plan, Question
+from decisionpack.model import Entry, Plan, Question
 from decisionpack.pack.analysis import Analysis
 from decisionpack.pack.memory import Memory
 from decisionpack.plans.sources import Sources
@@ -79,12 +77,6 @@ def analyses(project: Project, ledger: Ledger, decided: Sequence[Entry]) -> list
     """Of every plan of the project. Reading one raises `NoPlanError` if its folder holds none."""
     memory = Memory.of(ledger)
     return [Analysis(project, sources, decided, memory) for sources in all_plans(project, ledger)]
-
-
-def modules_of(project: Project, ledger: Ledger) -> Iterator[Module]:
-    for analysis in analyses(project, ledger, standing_here(project.root, ledger)):
-        with suppress(NoPlanError):
-            yield from analysis.findings.plan.modules
 
 
 def coverage(project: Project, ledger: Ledger, sources: Sources | None = None) -> Coverage:

@@ -55,7 +55,8 @@ class Reply(Model):
 def ask(prompt: Prompt, ledger: AsAgent, request: Request) -> dict[str, Any]:
     """Ask a person. The same question always gives the same id."""
     questions = asking.parse(ledger, prompt, "the question")
-    return reply_json(asking.ask(request.scope[SCOPE_KEY], ledger, questions)[0])
+    entry = asking.ask(request.scope[SCOPE_KEY], ledger, questions)[0]
+    return asking.reminders(ledger) | reply_json(entry)
 
 
 @router.get("/questions")
@@ -75,6 +76,26 @@ def answer(id: str, reply: Reply, decider: AsPerson) -> dict[str, Any]:
     """Answer, with a person's token. The first answer stands. `similar` lists the decisions that it contradicts."""
     outcome = decider.answer([Answer(question=id, **reply.model_dump())])
     return reply_json(outcome.entry) | {"notices": [notice.text for notice in outcome.notices]}
+
+
+class Remark(Model):
+    text: str
+
+
+class AgentsResponse(Remark):
+    revise: Prompt | None = None
+
+
+@router.post("/questions/{id}/discuss")
+def discuss(id: str, remark: Remark, decider: AsPerson) -> dict[str, Any]:
+    """Send a remark to the waiting agent, with a person's token. It decides nothing."""
+    return reply_json(decider.discuss(id, remark.text))
+
+
+@router.post("/questions/{id}/respond")
+def respond(id: str, response: AgentsResponse, ledger: AsAgent) -> dict[str, Any]:
+    """Reply to a person's remark. `revise` gives the question new words under its id."""
+    return reply_json(asking.respond(ledger, id, response.text, ledger.actor.name, response.revise))
 
 
 @router.post("/decisions")

@@ -2,6 +2,7 @@
 
 import errno
 import socket
+from collections import defaultdict
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 
@@ -16,11 +17,12 @@ from starlette.staticfiles import StaticFiles
 from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotAllowedError, NotFoundError, RefusedError
 from decisionpack.mcp.server import build_server
 from decisionpack.project import Project
-from decisionpack.web import api, decisions, inbox, overview
+from decisionpack.web import api, decisions, group_review, inbox, overview, visiting
 from decisionpack.web.bearer import OPENAPI, SCOPE_KEY, Bearer
+from decisionpack.web.board import Board
 from decisionpack.web.guard import Guard
 from decisionpack.web.rendering import page
-from decisionpack.web.sessions import Sessions
+from decisionpack.web.sessions import Sessions, remember_the_wanted_page
 
 DEFAULT_PORT = 8347
 _STATUSES = {NotFoundError: 404, RefusedError: 409, NotAllowedError: 403, LedgerError: 503}
@@ -41,6 +43,7 @@ def create_app(project: Project, sessions: Sessions, hosts: Collection[str], per
         title="decisionpack", version="1", docs_url=None, redoc_url=None, openapi_url=OPENAPI, lifespan=lifespan
     )
     app.state.sessions = sessions
+    app.state.boards = defaultdict(Board)
 
     @app.get("/health")
     def health() -> dict[str, str]:
@@ -51,7 +54,7 @@ def create_app(project: Project, sessions: Sessions, hosts: Collection[str], per
             raise HTTPException(503, "The database can't be reached.") from None
         return {"status": "ok"}
 
-    for router in (inbox.router, decisions.router, overview.router, api.router):
+    for router in (visiting.router, inbox.router, group_review.router, decisions.router, overview.router, api.router):
         app.include_router(router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(transport)))
     app.mount("/static", StaticFiles(packages=[("decisionpack.web", "static")]))
@@ -72,7 +75,10 @@ def _explained(request: Request, error: Exception) -> Response:
     message = message.encode(errors="replace").decode()
     if request.url.path.startswith(("/api/", "/health")):
         return JSONResponse({"error": message}, status, headers)
-    return page("problem", status, message=message, signed_out=status == 401)
+    response = page("problem", status, message=message, signed_out=status == 401, person="")
+    if status == 401:
+        remember_the_wanted_page(request, response)
+    return response
 
 
 def listen(host: str, port: int | None) -> socket.socket:

@@ -1,62 +1,122 @@
-"""Decisions: searching them, their history, and changing one."""
+"""Decisions: finding them, recording one, their history, and changing one."""
 
+from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import APIRouter
+from starlette.datastructures import FormData
 from starlette.responses import RedirectResponse, Response
 
+from decisionpack.binding.branches import strays
 from decisionpack.errors import InputError, RefusedError
+from decisionpack.formats.prompt import parse_statement
 from decisionpack.model import Entry
 from decisionpack.service.completion import failed_packs
-from decisionpack.web.inbox import PAGE_SIZE, PageNumber, Submitted, Visiting, answer_in, text_of
-from decisionpack.web.rendering import page as render
+from decisionpack.service.previews import Preview
+from decisionpack.web import answer_form
+from decisionpack.web.visiting import PAGE_SIZE, PageNumber, Submitted, Visit, Visiting, text_of
 
-_MOST_FILTERED = 5000
 router = APIRouter(include_in_schema=False)
 
 
 @router.get("/decisions")
 def decisions(visit: Visiting, q: str = "", module: str = "", layer: str = "", page: PageNumber = 1) -> Response:
-    def fits(entry: Entry) -> bool:
-        in_module = not module or module.strip().casefold() in map(str.casefold, entry.question.modules)
-        return in_module and (not layer or bool(entry.decision and layer in entry.decision.layers))
+    return _decisions(visit, q, module, layer, page)
 
-    start = (page - 1) * PAGE_SIZE
-    if module or layer:
-        found = list(filter(fits, visit.ledger.search(q, _MOST_FILTERED)))[start : start + PAGE_SIZE + 1]
-    else:
-        found = visit.ledger.search(q, PAGE_SIZE + 1, start)
+
+def _decisions(
+    visit: Visit, q: str = "", module: str = "", layer: str = "", page: int = 1, status: int = 200, **more: Any
+) -> Response:
+    found = visit.ledger.find(q, module, layer, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE)
+    is_loose = not found and page == 1 and not (module or layer)
     asked = {"q": q, "module": module, "layer": layer}
-    return render(
+    return visit.page(
         "decisions",
-        200,
-        found=found[:PAGE_SIZE],
+        status,
+        # With no decision that has every word, those that share some.
+        found=visit.ledger.search(q, PAGE_SIZE) if is_loose else found[:PAGE_SIZE],
         has_more=len(found) > PAGE_SIZE,
         number=page,
         query=urlencode(asked),
-        **asked,
+        **asked | {"problem": "", "typed": {}, "warned": ""} | more,
     )
 
 
+@router.post("/decisions")
+def record(visit: Visiting, form: Submitted) -> Response:
+    def listed(name: str) -> list[str]:
+        return text_of(form, name).replace(",", " ").split()
+
+    written = {name: text_of(form, name) for name in ("text", "reason", "modules")} | {
+        "paths": text_of(form, "paths").split()
+    }
+    rules = [{kind: listed(kind)} for kind in ("forbid_dependency", "forbid_import") if listed(kind)]
+    try:
+        stated = parse_statement(written | {"rules": rules})
+    except InputError as error:
+        return _decisions(visit, status=422, problem=str(error), typed=form)
+    against = visit.decider.against(stated)
+    if unseen := [hint for hint in against if hint.id not in listed("warned")]:
+        problem = answer_form.contradiction(unseen[0])
+        return _decisions(visit, status=409, problem=problem, typed=form, warned=" ".join(hint.id for hint in against))
+    return _saved(visit.decider.decide(stated))
+
+
 @router.get("/decisions/{name}")
-def decision(name: str, visit: Visiting) -> Response:
-    return _decision(name, visit, 200, problem="", sent={})
+def decision(name: str, visit: Visiting, saved: str = "", change: bool = False) -> Response:
+    return _decision(visit, visit.ledger.get(name), 200, None, problem="", is_saved=bool(saved), is_changing=change)
 
 
-def _decision(name: str, visit: Visiting, status: int, **more: object) -> Response:
-    entry = visit.ledger.get(name)
-    history, stale = visit.ledger.events(entry.uid), visit.ledger.stale(entry.uid)
-    more["notices"] = failed_packs(visit.project, visit.ledger)
-    return render("decision", status, csrf=visit.csrf, entry=entry, history=history, stale=stale, **more)
+def _decision(visit: Visit, entry: Entry, status: int, sent: FormData | None, **more: Any) -> Response:
+    rules = entry.decision.rules if entry.decision else ()
+    preview = Preview(visit.project, rules)
+    return visit.page(
+        "decision",
+        status,
+        history=visit.ledger.events(entry.uid),
+        stale=visit.ledger.stale(entry.uid),
+        notices=failed_packs(visit.project, visit.ledger),
+        stray=strays(visit.project.root, [entry]).get(entry.uid),
+        today=preview.of(rules),
+        can_accept=bool(entry.decision and preview.unaccepted(entry.decision)),
+        **answer_form.shown(visit, entry, sent) | more,
+    )
 
 
 @router.post("/decisions/{name}")
-def supersede(name: str, visit: Visiting, form: Submitted) -> Response:
-    entry = visit.ledger.get(name)
+def change(name: str, visit: Visiting, form: Submitted) -> Response:
+    entry, action = visit.ledger.get(name), form.get("action")
     try:
         if not entry.decision or entry.decision.id != text_of(form, "standing"):
-            raise RefusedError("The decision changed after you opened this page. Read it again; your draft is kept.")
-        visit.decider.supersede(answer_in(form, entry))
+            if _is_a_second_click(visit, entry, form):
+                return _saved(entry)
+            raise RefusedError("The decision changed after you opened this page. Read it again; your words are kept.")
+        if action == "revoke":
+            visit.decider.revoke(entry.uid, text_of(form, "why"))
+        elif action == "accept":
+            visit.decider.accept(entry.uid)
+        elif action == "keep":
+            visit.ledger.keep(entry.uid)
+        else:
+            words, given = answer_form.keep_words(visit, entry, form), answer_form.answer_in(form, entry)
+            answer_form.require_a_seen_warning(visit, entry, given, form)
+            visit.decider.supersede(given)
+            words.clear()
     except (InputError, RefusedError) as error:
-        return _decision(name, visit, 409 if isinstance(error, RefusedError) else 422, problem=str(error), sent=form)
+        shown = {"problem": str(error), "is_saved": False, "is_changing": action in (None, "answer")}
+        return _decision(visit, visit.ledger.get(name), answer_form.status_of(error), form, **shown)
+    return _saved(entry)
+
+
+def _is_a_second_click(visit: Visit, entry: Entry, form: FormData) -> bool:
+    made = entry.decision
+    if not made or made.by != visit.ledger.actor.name or form.get("standing") not in made.supersedes:
+        return False
+    if form.get("action") == "revoke":
+        return made.revokes
+    choices = [str(index + 1) for index in made.chosen] or ["dismiss" if made.dismissed else "own"]
+    return form.getlist("choice") == choices and (choices != ["own"] or text_of(form, "text") == made.text)
+
+
+def _saved(entry: Entry) -> Response:
     return RedirectResponse(f"/decisions/{entry.uid}?saved={entry.uid}", 303)

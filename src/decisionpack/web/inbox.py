@@ -1,115 +1,83 @@
 """The inbox: reading questions, and answering them."""
 
+from itertools import islice
 from typing import Annotated, Any
-from urllib.parse import urlencode
 
-from fastapi import APIRouter, Depends, Query, Request
-from starlette.concurrency import run_in_threadpool
+from fastapi import APIRouter, Depends, Request
 from starlette.datastructures import FormData
-from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse, Response
 
 from decisionpack.errors import InputError, RefusedError
-from decisionpack.model import Answer, Entry, Model
+from decisionpack.model import Entry
 from decisionpack.service.completion import failed_packs
-from decisionpack.service.precedents import with_precedents
-from decisionpack.service.scanning import coverage
-from decisionpack.web.rendering import page
-from decisionpack.web.sessions import Visit, same
+from decisionpack.service.inbox import read_plans
+from decisionpack.web import answer_form
+from decisionpack.web.board import Card, Queue, View
+from decisionpack.web.drafts import Draft, turn_of
+from decisionpack.web.visiting import PAGE_SIZE, PageNumber, Submitted, Visit, Visiting, sessions_of, text_of, visit_of
 
-PAGE_SIZE = 30
 router = APIRouter(include_in_schema=False)
 
 
-def _visit(request: Request) -> Visit:
-    visit: Visit = request.app.state.sessions.visit(request)
-    return visit
-
-
-Visiting = Annotated[Visit, Depends(_visit)]
-PageNumber = Annotated[int, Query(ge=1, le=10**6)]
-
-
-async def _form(request: Request, visit: Visiting) -> FormData:
-    form = await request.form(max_files=0)
-    if not same(str(form.get("csrf", "")), visit.csrf):
-        raise HTTPException(403, "This form is from another session. Go back, reload the page, and send it again.")
-    return form
-
-
-Submitted = Annotated[FormData, Depends(_form)]
-
-
-class View(Model):
-    """Which part of the queue is shown. Every link and form of the inbox keeps it."""
-
-    severity: str
-    module: str
-    page: int
-
-    def query(self, **changes: Any) -> str:
-        return urlencode({key: value for key, value in (self.model_dump() | changes).items() if value not in ("", 1)})
-
-
-def _view(severity: str = "", module: str = "", page: PageNumber = 1) -> View:
-    return View(severity=severity, module=module.strip(), page=page)
+def _view(severity: str = "", module: str = "", state: str = "", q: str = "", page: PageNumber = 1) -> View:
+    return View(severity=severity, module=module.strip(), state=state, q=q.strip()[:200], page=page)
 
 
 Viewing = Annotated[View, Depends(_view)]
 
 
-def _queue(visit: Visit, view: View) -> dict[str, Any]:
-    position = visit.ledger.position()
-    found = visit.ledger.queue(view.severity, view.module, (view.page - 1) * PAGE_SIZE, PAGE_SIZE + 1)
+def _listing(visit: Visit, queue: Queue, view: View, entry: Entry | None) -> dict[str, Any]:
+    """The page of the list that holds `entry`, if the view has it."""
+    before, place, after = queue.around(entry.uid, view) if entry else (None, None, None)
+    view = view if place is None else view.but(page=place // PAGE_SIZE + 1)
+    counts = queue.counts(view)
     return {
         "view": view,
-        "position": position,
-        "queue": found[:PAGE_SIZE],
-        "has_more": len(found) > PAGE_SIZE,
-        "counts": visit.ledger.open_counts(),
+        "position": queue.position,
+        "queue": visit.ledger.by_uid([card.uid for card in _page_of(queue, view)]),
+        "has_more": counts.shown > view.page * PAGE_SIZE,
+        "counts": counts,
+        "neighbours": {"previous": before, "next": after},
     }
+
+
+def _page_of(queue: Queue, view: View) -> list[Card]:
+    return list(islice(queue.shown(view), (view.page - 1) * PAGE_SIZE, view.page * PAGE_SIZE))
 
 
 @router.get("/")
 def inbox(request: Request, view: Viewing, token: str | None = None, saved: str = "") -> Response:
     if token is not None:
-        signed_in: Response = request.app.state.sessions.sign_in(request, token)
-        return signed_in
-    visit = _visit(request)
-    queue = _queue(visit, view)
-    first = next((entry for entry in queue["queue"] if not entry.damaged), None)
-    return _inbox(
-        visit, queue, first, saved=visit.decider.with_contradictions(visit.ledger.get(saved)) if saved else None
-    )
-
-
-@router.post("/sign-in")
-async def sign_in(request: Request) -> Response:
-    token = text_of(await request.form(max_files=0), "token")
-    signed_in: Response = await run_in_threadpool(request.app.state.sessions.sign_in, request, token)
-    return signed_in
+        return sessions_of(request).sign_in(request, token)
+    visit = visit_of(request)
+    # Reading the plan takes time, and only an empty inbox could pass for an all-clear.
+    notices = [] if visit.board.current(visit.ledger).cards else read_plans(visit.project)
+    queue = visit.board.current(visit.ledger)
+    view = view if _page_of(queue, view) else view.but(page=1)
+    first = next((card for card in _page_of(queue, view) if card.can_be_answered), None)
+    return _inbox(visit, view, visit.ledger.get(first.uid) if first else None, saved=saved, about_the_plan=notices)
 
 
 @router.get("/questions/{name}")
-def question(name: str, visit: Visiting, view: Viewing) -> Response:
-    return _inbox(visit, _queue(visit, view), visit.ledger.get(name), is_opened=True)
+def question(name: str, visit: Visiting, view: Viewing, saved: str = "") -> Response:
+    return _inbox(visit, view, visit.ledger.get(name), saved=saved)
 
 
-def unreviewed(visit: Visit) -> str:
-    try:
-        covered = coverage(visit.project, visit.ledger)
-    except InputError as error:
-        return str(error)
-    return str(covered) if covered.unread_documents else ""
-
-
-def _inbox(visit: Visit, queue: dict[str, Any], entry: Entry | None, status: int = 200, **more: Any) -> Response:
-    entry = entry and with_precedents(visit.project, visit.ledger, entry)
-    usual: dict[str, Any] = {"saved": None, "is_opened": False, "problem": "", "sent": {}}
-    # Reading the plan takes time, and only an empty inbox could pass for an all-clear.
-    usual["unreviewed"] = "" if entry else unreviewed(visit)
-    usual["notices"] = failed_packs(visit.project, visit.ledger)
-    return page("inbox", status, csrf=visit.csrf, entry=entry, **queue, **usual | more)
+def _inbox(
+    visit: Visit,
+    view: View,
+    entry: Entry | None,
+    status: int = 200,
+    *,
+    saved: str = "",
+    sent: FormData | None = None,
+    **more: Any,
+) -> Response:
+    values: dict[str, Any] = {"entry": None, "problem": "", "about_the_plan": [], **more}
+    values |= _listing(visit, visit.board.current(visit.ledger), view, entry)
+    values |= answer_form.shown(visit, entry, sent) if entry else {}
+    values["saved"] = visit.decider.with_contradictions(visit.ledger.get(saved)) if saved else None
+    return visit.page("inbox", status, notices=failed_packs(visit.project, visit.ledger), **values)
 
 
 @router.get("/live")
@@ -117,62 +85,45 @@ def live(visit: Visiting, view: Viewing, position: int, current: str = "", wordi
     """The queue and the open question's state, once anything has changed. The form itself is never replaced."""
     if position == visit.ledger.position():
         return Response(status_code=204)
-    return page("live", **_queue(visit, view), entry=visit.ledger.get(current) if current else None, wording=wording)
+    queue, entry = visit.board.current(visit.ledger), visit.ledger.get(current) if current else None
+    return visit.page("live", **_listing(visit, queue, view, entry), entry=entry, wording=wording)
+
+
+@router.post("/drafts/{name}")
+def draft(name: str, visit: Visiting, form: Submitted) -> Response:
+    entry = visit.ledger.get(name)
+    if form.get("turn") != turn_of(entry):
+        return Response(status_code=409)
+    Draft(visit, entry).update(form)
+    return Response(status_code=204)
 
 
 @router.post("/questions/{name}")
 def answer(name: str, visit: Visiting, view: Viewing, form: Submitted) -> Response:
     entry = visit.ledger.get(name)
+    _, place, _ = visit.board.current(visit.ledger).around(entry.uid, view)
+    words = answer_form.keep_words(visit, entry, form)
     try:
         if form.get("action") == "defer":
             visit.decider.defer(entry.uid, text_of(form, "reason"))
+        elif remark := answer_form.remark_in(form):
+            visit.decider.discuss(entry.uid, remark)
+            words.clear("text")
+            return RedirectResponse(f"/questions/{entry.uid}?{view.query(saved=entry.uid)}", 303)
         else:
-            visit.decider.answer([answer_in(form, entry)])
+            given = answer_form.answer_in(form, entry)
+            answer_form.require_a_seen_warning(visit, entry, given, form)
+            visit.decider.answer([given])
+            words.clear("reason") if given.dismiss else words.clear()
     except (InputError, RefusedError) as error:
-        status = 409 if isinstance(error, RefusedError) else 422
-        return _inbox(
-            visit, _queue(visit, view), visit.ledger.get(name), status, is_opened=True, problem=str(error), sent=form
-        )
-    return RedirectResponse(f"/?{view.query(saved=entry.uid)}", 303)
+        return _inbox(visit, view, visit.ledger.get(name), answer_form.status_of(error), problem=str(error), sent=form)
+    return RedirectResponse(f"{_next_after(visit, view, entry, place)}?{view.query(saved=entry.uid)}", 303)
 
 
-def text_of(form: FormData, name: str) -> str:
-    return str(form.get(name, "")).replace("\r\n", "\n").strip()
-
-
-def answer_in(form: FormData, entry: Entry) -> Answer:
-    choice, text = text_of(form, "choice"), text_of(form, "text")
-    answer = Answer(question=entry.uid, reason=text_of(form, "reason"), wording=text_of(form, "wording"))
-    if choice == "dismiss":
-        return answer.but(dismiss=True)
-    if choice in ("", "own"):
-        return answer.but(text=text)
-    needs_text = {str(number): option.asks_for for number, option in enumerate(entry.question.options, 1)}
-    if needs_text.get(choice) and not text:
-        raise InputError(f"That option needs {needs_text[choice]}. Write it under “Your words”.")
-    # Words beside an option that takes none are kept, as part of the note.
-    return (
-        answer.but(choice=choice, text=text)
-        if needs_text.get(choice)
-        else answer.but(choice=choice, reason=f"{text}\n{answer.reason}".strip())
-    )
-
-
-@router.get("/review")
-def review(visit: Visiting, view: Viewing) -> Response:
-    advised = [
-        (entry, entry.question.options[advice.option])
-        for entry in _queue(visit, view)["queue"]
-        if (advice := entry.question.recommendation) and not entry.question.options[advice.option].asks_for
-    ]
-    return page("review", csrf=visit.csrf, view=view, advised=advised)
-
-
-@router.post("/review")
-def accept(visit: Visiting, view: Viewing, form: Submitted) -> Response:
-    ticked = ([*str(value).split("."), "", ""] for value in form.getlist("accept"))
-    answers = [Answer(question=uid, choice=choice, wording=wording) for uid, choice, wording, *_ in ticked]
-    if not answers:
-        raise InputError("Nothing was ticked, so nothing was decided.")
-    visit.decider.answer(answers)
-    return RedirectResponse(f"/?{view.query(page=1)}", 303)
+def _next_after(visit: Visit, view: View, entry: Entry, place: int | None) -> str:
+    """The question that has moved up into its place in the list. Past the end, the first again."""
+    cards = list(visit.board.current(visit.ledger).shown(view))
+    start = (view.page - 1) * PAGE_SIZE if place is None else place
+    others = [card for card in (*cards[start:], *cards[:start]) if card.uid != entry.uid and card.can_be_answered]
+    following = next((card for card in others if card.kind.state == "pending"), next(iter(others), None))
+    return f"/questions/{following.uid}" if following else "/"

@@ -63,6 +63,10 @@ def _guard_asking(questions: Sequence[Question]) -> None:
         _guard_proposal([rule for option in question.options for rule in option.rules])
 
 
+def _guard_response(revised: Question | None, **_others: Any) -> None:
+    _guard_asking([revised] if revised else [])
+
+
 def _guard_checkout(key: PackKey, branch: str = "", **_others: Any) -> None:
     if not key.checkout.startswith(wire.REMOTE_CHECKOUT) or re.search(r"[\t\n]", key.checkout + branch):
         raise ValueError("a client can only speak for its own checkouts")
@@ -85,7 +89,7 @@ def _guard_plan_questions(questions: Sequence[Question]) -> None:
         if question.source.kind not in ("gap", "finding") or not re.fullmatch(r"[0-9a-f]{20}", question.fingerprint):
             raise ValueError("a plan raises only gaps and findings")
         # Words marked as reworded would outlast the next true reading.
-        if question.reworded_by or question.replaces:
+        if question.reworded_by or question.replaces or question.only_if:
             raise ValueError("a plan's question is not reworded, and replaces no decision")
     _check_rules(questions)
 
@@ -112,8 +116,12 @@ GUARDS: dict[str, Callable[..., None]] = {
     **dict.fromkeys(("get", "by_fingerprint", "entries", "queue", "open_counts", "summaries"), _only_reads),
     **dict.fromkeys(("standing", "search", "related", "similar", "stale", "records", "decision_ids"), _only_reads),
     **dict.fromkeys(("events", "position", "packs", "pack_entries", "judgements"), _only_reads),
+    **dict.fromkeys(("unheard", "to_redo", "find", "by_uid", "changed_since"), _only_reads),
+    "respond": _guard_response,
     **dict.fromkeys(("withdraw", "collect", "answer", "supersede", "revoke", "defer"), _checked_by_the_ledger),
-    **dict.fromkeys(("report_clash", "record_judgements", "accept", "keep", "overrule"), _checked_by_the_ledger),
+    **dict.fromkeys(
+        ("report_clash", "record_judgements", "accept", "keep", "overrule", "discuss"), _checked_by_the_ledger
+    ),
     "propose_rules": _guard_proposal,
     "decide": _guard_stated,
     "ask": _guard_asking,

@@ -7,39 +7,39 @@ from fastapi import APIRouter
 from starlette.responses import Response
 
 from decisionpack.conflicts.dependencies import Dependencies
-from decisionpack.errors import InputError
-from decisionpack.model import Entry, Module
-from decisionpack.service.scanning import modules_of
-from decisionpack.web.inbox import Visiting, unreviewed
-from decisionpack.web.rendering import page
+from decisionpack.language.words import counted
+from decisionpack.model import SEVERITIES, Entry, Module
+from decisionpack.service.inbox import Outline, outline, read_plans
+from decisionpack.web.board import NO_MODULE
+from decisionpack.web.visiting import Visiting
 
-_WIDTH, _HEIGHT, _GAP, _PER_ROW, _MOST = 200, 62, 46, 4, 80
+_WIDTH, _HEIGHT, _GAP, _PER_ROW, _MOST = 200, 92, 40, 4, 80
 router = APIRouter(include_in_schema=False)
 
 
 @dataclass(frozen=True)
 class Box:
-    name: str
+    """`tone` is the gravest open severity; or with nothing open, "unread" or "clear"."""
+
+    module: Module
     x: float
     y: float
-    counts: Counter[str]
+    says: str
+    tone: str
 
 
 @router.get("/overview")
 def overview(visit: Visiting) -> Response:
-    waiting, problem = visit.ledger.entries(), ""
-    try:
-        planned = list(modules_of(visit.project, visit.ledger))
-    except InputError as error:
-        planned, problem = [], str(error)
-    modules = {name: Module(module_id=name) for entry in waiting for name in entry.question.modules}
-    modules |= {module.module_id: module for module in planned}
+    notices = read_plans(visit.project)
+    waiting, planned = visit.ledger.entries(), outline(visit.project, visit.ledger)
+    modules = {name: Module(module_id=name) for entry in waiting for name in entry.question.modules or [NO_MODULE]}
+    modules |= {module.module_id: module for module in planned.modules}
     shown = list(modules.values())[:_MOST]
-    boxes = _laid_out(Dependencies(shown), waiting)
+    boxes = _laid_out(Dependencies(shown), _counts(waiting), planned)
     packs = [
         (state, visit.ledger.pack_entries(state.key, (), state.branch)) for state in visit.ledger.packs() if state.out
     ]
-    return page(
+    return visit.page(
         "overview",
         boxes=boxes.values(),
         arrows=[
@@ -54,23 +54,33 @@ def overview(visit: Visiting) -> Response:
             _PER_ROW * (_WIDTH + _GAP),
             max((box.y for box in boxes.values()), default=0) + _HEIGHT + 12,
         ),
-        modules=shown,
         hidden=len(modules) - len(shown),
         packs=[(state, sum(not entry.is_open for entry in entries), len(entries)) for state, entries in packs],
-        problem=problem,
-        unreviewed="" if problem else unreviewed(visit),
+        notices=notices,
     )
 
 
-def _laid_out(graph: Dependencies, waiting: list[Entry]) -> dict[str, Box]:
-    """A module stands below those that it needs."""
+def _counts(waiting: list[Entry]) -> dict[str, Counter[str]]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for entry in waiting:
         source = entry.question.source
         is_a_clash = source.type in ("conflict", "inconsistency", "dependency_cycle")
         kind = "gap" if source.kind == "gap" else "conflict" if is_a_clash else "question"
-        for name in entry.question.modules:
+        for name in entry.question.modules or [NO_MODULE]:
             counts[name].update([kind, entry.question.severity])
+    return counts
+
+
+def _state(name: str, counts: Counter[str], planned: Outline) -> tuple[str, str]:
+    if counts:
+        said = ", ".join(counted(counts[kind], kind) for kind in ("gap", "conflict", "question") if counts[kind])
+        return said, next(severity for severity in SEVERITIES if counts[severity])
+    doubt = planned.doubt_about(name)
+    return (doubt, "unread") if doubt else ("nothing open", "clear")
+
+
+def _laid_out(graph: Dependencies, counts: dict[str, Counter[str]], planned: Outline) -> dict[str, Box]:
+    """A module stands below those that it needs."""
     depth: dict[str, int] = {}
     levels: dict[int, list[str]] = defaultdict(list)
     for name in graph.order():
@@ -80,10 +90,10 @@ def _laid_out(graph: Dependencies, waiting: list[Entry]) -> dict[str, Box]:
     # Rows are shifted in turn, so that an arrow past a row doesn't run behind its box.
     return {
         name: Box(
-            name,
+            graph.modules[name],
             (at + (_PER_ROW - len(row)) * (0.35, 0.65)[number % 2]) * (_WIDTH + _GAP) + _GAP / 2,
             12 + number * (_HEIGHT + _GAP),
-            counts[name],
+            *_state(name, counts[name], planned),
         )
         for number, row in enumerate(rows)
         for at, name in enumerate(row)

@@ -6,9 +6,15 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
-from decisionpack.formats.listing import describe_effect, describe_event, describe_hint, describe_rule
+from decisionpack.formats.listing import (
+    describe_effect,
+    describe_event,
+    describe_hint,
+    describe_rules,
+    describe_standing,
+)
 from decisionpack.language.words import counted, duration, joined, shortened
-from decisionpack.model import LAYERS, SEVERITIES, now, timestamp
+from decisionpack.model import SEVERITIES, now, timestamp
 
 
 def _ago(moment: datetime) -> str:
@@ -21,10 +27,20 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     one.__name__: one
-    for one in (counted, joined, shortened, timestamp, describe_effect, describe_event, describe_hint, describe_rule)
+    for one in (
+        counted,
+        joined,
+        shortened,
+        timestamp,
+        describe_effect,
+        describe_event,
+        describe_hint,
+        describe_rules,
+        describe_standing,
+    )
 }
 _TEMPLATES.filters["ago"] = _ago
-_TEMPLATES.globals |= {"SEVERITIES": SEVERITIES, "LAYERS": LAYERS}
+_TEMPLATES.globals |= {"SEVERITIES": SEVERITIES, "LAYERS": {"fe": "Front end", "be": "Back end", "db": "Database"}}
 
 
 def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:

@@ -1,28 +1,20 @@
-"""Signing a person in: a token is exchanged for an HttpOnly cookie, and every form carries proof of that cookie."""
+"""Signing a person in: a token is exchanged for a session's HttpOnly cookie, and every form carries proof of it."""
 
 import hmac
+import re
 import secrets
-from dataclasses import dataclass
+from urllib.parse import quote, unquote
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from decisionpack.ledger import Ledger
-from decisionpack.ledger.tokens import Tokens
+from decisionpack.ledger.tokens import SESSION_LASTS, Tokens
 from decisionpack.project import Project
-from decisionpack.service.deciding import Decider
 
-
-@dataclass(frozen=True)
-class Visit:
-    project: Project
-    decider: Decider
-    csrf: str
-
-    @property
-    def ledger(self) -> Ledger:
-        return self.decider.ledger
+_WANTED = "dpack_wanted"
+_OUR_PAGE = re.compile(r"/(?:questions|decisions|overview|review)\b[!-~]*")
+_HOW = "Open the address that `dpack serve` printed, or sign in with a person's token."
 
 
 class Sessions:
@@ -31,28 +23,66 @@ class Sessions:
     def __init__(self, project: Project) -> None:
         self._project = project
         self.token = secrets.token_urlsafe(32)
-        self._session = secrets.token_urlsafe(32)
+        self._own_sessions: set[str] = set()
 
     def sign_in(self, request: Request, token: str) -> Response:
-        session = self._session if same(token, self.token) else token
-        self._project_of(session)
-        response = RedirectResponse("/", 303)
+        wanted = unquote(request.cookies.get(_WANTED, ""))
+        response = RedirectResponse(wanted if _OUR_PAGE.fullmatch(wanted) else "/", 303)
+        response.delete_cookie(_WANTED)
         is_secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
-        response.set_cookie(_cookie(request), session, httponly=True, samesite="lax", secure=is_secure)
+        seconds = int(SESSION_LASTS.total_seconds())
+        response.set_cookie(
+            _cookie(request), self._open(token), seconds, httponly=True, samesite="lax", secure=is_secure
+        )
         return response
 
-    def visit(self, request: Request) -> Visit:
-        session = request.cookies.get(_cookie(request), "")
-        project = self._project_of(session)
-        return Visit(project, Decider(project, "web"), hmac.new(session.encode(), b"csrf", "sha256").hexdigest())
+    def sign_out(self, request: Request) -> Response:
+        session = session_of(request)
+        if session in self._own_sessions:
+            self._own_sessions.discard(session)
+        else:
+            Tokens(self._project.database).close_session(session)
+        response = RedirectResponse("/", 303)
+        response.delete_cookie(_cookie(request))
+        return response
 
-    def _project_of(self, session: str) -> Project:
-        if same(session, self._session):
+    def project_of(self, session: str) -> Project:
+        if session in self._own_sessions:
             return self._project
-        token = Tokens(self._project.database).holder(session) if session else None
-        if token and token.role == "person":
+        if token := session and Tokens(self._project.database).holder_of_session(session):
             return self._project.for_token(token)
-        raise HTTPException(401, "Open the address that `dpack serve` printed, or sign in with a person's token.")
+        why = (
+            "Your sign-in has ended: it ran out, its token was revoked, or the server was restarted. "
+            if session
+            else ""
+        )
+        raise HTTPException(401, why + _HOW)
+
+    def _open(self, secret: str) -> str:
+        if same(secret, self.token):
+            self._own_sessions.add(session := secrets.token_urlsafe(32))
+            return session
+        tokens = Tokens(self._project.database)
+        token = tokens.holder(secret, even_if_revoked=True)
+        if not token:
+            why = "This server doesn't know that token. The one in its printed address changes at each start."
+        elif token.revoked_at:
+            why = f"That token was revoked at {token.revoked_at}. `dpack token create` makes a new one."
+        elif token.role != "person":
+            why = "That is an agent's token, and only a person can sign in. Make one with `--role person`."
+        else:
+            return tokens.open_session(token)
+        raise HTTPException(401, why)
+
+
+def remember_the_wanted_page(request: Request, response: Response) -> None:
+    """A cookie, so that it also works when the person then opens the printed address."""
+    if request.method == "GET" and _OUR_PAGE.fullmatch(wanted := f"{request.url.path}?{request.url.query}".rstrip("?")):
+        response.set_cookie(_WANTED, quote(wanted, safe=""), 3600, httponly=True, samesite="lax")
+
+
+def session_of(request: Request) -> str:
+    return request.cookies.get(_cookie(request), "")
 
 
 def _cookie(request: Request) -> str:

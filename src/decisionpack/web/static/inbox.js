@@ -1,4 +1,4 @@
-// Drafts and keys. Every form works without this file.
+// Drafts, keys and local times. Every form works without this file.
 "use strict";
 
 const form = document.querySelector("form[data-draft]");
@@ -7,32 +7,75 @@ const SETTLING_MS = 300;
 let composedAt = -Infinity;
 let focusedAt = -Infinity;
 
+// A closed <details> still gives its content a layout, so that is no sign.
+function isShown(element) {
+  return Boolean(element) && !element.closest("details:not([open]), [hidden]");
+}
+
 // Storage can be switched off or full, and a draft is not worth an error.
 function storage(use) {
   try { return use(localStorage); } catch { return null; }
 }
 
+// The server keeps drafts. The browser holds only what the server hasn't taken yet, box by box.
 function keepDrafts() {
-  const key = `draft:${form.dataset.draft}`;
-  const { choice, text, reason, wording } = form.elements;
-  const draft = storage((store) => JSON.parse(store.getItem(key)));
-  if (draft) {
-    text.value ||= draft.text;
-    reason.value ||= draft.reason;
-    // After a rewording, the same number may be another option.
-    if (!choice.value && draft.wording === wording.value) choice.value = draft.choice;
+  const key = `unsent:${form.dataset.draft}`;
+  const otherTabs = new BroadcastChannel(key);
+  const unsent = storage((store) => JSON.parse(store.getItem(key))) ?? {};
+  const show = (words) => Object.entries(words).forEach(([name, text]) => { if (form.elements[name]) form.elements[name].value = text; });
+  const hold = () => storage((store) => Object.keys(unsent).length ? store.setItem(key, JSON.stringify(unsent)) : store.removeItem(key));
+  let isSending = false;
+
+  async function send() {
+    while (!isSending && Object.keys(unsent).length) {
+      const words = { ...unsent };
+      const body = new URLSearchParams({ ...words, csrf: form.elements.csrf.value, turn: form.elements.turn.value });
+      isSending = true;
+      const reply = await fetch(`/drafts/${form.dataset.draft}`, { method: "POST", body }).catch(() => null);
+      isSending = false;
+      if (!reply?.ok) return;
+      for (const name in words) if (unsent[name] === words[name]) delete unsent[name];
+      hold();
+    }
   }
-  form.addEventListener("input", () => {
-    const typed = { choice: choice.value, text: text.value, reason: reason.value, wording: wording.value };
-    storage((store) => store.setItem(key, JSON.stringify(typed)));
+
+  form.addEventListener("input", ({ target }) => {
+    if (!target.matches("textarea")) return;
+    unsent[target.name] = target.value;
+    otherTabs.postMessage({ [target.name]: target.value });
+    hold();
+    send();
+  });
+  otherTabs.addEventListener("message", (event) => show(event.data));
+  show(unsent);
+  send();
+}
+
+// Choosing what takes words moves the focus there, and typing words chooses what they belong to.
+function guideChoices() {
+  const choices = [...form.querySelectorAll("[name=choice]")];
+  const isAnOption = (choice) => /^\d+$/.test(choice.value);
+  function chosen(choice) {
+    for (const other of choices) if (other !== choice && !(isAnOption(choice) && isAnOption(other))) other.checked = false;
+    const isARemark = choice.value === "own" && form.querySelector("[value=remark]:checked");
+    save.textContent = isARemark ? "Send remark" : save.dataset.verb;
+  }
+  form.addEventListener("click", ({ target }) => {
+    if (choices.includes(target) && target.checked) target.closest(".option").querySelector("textarea")?.focus();
+  });
+  form.addEventListener("input", ({ target, inputType }) => {
+    const choice = target.closest(".option")?.querySelector("[name=choice]");
+    // Emptying a box is no way to choose it.
+    if (choice && choice !== target && target.value && !inputType?.startsWith("delete")) choice.checked = true;
+    if (choice?.checked) chosen(choice);
   });
 }
 
 function move(step) {
+  if (document.getElementById("queue")) return document.getElementById(step > 0 ? "next" : "previous")?.click();
   const items = [...document.querySelectorAll("a.item")];
-  const current = items.findIndex((item) => item.hasAttribute("aria-current") || item === document.activeElement);
-  const next = items[current + step];
-  if (next) form ? next.click() : next.focus();
+  const next = items[items.indexOf(document.activeElement) + step];
+  return next ? next.focus() : document.getElementById(step > 0 ? "later" : "earlier")?.click();
 }
 
 function onKey(event) {
@@ -41,59 +84,81 @@ function onKey(event) {
     if (event.key === "Enter" && !event.target.matches("textarea")) event.preventDefault();
     return;
   }
+  const isInAnotherForm = event.target.form && event.target.form !== save?.form;
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    if (save?.offsetParent && !event.repeat) save.form.requestSubmit(save);
+    if (isShown(save) && !isInAnotherForm && !event.repeat) save.form.requestSubmit(save);
     return;
   }
-  if (event.key === "Enter" && event.target.matches("[type=radio], [type=checkbox]")) event.preventDefault();
+  const isATick = event.target.matches("[type=radio], [type=checkbox]");
+  if (event.key === "Enter" && isATick) event.preventDefault();
   if (event.key === "Escape") document.activeElement.blur();
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("textarea, select, .search input")) return;
-
+  if (event.ctrlKey || event.metaKey || event.altKey || (event.target.matches("textarea, select, input") && !isATick)) return;
   const option = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === event.key);
   const field = { r: form?.elements.reason, w: form?.elements.text, "/": document.querySelector("[type=search]") }[event.key];
-  if (option?.offsetParent) {
+  if (isShown(option)) {
+    option.focus();
     option.click();
-    (option.value === "own" ? form.elements.text : option).focus();
-  } else if (field) field.focus();
+  } else if (isShown(field)) field.focus();
   else if (event.key === "j" || event.key === "k") move(event.key === "j" ? 1 : -1);
   else return;
   event.preventDefault();
 }
 
-function showCount() {
+function refresh() {
   const open = Number(document.getElementById("queue")?.dataset.open ?? 0);
   document.title = (open ? `(${open}) ` : "") + document.title.replace(/^\(\d+\) /, "");
-  // An empty inbox has nothing to disturb.
-  if (document.getElementById("empty") && document.querySelector("#queue .item")) location.reload();
+  for (const time of document.querySelectorAll("time")) {
+    time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  }
+  // An empty inbox has nothing to disturb, unless a search is being typed.
+  const empty = document.getElementById("empty");
+  if (empty && Number(empty.dataset.open) !== open && !document.activeElement.matches("input")) location.reload();
+}
+
+// A double click, or a click that only brings the window back, must not save twice or save the next question.
+function guardButtons() {
+  let submittedAt = -Infinity;
+  window.addEventListener("focus", (event) => { focusedAt = event.timeStamp; });
+  document.addEventListener("pointerdown", (event) => {
+    const button = event.target.closest("form[method=post] button");
+    if (button && event.timeStamp - focusedAt < SETTLING_MS) {
+      button.addEventListener("click", (click) => click.preventDefault(), { once: true });
+    }
+  });
+  document.addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+  });
+  document.addEventListener("submit", (event) => {
+    if (event.submitter?.hidden) return;
+    if (event.timeStamp - submittedAt < 3 * SETTLING_MS) event.preventDefault();
+    submittedAt = event.timeStamp;
+  });
 }
 
 const address = new URL(location);
 if (address.searchParams.has("saved")) {
-  storage((store) => store.removeItem(`draft:${address.searchParams.get("saved")}`));
+  storage((store) => store.removeItem(`unsent:${document.querySelector("[data-saved]")?.dataset.saved}`));
   address.searchParams.delete("saved");
   history.replaceState(null, "", address);
 }
 if (form) {
   keepDrafts();
+  guideChoices();
   // "/" shows whichever question is first, so a reload there could swap this one for another.
   if (location.pathname === "/") history.replaceState(null, "", form.getAttribute("action"));
 }
-const tickAll = document.getElementById("tick-all");
-if (tickAll) {
-  tickAll.hidden = false;
-  tickAll.addEventListener("click", () => tickAll.form.querySelectorAll("[name=accept]").forEach((box) => { box.checked = true; }));
+for (const button of document.querySelectorAll(".tick-all")) {
+  button.hidden = false;
+  button.addEventListener("click", () => {
+    for (const box of button.closest("fieldset").querySelectorAll("[name=accept]:not([data-own-tick])")) box.checked = true;
+  });
 }
-showCount();
-
+const current = document.querySelector(".item[aria-current]");
+if (current) current.closest("aside").scrollTop = current.offsetTop - innerHeight / 2;
+if (address.searchParams.has("change")) document.getElementById("change")?.scrollIntoView();
+refresh();
+guardButtons();
 document.addEventListener("keydown", onKey);
 document.addEventListener("compositionend", (event) => { composedAt = event.timeStamp; });
-window.addEventListener("focus", (event) => { focusedAt = event.timeStamp; });
-// The click that brings the window back must not land on a button.
-document.addEventListener("pointerdown", (event) => {
-  const button = event.target.closest("form[method=post] button");
-  if (button && event.timeStamp - focusedAt < SETTLING_MS) {
-    button.addEventListener("click", (click) => click.preventDefault(), { once: true });
-  }
-});
-document.addEventListener("htmx:afterSettle", showCount);
+document.addEventListener("htmx:afterSettle", refresh);
 document.addEventListener("htmx:afterRequest", (event) => { document.getElementById("offline").hidden = event.detail.successful; });

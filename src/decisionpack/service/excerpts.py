@@ -1,0 +1,49 @@
+"""A question's evidence, with the lines around it. Only a plan's own documents are opened, whatever path is named."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from decisionpack.errors import InputError
+from decisionpack.language.words import shortened
+from decisionpack.ledger import Ledger
+from decisionpack.model import Location, Question
+from decisionpack.project import Project
+from decisionpack.review.quotes import QuoteFinder
+from decisionpack.service.plans import all_plans
+
+_LINES_AROUND = 2
+_LONGEST_NEIGHBOUR = 240
+_MOST_PLACES = 12
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Where the quote is no longer in the plan, it stands alone."""
+
+    place: Location
+    before: Sequence[str] = ()
+    line: str = ""
+    after: Sequence[str] = ()
+
+
+def excerpts(project: Project, ledger: Ledger, question: Question) -> list[Excerpt]:
+    places = [place for place in question.places if place.quote]
+    finders = []
+    with suppress(InputError):
+        finders = [QuoteFinder(plan.documents) for plan in all_plans(project, ledger)] if places else []
+    return [_excerpt(place, finders if at < _MOST_PLACES else ()) for at, place in enumerate(places)]
+
+
+def _excerpt(place: Location, finders: Sequence[QuoteFinder]) -> Excerpt:
+    for finder in finders:
+        if quote := finder.found_again(place):
+            lines, at = finder.documents[quote.place.path].text.split("\n"), quote.place.line - 1
+            before, after = (
+                [shortened(line, _LONGEST_NEIGHBOUR) for line in some if line.strip()]
+                for some in (lines[max(at - 2 * _LINES_AROUND, 0) : at], lines[at + 1 : at + 1 + 2 * _LINES_AROUND])
+            )
+            # A line of minified JSON would bury the quote.
+            line = lines[at].strip() if len(place.quote) <= len(lines[at]) <= len(place.quote) + 600 else place.quote
+            return Excerpt(place.but(line=at + 1), before[-_LINES_AROUND:], line, after[:_LINES_AROUND])
+    return Excerpt(place, line=place.quote)

@@ -1,0 +1,87 @@
+"""What an inbox must know before it can say that nothing is waiting."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from decisionpack.errors import DecisionPackError, NoPlanError
+from decisionpack.language.words import counted
+from decisionpack.ledger import Ledger
+from decisionpack.model import Entry, Module, Option
+from decisionpack.project import Project
+from decisionpack.service.completion import Notice
+from decisionpack.service.plans import Sources, all_plans
+from decisionpack.service.scanning import coverage, scan
+
+
+@dataclass
+class Outline:
+    """The modules of the project's plans, and those among them of which we can't say that nothing is open."""
+
+    modules: list[Module] = field(default_factory=list)
+    undecided: set[str] = field(default_factory=set)
+    unread: set[str] = field(default_factory=set)
+    unreviewed: frozenset[str] = frozenset()
+
+    def doubt_about(self, module: str) -> str:
+        if module in self.undecided:
+            return "not asked yet"
+        if any(module in path.split("/") or path.startswith("agent_output/") for path in self.unread):
+            return "could not be read"
+        return "" if self.unreviewed.isdisjoint({module, ""}) else "not reviewed"
+
+
+def outline(project: Project, ledger: Ledger) -> Outline:
+    """`read_plans` says why, if a plan can't be read."""
+    found = Outline()
+    with suppress(DecisionPackError):
+        for sources in all_plans(project, ledger):
+            with suppress(NoPlanError):
+                scanned = scan(project, ledger, sources)
+                found.modules += scanned.plan.modules
+                found.unread.update(scanned.plan.unread)
+                found.unreviewed |= scanned.coverage.unread_modules
+                undecided = (question for question in scanned.questions if question.fingerprint not in scanned.decided)
+                found.undecided.update(module for question in undecided for module in question.modules)
+    return found
+
+
+def read_plans(project: Project) -> list[Notice]:
+    """Run each plan that holds questions which nobody was asked. Returns what is unread, unreviewed or complete."""
+    ledger = project.as_agent("dpack", "run")
+    notices: list[Notice] = []
+    try:
+        for sources in all_plans(project, ledger):
+            with suppress(NoPlanError):
+                notices += _read(project, sources)
+        if (covered := coverage(project, ledger)).unread_documents:
+            notices.append(Notice(str(covered)))
+    except DecisionPackError as error:
+        notices.append(Notice(f"The plan can't be read, so it may hold questions. {error}", is_a_problem=True))
+    return notices
+
+
+def _read(project: Project, sources: Sources) -> Iterator[Notice]:
+    from decisionpack.service.running import Run
+
+    ledger = project.as_agent("dpack", "run")
+    found, run = scan(project, ledger, sources), Run.resumed(project, ledger, sources)
+    undecided = {question.fingerprint for question in found.questions} - found.decided.keys()
+
+    def unasked() -> int:
+        return len(undecided) - sum(entry.is_open for entry in ledger.by_fingerprint(sorted(undecided)))
+
+    if unasked():
+        run.prepare()
+    if left_out := unasked():
+        yield Notice(f"The last run left out {counted(left_out, 'question')} of the plan. `dpack run` asks them.", True)
+    yield from (Notice(f"Not read: {why}", is_a_problem=True) for why in found.plan.unread.values())
+    if not undecided and run.tracker.state().status == "completed":
+        yield Notice(f"Every question of the plan is answered. The decisions are in {run.nodes.path('decisions')}")
+
+
+def recommended(entry: Entry) -> Option | None:
+    """The option that a group review offers, if it can be accepted without a word."""
+    advice = entry.question.recommendation
+    option = entry.question.options[advice.option] if advice and entry.is_open and not entry.waits_for else None
+    return option if option and not option.takes else None

@@ -1,0 +1,94 @@
+"""The form for an answer. Each box has one meaning, and a form that says two things is sent back, never guessed at."""
+
+from typing import Any
+
+from starlette.datastructures import FormData
+
+from decisionpack.errors import InputError, RefusedError
+from decisionpack.model import Answer, Entry, Hint
+from decisionpack.service.excerpts import excerpts
+from decisionpack.service.precedents import against_choice, with_precedents
+from decisionpack.service.previews import of_options
+from decisionpack.web.drafts import Draft, turn_of
+from decisionpack.web.visiting import Visit, text_of
+
+
+def shown(visit: Visit, entry: Entry, sent: FormData | None) -> dict[str, Any]:
+    """What a template needs to show a question and its form. `sent` is a form that was refused."""
+    entry = with_precedents(visit.project, visit.ledger, entry, even_if_decided=True)
+    return {
+        "entry": entry,
+        "excerpts": excerpts(visit.project, visit.ledger, entry.question),
+        "previews": of_options(visit.project, entry.question.options),
+        "turn": turn_of(entry),
+        "typed": Draft(visit, entry).words() | dict(sent or {}),
+        # After a rewording, the same number may be another option.
+        "chosen": sent.getlist("choice") if sent and sent.get("wording") == entry.question.wording else [],
+    }
+
+
+def keep_words(visit: Visit, entry: Entry, form: FormData) -> Draft:
+    draft = Draft(visit, entry)
+    draft.update({name: text for name, text in form.items() if text})
+    return draft
+
+
+def remark_in(form: FormData) -> str:
+    is_a_remark = form.get("words_are") == "remark" and form.getlist("choice") in ([], ["own"])
+    if is_a_remark and not text_of(form, "text"):
+        raise InputError("The remark is empty. Write it under “Your words”.")
+    return text_of(form, "text") if is_a_remark else ""
+
+
+def answer_in(form: FormData, entry: Entry) -> Answer:
+    choices, text = [str(choice) for choice in form.getlist("choice") if choice], text_of(form, "text")
+    answer = Answer(question=entry.uid, reason=text_of(form, "reason"), wording=text_of(form, "wording"))
+    if len(choices) > 1 and not all(map(str.isdecimal, choices)):
+        raise InputError("Choose options, or “Not an issue”, or your own words, but only one of the three.")
+    if choices == ["dismiss"]:
+        return answer.but(dismiss=True, reason=f"{text}\n{answer.reason}".strip())
+    if choices in ([], ["own"]):
+        if text and entry.is_open and entry.question.invites_talk and form.get("words_are") != "answer":
+            raise InputError("Nothing is saved yet. Say whether your words are your answer, or a remark to the agent.")
+        return answer.but(text=text, keep_rules=_keeps_rules(form, entry) if text else False)
+    return answer.but(choice=",".join(choices), text=_values(form, entry, choices) or None)
+
+
+def _keeps_rules(form: FormData, entry: Entry) -> bool:
+    if entry.decision and entry.decision.rules and form.get("rules") not in ("keep", "drop"):
+        raise InputError("Nothing is saved yet. Say whether the decision's checks go on applying.")
+    return form.get("rules") == "keep"
+
+
+def _values(form: FormData, entry: Entry, choices: list[str]) -> str:
+    wanted = {str(at): option.takes for at, option in enumerate(entry.question.options, 1) if option.takes}
+    values = {choice: text_of(form, f"value_{choice}") for choice in choices if choice in wanted}
+    if text := text_of(form, "text"):
+        # The first release had one box for both.
+        if len(values) == 1 and not any(name.startswith("value_") for name in form):
+            return text
+        raise InputError(
+            "Nothing is saved yet: you chose an option, and also wrote your own answer. Choose your own words, or "
+            "empty their box. A remark on the option goes under “Note”."
+        )
+    if missing := next((choice for choice, value in values.items() if not value), None):
+        raise InputError(f"That option needs {wanted[missing]}. Write it in the box beneath the option.")
+    return "; ".join(values.values())
+
+
+def require_a_seen_warning(visit: Visit, entry: Entry, answer: Answer, form: FormData) -> None:
+    """`warned` lists the contradictions that the page showed. Another may have been decided since."""
+    if answer.choice and "warned" in form:
+        against = against_choice(
+            with_precedents(visit.project, visit.ledger, entry, even_if_decided=True), answer.choice
+        )
+        if unseen := [hint for hint in against if hint.id not in text_of(form, "warned").split()]:
+            raise RefusedError(contradiction(unseen[0]))
+
+
+def contradiction(hint: Hint) -> str:
+    return f"Nothing is saved yet. This contradicts {hint.id}: “{hint.answer}”. Save again if both should bind."
+
+
+def status_of(error: InputError | RefusedError) -> int:
+    return 409 if isinstance(error, RefusedError) else 422

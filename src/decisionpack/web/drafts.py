@@ -1,0 +1,43 @@
+"""The words that a person has typed and not saved. The server keeps them, since a browser's storage is for one port."""
+
+import json
+import re
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+from decisionpack.cache import cache_file, recall, remember
+from decisionpack.model import Entry, digest
+from decisionpack.web.visiting import Visit
+
+_BOX = re.compile(r"text|reason|value_\d")
+_lock = threading.Lock()
+
+
+def turn_of(entry: Entry) -> str:
+    """It changes with each save, so that a draft which arrives late can't bring saved words back."""
+    return f"{entry.decision.id if entry.decision else ''}.{sum(said.from_person for said in entry.question.thread)}"
+
+
+class Draft:
+    """Never a choice: nothing is preselected."""
+
+    def __init__(self, visit: Visit, entry: Entry) -> None:
+        self._file = cache_file("drafts", digest(entry.uid, visit.ledger.actor.name))
+
+    def words(self) -> dict[str, str]:
+        with _lock:
+            return self._read()
+
+    def update(self, boxes: Mapping[str, Any]) -> None:
+        """Only the boxes that are given change, so a second tab can't empty the others."""
+        with _lock:
+            words = self._read() | {name: str(text) for name, text in boxes.items() if _BOX.fullmatch(name)}
+            remember(self._file, json.dumps({name: text for name, text in words.items() if text}).encode())
+
+    def clear(self, *names: str) -> None:
+        self.update(dict.fromkeys(names or self.words(), ""))
+
+    def _read(self) -> dict[str, str]:
+        words: dict[str, str] = json.loads(recall(self._file) or "{}")
+        return words
