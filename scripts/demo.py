@@ -1,4 +1,4 @@
-"""Run the main job on a copy of the example plan. It needs no model."""
+"""Play the README's loop on a copy of the example plan. It needs no model."""
 
 import json
 import os
@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "recipe-box"
-WAITING = 3
+CHECK_FAILED = 1
 
 
 def main():
@@ -21,22 +21,28 @@ def main():
         command = [sys.executable, "-m", "decisionpack", *arguments]
         return subprocess.run(command, cwd=plan, env=environment, check=False, **options)
 
+    def step(said, *arguments):
+        print(f"\n{said}\n$ dpack {' '.join(arguments)}", flush=True)
+        return dpack(*arguments).returncode
+
     print(f"The demo works on a copy of the example plan, in {plan}")
-    print("No model runs: a stored reply to `dpack review` goes through the real verification.\n", flush=True)
-    if code := dpack("review", "--reply", "stored-review.json", "--by", "the stored review").returncode:
+    reviewing = "1. A model reviews the plan. Here a stored reply stands in, and goes through the real verification."
+    if code := step(reviewing, "review", "--reply", "stored-review.json"):
         return code
-    code = dpack("run").returncode
     if sys.stdin.isatty() and sys.stderr.isatty():
-        return 0 if code == WAITING else code
-    if code != WAITING:
-        return code or 1
-    print("\nThere is no terminal to ask in, so the demo answers A to each question.", flush=True)
-    waiting = json.loads(dpack("list", "--json", capture_output=True).stdout)["questions"]
-    (plan / "answers.json").write_text(json.dumps({question["id"]: "A" for question in waiting}))
-    code = dpack("run", "--no-input", "--answers", "answers.json").returncode
-    if code == 0:
-        print((plan / "agent_output/reconciliation/decisions.json").read_text(encoding="utf-8"))
-    return code
+        step(
+            "2. You answer. Choose server-sent events when that comes up, and skip the rest with s if you like.",
+            "inbox",
+        )
+    else:
+        waiting = json.loads(dpack("list", "--json", capture_output=True).stdout)["questions"]
+        (plan / "answers.json").write_text(json.dumps({question["id"]: "A" for question in waiting}))
+        answering = "2. You answer. There is no terminal to ask in, so the demo answers A to each question."
+        if code := step(answering, "run", "--no-input", "--answers", "answers.json"):
+            return code
+    # Finding a violation is the point of the demo.
+    code = step("3. An agent has put socket.io into package.json. The check holds that against your answers.", "check")
+    return 0 if code == CHECK_FAILED else code
 
 
 if __name__ == "__main__":

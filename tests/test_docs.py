@@ -10,11 +10,12 @@ from pathlib import Path
 
 import pytest
 
+import decisionpack
 from decisionpack.formats.keymap import KEYMAPS
 from scripts.command_reference import reference
 from tests.support import DPACK, ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def blocks(page, language):
@@ -80,10 +81,22 @@ def test_help_loads_no_heavy_library():
     assert not re.search(r"pydantic|sqlalchemy|rich|alembic|mcp|fastapi", imports)
 
 
-def test_the_demo_without_a_terminal_replays_a_stored_review_and_answers(tmp_path):
+def test_the_demo_without_a_terminal_goes_from_a_stored_review_to_a_caught_violation(tmp_path):
     command = [sys.executable, ROOT / "scripts/demo.py"]
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     done = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=environment, check=True
     )
-    assert re.search(r"stored reply.*when the recipe is deleted\?.*answers A.*\"decided_by\"", done.stdout, re.DOTALL)
+    assert re.search(r"stored reply.*other phones.*answers A.*package.json:4: .* breaks a rule", done.stdout, re.DOTALL)
+
+
+def test_the_python_reference_names_every_export_and_method():
+    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    methods = [name for role in (decisionpack.Agent, decisionpack.Person) for name in dir(role) if name[0] != "_"]
+    assert [name for name in (*decisionpack.__all__, *methods) if f"`{name}" not in page] == []
+
+
+def test_the_files_that_the_guides_name_exist():
+    for page in (ROOT / "docs/architecture.md", ROOT / "CONTRIBUTING.md"):
+        for name in re.findall(r"`(\w+/[\w/]+\.(?:py|toml))`", page.read_text(encoding="utf-8")):
+            assert (ROOT / "src/decisionpack" / name).exists() or (ROOT / name).exists(), name

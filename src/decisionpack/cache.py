@@ -39,6 +39,7 @@ def remember(file: Path, content: bytes, key: str = "") -> None:
     with suppress(OSError):
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         file.write_bytes(_seal(key, content) + b"\n" + content)
+    _sweep(file.parent)
 
 
 def remembered(shape: type[_Result], compute: Callable[[], _Result], *inputs: object, slot: str = "") -> _Result:
@@ -54,7 +55,6 @@ def remembered(shape: type[_Result], compute: Callable[[], _Result], *inputs: ob
     result = compute()
     with suppress(ValueError):
         remember(file, adapter.dump_json(result, exclude_defaults=True), key)
-    _sweep(file.parent)
     return result
 
 

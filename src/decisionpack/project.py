@@ -109,6 +109,10 @@ class Project:
     def catalogue(self) -> Catalogue:
         return catalogue_with(self.settings.catalogue)
 
+    @property
+    def is_in_git(self) -> bool:
+        return bool(_git_folder(self.root))
+
     def close(self) -> None:
         if "database" in vars(self):
             self.database.close()
@@ -137,7 +141,7 @@ class Project:
     def _branch(self) -> Branch | None:
         if self.token:
             return self.client_branch
-        return Git(self.root).side_branch() if _git_folder(self.root) else None
+        return Git(self.root).side_branch() if self.is_in_git else None
 
     def _remote(self, actor: Actor) -> PersonLedger:
         from decisionpack.ledger.remote import RemoteLedger

@@ -5,6 +5,7 @@ import json
 import subprocess
 
 import pytest
+from mcp import MCPError
 from mcp_types import ElicitResult
 
 from tests.mcp_client import PACK, PROTOCOLS, connect
@@ -166,3 +167,19 @@ async def test_the_typescript_clients_end_to_end(sdk):
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["reply"]["answer"]["text"] == "Use PostgreSQL"
+
+
+@each_protocol
+async def test_an_unknown_tool_or_resource_gets_the_protocols_error(protocol):
+    async with connect(protocol) as tools:
+        with pytest.raises(MCPError, match="None can answer") as tool:
+            await tools("answer")
+        with pytest.raises(MCPError) as resource:
+            await tools.client.read_resource("decisionpack://other")
+    assert (tool.value.code, resource.value.code) == (-32602, -32602 if protocol == PROTOCOLS[-1] else -32002)
+
+
+async def test_all_tool_definitions_together_stay_under_16_kb():
+    async with connect() as tools:
+        listed = (await tools.client.list_tools()).tools
+    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in listed])) < 16_000

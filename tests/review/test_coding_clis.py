@@ -44,7 +44,11 @@ def test_it_reads_the_plan_in_an_empty_folder_with_no_tools(name, install):
     assert questions()["CQ-002"]["source"]["agent"] == name
     dpack("review", "--with", name)
     (call,) = calls()
-    assert (call["files"], "4\t  default: 21" in call["stdin"], "@/etc" in call["stdin"]) == ([], True, False)
+    assert (call["files"], "4\t  default: 21" in call["stdin"], "@/etc" in call["stdin"]) == (
+        [".gemini"] * (name == "gemini"),
+        True,
+        False,
+    )
     switched_off = {"claude": "--safe-mode --tools  --strict", "codex": "features.shell_tool=false", "gemini": '"deny"'}
     assert switched_off[name] in " ".join([*call["arguments"], *call["named"].values()])
 

@@ -130,7 +130,13 @@ def test_an_assumption_decides_nothing_and_must_be_redone_if_the_person_chooses_
 
 
 def test_in_the_terminal(terminal):
-    ask([prompt(), offering("One", "Two", "Three", multiple=True, id=SECOND), prompt("x", only_if={"id": SECOND, "option": "B"})])
+    ask(
+        [
+            prompt(),
+            offering("One", "Two", "Three", multiple=True, id=SECOND),
+            prompt("x", only_if={"id": SECOND, "option": "B"}),
+        ]
+    )
     session = terminal("inbox", "--watch")
     session.reply("Choose 1-", "3")
     session.reply("> ", "Why not files?")

@@ -1,39 +1,36 @@
 """`dpack hook`. Hosts may send every tool call here, so an event that is not ours loads nothing but Click."""
 
 import json
-import os
 import sys
-from pathlib import Path
 
 import click
 
-from decisionpack.hosts.events import is_ours
+from decisionpack.hosts.events import Event, event_of
 
 
 @click.command("hook", context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
-@click.argument("host", metavar="claude", default="claude")
-def hook_command(host: str) -> None:
-    """Handle a Claude Code hook event from stdin. `dpack setup claude` installs it. It always exits 0."""
+@click.argument("host", default="claude")
+@click.argument("event", default="")
+def hook_command(host: str, event: str) -> None:
+    """Handle a hook event of a coding agent, from stdin. `dpack setup` installs it. It always exits 0."""
     try:
         content = sys.stdin.buffer.read()
-        if host == "claude" and is_ours(
-            json.loads(content.decode(json.detect_encoding(content), "replace"), strict=False)
-        ):
-            _handle(content)
+        payload = json.loads(content.decode(json.detect_encoding(content), "replace"), strict=False)
+        if ours := event_of(host, payload, event):
+            _handle(ours, content)
     except Exception as error:  # Whatever went wrong, the user's work must go on.
         from decisionpack.cli.screen import tell
 
         tell(f"dpack hook did nothing: {error}")
 
 
-def _handle(content: bytes) -> None:
+def _handle(event: Event, content: bytes) -> None:
     from decisionpack.cli.options import open_project
     from decisionpack.cli.screen import print_json
     from decisionpack.formats.json_text import parse_json
     from decisionpack.formats.text import decode, within_limit
-    from decisionpack.hosts.claude_hooks import respond
+    from decisionpack.hosts.hooks import Hook, project_for
 
     payload = parse_json(decode(within_limit(content, "stdin"), "stdin"))
-    folder = Path(payload.get("cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or ".")
-    if reply := respond(open_project(folder), payload):
+    if reply := Hook(project_for(payload, open_project), event, payload).reply():
         print_json(reply)

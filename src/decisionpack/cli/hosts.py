@@ -1,41 +1,91 @@
 """`dpack setup` and `doctor`."""
 
 import re
+import shlex
 import shutil
 from dataclasses import asdict
+from pathlib import Path
 
 import click
 
-from decisionpack.cli.options import db_option, json_option, open_project
+from decisionpack.cli.keyboard import confirms, is_terminal
+from decisionpack.cli.options import WAITING, db_option, json_option, open_project
 from decisionpack.cli.screen import Line, print_json, result, tell
+from decisionpack.errors import InputError
+from decisionpack.formats.edits import Edit
 from decisionpack.hosts.doctor import examine
-from decisionpack.hosts.setup import CONFIGS, setup_edits
+from decisionpack.hosts.setup import SPECKIT_EXTENSION, hosts_used, removal_edits, setup_edits, wrappers
+from decisionpack.hosts.table import HOSTS
+from decisionpack.language.words import joined
 
 
 @click.command("setup")
-@click.argument("host", type=click.Choice(list(CONFIGS)))
+@click.argument("host", type=click.Choice([*HOSTS, "speckit"]), required=False)
 @click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
+@click.option("--remove", is_flag=True, help="Take our entries out again.")
+@click.option("-y", "--yes", is_flag=True, help="With no host named, don't ask first.")
 @click.option("--url", default="", metavar="URL", help="Use this server, with the token in DECISIONPACK_TOKEN.")
-def setup_command(host: str, url: str, dry_run: bool) -> None:
-    """Add decisionpack to a coding agent's settings for this project.
+def setup_command(host: str | None, url: str, dry_run: bool, remove: bool, yes: bool) -> None:
+    """Add decisionpack to a coding agent's settings for this project: its tools, hooks and skill.
 
-    Everything else in those files stays, comments too. It is safe to repeat.
+    With no host named, it finds those that the project uses, and shows what it will change. Everything else in those
+    files stays, comments too. It is safe to repeat, and upgrades an earlier set-up.
     """
     if url and not re.fullmatch(r"https?://[^\s@?#]+", url):
         raise click.BadParameter("give the server's plain address, without a token", param_hint="--url")
-    edits = list(setup_edits(host, open_project().root, url))
+    if host == "speckit":
+        result([Line(_speckit_command(remove=remove))])
+        tell("Run that in the project: spec-kit installs and removes its extensions itself.")
+        return
+    root = open_project().root
+    hosts = [host] if host else hosts_used(root)
+    if not hosts:
+        raise InputError(f"No coding agent's settings are in {root}. Name yours: `dpack setup {'|'.join(HOSTS)}`.")
+    edits = removal_edits(hosts, root) if remove else setup_edits(hosts, root, url)
+    for file in wrappers(hosts, root):
+        tell(
+            f"{file} starts the server with your own command. {'The URL replaces it' if url else 'That is kept'}.",
+            "yellow",
+        )
+    if dry_run:
+        result(Line(edit.diff()) for edit in edits if edit.changes)
+        return
+    if not (host or yes) and any(edit.changes for edit in edits):
+        _require_consent(hosts, edits)
+    for edit in edits:
+        if edit.changes:
+            edit.save()
+        result([Line(f"{_verbs(edit)[1]} {edit.name}" if edit.changes else f"{edit.name} is up to date")])
+    if remove:
+        tell("Your decisions are kept." if edits else "Nothing of ours is there.")
+    else:
+        _say_what_is_next(root, url, is_changed=any(edit.changes for edit in edits))
+
+
+def _verbs(edit: Edit) -> tuple[str, str]:
+    return ("delete", "Deleted") if not edit.after else ("change", "Updated") if edit.before else ("create", "Wrote")
+
+
+def _require_consent(hosts: list[str], edits: list[Edit]) -> None:
+    tell(f"This project uses {joined(HOSTS[host].title for host in hosts)}.", "bold")
+    result(Line(f"Will {_verbs(edit)[0]} {edit.name}") for edit in edits if edit.changes)
+    if not (is_terminal() and confirms("Go on? (y/n) ")):
+        tell("Nothing was changed. --dry-run shows each line, and --yes makes the changes.")
+        raise SystemExit(WAITING)
+
+
+def _speckit_command(*, remove: bool) -> str:
+    arguments = ["remove", "decisionpack"] if remove else ["add", "--dev", str(SPECKIT_EXTENSION)]
+    return shlex.join(["specify", "extension", *arguments])
+
+
+def _say_what_is_next(root: Path, url: str, *, is_changed: bool) -> None:
     if url:
         tell(f"Set DECISIONPACK_TOKEN for the agent, and DECISIONPACK_URL={url} for its hooks and commands.")
-    for edit in edits:
-        if edit.changes and dry_run:
-            result([Line(edit.diff())])
-        elif edit.changes:
-            edit.save()
-            result([Line(f"{'Updated' if edit.before else 'Wrote'} {edit.name}")])
-        else:
-            result([Line(f"{edit.name} is up to date")])
-    if not dry_run and any(edit.changes for edit in edits):
-        tell("Restart the agent, and approve the server if it asks. `dpack inbox --watch` shows you its questions.")
+    if is_changed:
+        tell("Restart the agent, and trust the server and the hooks if it asks. `dpack inbox` shows its questions.")
+    if (root / ".specify").is_dir() and not (root / ".specify/extensions/decisionpack").exists():
+        tell(f"To have spec-kit review after planning and check after implementing: {_speckit_command(remove=False)}")
     if not shutil.which("dpack"):
         tell("Warning: dpack is not on PATH, so the agent can't start it yet. Install it with pipx.", "yellow")
 

@@ -13,9 +13,10 @@ from decisionpack.cli.screen import Line, result, tell, write
 from decisionpack.cli.sitting import Sitting
 from decisionpack.language.words import counted
 from decisionpack.ledger import PersonLedger, changes
-from decisionpack.model import Answer, Entry, Status
+from decisionpack.model import Entry, Status
 from decisionpack.project import Project
 from decisionpack.service.deciding import Decider
+from decisionpack.service.dialogs import as_answer
 from decisionpack.service.inbox import read_plans
 
 
@@ -101,7 +102,6 @@ def _offer_to_revoke(decider: Decider, stray: Stray) -> None:
 
 def _offer(decider: Decider, note: Entry, seen: set[str]) -> None:
     """A new question takes priority over a note."""
-    question = note.question
     keys = Line("p make it a binding decision · Enter keep it as a note · q quit", "dim", "  ")
     write([Line(), *views.note_lines(note), keys], sys.stderr)
     discard_typed_keys()
@@ -111,7 +111,5 @@ def _offer(decider: Decider, note: Entry, seen: set[str]) -> None:
     if key != "p":
         decider.defer(note.uid)
         return
-    chosen = [str(at + 1) for at, option in enumerate(question.options) if option.label == question.source.text]
-    answer = Answer(question=note.uid, reason=question.context)
-    saved = decider.answer([answer.but(choice=chosen[0]) if chosen else answer.but(text=question.source.text)])
+    saved = decider.answer([as_answer(note, note)])
     write([views.saved_line(saved.entry)], sys.stderr)

@@ -15,6 +15,7 @@ from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.model import Answer, Entry, letter
 from decisionpack.project import Project
 from decisionpack.service.deciding import Decider
+from decisionpack.service.dialogs import Offer, offer_for
 from decisionpack.service.inbox import recommended
 from decisionpack.service.precedents import against_choice, with_precedents
 from decisionpack.service.previews import of_options
@@ -30,6 +31,8 @@ class Sitting:
         # One that waits for another comes after the others.
         self.queue = sorted((entry for entry in entries if not entry.damaged), key=lambda entry: bool(entry.waits_for))
         self.answered: list[Entry] = []
+        # For the question on the screen.
+        self._offer: Offer | None = None
 
     def hold(self) -> bool:
         """False when the person left before the end."""
@@ -89,6 +92,7 @@ class Sitting:
         critical = sum(one.question.severity == "critical" and one.uid not in done for one in self.queue[index:])
         progress = f"{index - first + 1} of {size}" + (f", {critical} critical left" if critical else "")
         keys = ["t talk back", "n not an issue", "s skip for now", "f defer", "q quit"]
+        self._offer = offer_for(self._ledger, entry)
         if len(group := self._group(index)) > 1:
             keys.insert(0, f"r review {len(group)} related recommendations")
         _say(
@@ -100,6 +104,7 @@ class Sitting:
                 previews=of_options(self._project, entry.question.options),
             ),
             Line(),
+            *([Line(f"{self._offer} Type y to make that the answer.", "bold green", "  ")] if self._offer else []),
             # No-break spaces keep each key beside its meaning when the line wraps.
             Line(" · ".join(key.replace(" ", "\u00a0", 1) for key in keys), "dim", "  "),
         )
@@ -122,6 +127,8 @@ class Sitting:
         if reply == "r" and len(group := self._group(index)) > 1:
             tell(f"\nRecommendations for {joined(sorted(set().union(*map(_group_names, group))))}:")
             self._accept_together(group, "Accept all {}? (y/n) ")
+        elif reply == "y" and self._offer:
+            self._keep(self._decider.take_offer(self._offer, completes=False).entries)
         elif reply == "t":
             tell("Your remark or question. It decides nothing (empty goes back):")
             return self._remark(entry, read_text("> "))
@@ -178,7 +185,7 @@ class Sitting:
         if reason.casefold() == "q":
             raise EOFError
         if reason.casefold() not in ("b", "back"):
-            self._save([answer.but(reason=reason)])
+            self._keep(self._decider.answer([answer.but(reason=reason)], completes=False).entries)
 
     def _group(self, index: int) -> list[Entry]:
         """This question and the later ones of the same module or agent, where each has a recommendation."""
@@ -211,11 +218,10 @@ class Sitting:
             answers.append(Answer(question=entry.uid, choice=letter(advice.option), wording=entry.question.wording))
         if answers and confirms(prompt.format(len(answers))):
             outcome, refusals = self._decider.answer_those_still_open(answers, completes=False)
-            self.answered += outcome.entries
-            _say(*map(views.saved_line, outcome.entries), *(Line(why, "yellow") for why in refusals))
+            self._keep(outcome.entries)
+            _say(*(Line(why, "yellow") for why in refusals))
 
-    def _save(self, answers: list[Answer]) -> None:
-        saved = self._decider.answer(answers, completes=False).entries
+    def _keep(self, saved: list[Entry]) -> None:
         self.answered += saved
         _say(*map(views.saved_line, saved))
 

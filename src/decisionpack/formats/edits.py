@@ -3,6 +3,7 @@
 import codecs
 import difflib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,7 @@ class Edit:
     name: str
     before: bytes
     after: bytes
+    goes_if_empty: bool = False
 
     @property
     def changes(self) -> bool:
@@ -28,6 +30,12 @@ class Edit:
     def save(self) -> None:
         if _content(self.path, self.name) != self.before:
             raise RefusedError(f"{self.name} changed meanwhile, so it was left alone. Run the command again.")
+        if not self.after and self.goes_if_empty and not self.path.is_symlink():
+            self.path.unlink()
+            with suppress(OSError):
+                for folder in self.path.parents[: self.name.count("/")]:
+                    folder.rmdir()
+            return
         # A link to a shared file stays a link.
         write_atomically(self.path.resolve(), self.after)
 

@@ -105,7 +105,7 @@ def describe_event(event: Event) -> str:
     data, question = event.data, event.data.get("question", {})
     if "decision" in data:
         decision = Decision.model_validate(data["decision"])
-        detail = decision.order + (f" Reason: {decision.reason}" if decision.reason else "")
+        detail = decision.order + (f" (Reason: {decision.reason})" if decision.reason else "")
     elif "verdict" in data:
         detail = f"{data['id']} {data['verdict']}. {data.get('why', '')}".strip()
     elif event.type == "plan_read":

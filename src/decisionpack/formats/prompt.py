@@ -94,11 +94,11 @@ class Forgiving(Model):
 
 
 class PromptClaim(Forgiving):
-    """What choosing the option makes true, such as subject "database" and value "PostgreSQL"."""
+    """What the option makes true, such as database: PostgreSQL."""
 
     subject: _Name
     value: _Name
-    scope: _Names = Field((), description="Modules; empty means the question's")
+    scope: _Names = Field((), description="Modules")
 
 
 class PromptOption(Forgiving):
@@ -121,21 +121,21 @@ class PromptCondition(Forgiving):
 class Prompt(Forgiving):
     """A Structured Decision Prompt, with decisionpack's additions."""
 
-    id: Annotated[str, Field(pattern=ID_PATTERN, max_length=100, description="Leave out to be given one")] = ""
+    id: Annotated[str, Field(pattern=ID_PATTERN, max_length=100)] = ""
     phase: Annotated[_Name, Field(description="Such as design or implementation")]
     agent: Annotated[_Name, Field(description="Your name or role")]
-    question: Annotated[_Text, Field(description="The question, in one sentence")] = ""
+    question: Annotated[_Text, Field(description="One sentence")] = ""
     context: Annotated[_Filled, Field(description="What you are doing and what raised this, in 1 to 3 sentences")]
     options: Annotated[
         tuple[PromptOption, ...], Field(min_length=2, max_length=MOST_OPTIONS), BeforeValidator(unstringified)
     ]
     recommendation: PromptRecommendation
-    escape_hatch: Annotated[_Text, Field(max_length=1000, description="The label of the free-text choice")] = ""
+    escape_hatch: Annotated[_Text, Field(max_length=1000, description="Label for free text")] = ""
     severity: AnySeverity = "warning"
     modules: _Names = ()
     paths: Annotated[Globs, Field(description="Files or globs that it concerns"), BeforeValidator(unstringified)] = ()
-    depends_on: Annotated[_Names, Field(description="Ids of decisions that this question builds on")] = ()
-    replaces: Annotated[str, Field(description="The id of a standing decision that you propose to change")] = ""
+    depends_on: Annotated[_Names, Field(description="Ids of decisions it builds on")] = ()
+    replaces: Annotated[str, Field(description="Id of a decision to change")] = ""
     multiple: Annotated[bool, Field(description="Several options may be chosen")] = False
     only_if: Annotated[PromptCondition | None, Field(description="Ask only if that question gets that option")] = None
     assuming: Annotated[OptionIndex | None, Field(description="The option you go on with, if you can't wait")] = None

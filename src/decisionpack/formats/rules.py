@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.syntax import language_named, matchers_for
@@ -57,21 +57,23 @@ def _name(name: str) -> str:
 
 
 _Name = Annotated[str, Field(max_length=200), AfterValidator(_name)]
-_Names = Annotated[tuple[_Name, ...], Field(max_length=100), BeforeValidator(as_list)]
+# Every byte of a tool's schema costs an agent's context, so it leaves the limits out.
+_PLAIN_LIST = WithJsonSchema({"type": "array", "items": {"type": "string"}})
+_Names = Annotated[tuple[_Name, ...], Field(max_length=100), BeforeValidator(as_list), _PLAIN_LIST]
 
 
 class WrittenRule(Model):
-    """A check that starts to apply when its option is chosen. Give one `forbid…` or `require…` key."""
+    """A check that applies once the option is chosen. Give one kind."""
 
     forbid: Pattern | None = Field(None, description="RE2; no line may match")
     require: Pattern | None = None
-    paths: Globs = Field((), alias="in", description="Globs. `forbid` and `require` need them")
+    paths: Globs = Field((), alias="in", description="Globs")
     forbid_dependency: _Names = ()
     require_dependency: _Names = ()
     forbid_import: _Names = ()
     forbid_code: str = Field("", max_length=1000, description="An ast-grep pattern, such as print($$$)")
     language: Annotated[str, AfterValidator(lambda name: name and language_named(name))] = ""
-    forbid_file: Globs = ()
+    forbid_file: Annotated[Globs, _PLAIN_LIST] = ()
 
     @model_validator(mode="before")
     @classmethod

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from decisionpack.errors import DecisionPackError
-from decisionpack.hosts.setup import CONFIGS, SERVER, setup_edits
+from decisionpack.hosts.setup import hosts_set_up, hosts_used, setup_edits
 from decisionpack.language.words import counted
 from decisionpack.project import Project
 from decisionpack.service.scanning import coverage
@@ -28,8 +28,8 @@ def examine(project: Project) -> Iterator[Check]:
             yield Check("review", str(covered))
     signature = "with the token's name" if project.server else project.person_name
     yield Check("person", f"decisions are signed {signature}")
-    hosts = [check for host in CONFIGS if (check := _host(project, host))]
-    yield from hosts or [Check("hosts", f"none is set up. Run `dpack setup {'|'.join(CONFIGS)}`.")]
+    hosts = [check for host in hosts_used(project.root) if (check := _host(project, host))]
+    yield from hosts or [Check("hosts", "none is set up. Run `dpack setup`.")]
     found = shutil.which("dpack")
     cure = "dpack is not on PATH, so hosts can't start it. Install it with pipx, or add its folder to PATH."
     yield Check("command", found or cure, ok=bool(found) or not hosts)
@@ -48,11 +48,13 @@ def _ledger(project: Project) -> Check:
 
 def _host(project: Project, host: str) -> Check | None:
     try:
-        edits = list(setup_edits(host, project.root))
+        edits, is_set_up = setup_edits([host], project.root), host in hosts_set_up(project.root)
     except DecisionPackError as error:
         return Check(host, str(error), ok=False)
-    if SERVER not in edits[0].before.decode(errors="ignore").replace("\0", ""):
+    if not is_set_up:
         return None
     if outdated := [edit.name for edit in edits if edit.changes]:
-        return Check(host, f"something is missing from {' and '.join(outdated)}. Run `dpack setup {host}`.", ok=False)
+        return Check(
+            host, f"something is missing or outdated in {' and '.join(outdated)}. Run `dpack setup {host}`.", ok=False
+        )
     return Check(host, "set up")

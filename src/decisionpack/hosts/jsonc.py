@@ -20,6 +20,8 @@ _TOKEN = re.compile(rf'{_STRING}|[{{}}\[\]]|[^\s,:{{}}\[\]"]+', re.DOTALL)
 class _Node:
     start: int
     end: int
+    # Where its key begins, if it has one.
+    entry_start: int = 0
     members: dict[str | int, "_Node"] = field(default_factory=dict)
 
 
@@ -65,10 +67,33 @@ class JsoncDocument:
     def append(self, path: Sequence[str], item: Any) -> None:
         if not self.items(path) and self.get(path) is None:
             return self.put(path, [item])
+        return self._insert(self._node(path), "", item, len(path))
+
+    def replace(self, path: Sequence[str | int], value: Any) -> None:
+        node = self._node(path)
+        self.text = self.text[: node.start] + self._written(value, len(path)) + self.text[node.end :]
+
+    def remove(self, path: Sequence[str | int]) -> None:
+        """Also each list or object around it that this leaves empty. Comments stay."""
+        parent, node = self._node(path[:-1]), self._node(path)
+        inside = self.text[parent.start : node.entry_start] + self.text[node.end : parent.end]
+        if len(parent.members) == 1 and path[:-1] and _blanked(_COMMENT, inside) == inside:
+            return self.remove(path[:-1])
+        bare = _blanked(_COMMENT, self.text)
+        head, tail = self.text[: node.entry_start], self.text[node.end :]
+        if comma := re.match(r"\s*,", bare[node.end :]):
+            tail = tail[: comma.end() - 1] + tail[comma.end() :]
+        elif comma := re.search(r",\s*\Z", bare[: node.entry_start]):
+            head = head[: comma.start()] + head[comma.start() + 1 :]
+        # After a line comment, the line break must stay.
+        self.text = head.rstrip() + tail if re.match(r"[ \t]*\r?\n", tail) else head + tail.lstrip(" ")
+        return None
+
+    def _node(self, path: Sequence[str | int]) -> _Node:
         node = self._tree()
         for key in path:
             node = node.members[key]
-        return self._insert(node, "", item, len(path))
+        return node
 
     def items(self, path: Sequence[str]) -> list[Any]:
         items = self.get(path)
@@ -98,6 +123,7 @@ class JsoncDocument:
                 while (inner := next(tokens))[0] not in "}]":
                     key = json.loads(inner[0], strict=False) if token[0] == "{" else len(node.members)
                     node.members[key] = read(next(tokens) if token[0] == "{" else inner)
+                    node.members[key].entry_start = inner.start()
                 node.end = inner.end()
             return node
 

@@ -1,147 +1,124 @@
-"""What each host's project settings need, merged into what is there."""
+"""Adding decisionpack to a project's coding agents, and taking it out again. All else in their files stays."""
 
-from collections.abc import Callable, Iterator
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial, reduce
 from pathlib import Path
-from typing import Any
-
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
 
 from decisionpack.errors import InputError
 from decisionpack.formats.edits import Edit, edited
+from decisionpack.formats.text import read_text
+from decisionpack.hosts import servers
+from decisionpack.hosts.hook_settings import with_hooks, without_hooks
 from decisionpack.hosts.jsonc import JsoncDocument
+from decisionpack.hosts.table import HOSTS
+from decisionpack.service.guidance import IN_SHORT, skill
 
-SERVER = "decisionpack"
-# Each host's file, and the key that its servers stand under.
-CONFIGS = {
-    "claude": (".mcp.json", "mcpServers"),
-    "codex": (".codex/config.toml", "mcp_servers"),
-    "cursor": (".cursor/mcp.json", "mcpServers"),
-    "vscode": (".vscode/mcp.json", "servers"),
-    "gemini": (".gemini/settings.json", "mcpServers"),
-}
-_TOKEN = "DECISIONPACK_TOKEN"
-CLAUDE_SETTINGS = ".claude/settings.json"
-# Exit code 2 would block the user's work, and that is what a usage error of an older dpack gives.
-HOOK_COMMAND = "dpack hook claude || true"
-_HOOKS = {"PostToolUse": "AskUserQuestion", "SessionStart": "", "Stop": ""}
-_FOR_PEOPLE = (
-    "answer",
-    "discuss",
-    "decide",
-    "adopt",
-    "accept",
-    "overrule",
-    "defer",
-    "inbox",
-    "import",
-    "supersede",
-    "revoke",
-    "rule",
-    "serve",
-    "token",
-)
+SPECKIT_EXTENSION = Path(__file__).with_name("speckit")
 _BEGIN, _END = "<!-- decisionpack:begin -->", "<!-- decisionpack:end -->"
-_GUIDANCE = """\
-## Decisions
-
-- Before you plan or change code, read the standing decisions with the `brief` tool or `dpack brief`, and follow them.
-- If something costly is unclear, use the `ask` tool instead of guessing. Never run `dpack answer` yourself.
-- Before you finish, run the `check` tool or `dpack check`."""
-DENIED = (
-    *(rule for command in _FOR_PEOPLE for rule in (f"Bash(dpack {command}:*)", f"Bash(dpack -* {command}*)")),
-    "Bash(dpack *--answers*)",
-)
+_OUR_SKILL = "Written by `dpack setup`"
+_Change = Callable[[str], str]
 
 
-def setup_edits(host: str, root: Path, url: str = "") -> Iterator[Edit]:
-    """One edit for each file that the host needs, whether or not it changes. `url` is a server's address."""
-    file, key = CONFIGS[host]
-    merge: Callable[[str], str] = (
-        (lambda text: _codex(text, file, url))
-        if host == "codex"
-        else (lambda text: _servers(text, file, key, host, url))
-    )
-    yield edited(root, file, merge)
-    if host == "claude":
-        yield edited(root, CLAUDE_SETTINGS, _claude_settings)
-    else:
-        yield edited(root, "AGENTS.md", _agents_block)
+def hosts_used(root: Path) -> list[str]:
+    return [name for name, host in HOSTS.items() if any((root / sign).exists() for sign in host.signs)]
 
 
-def _agents_block(text: str) -> str:
+def hosts_set_up(root: Path) -> list[str]:
+    return [name for name, host in HOSTS.items() if servers.SERVER in _text(root, host.mcp_file)]
+
+
+def setup_edits(hosts: Sequence[str], root: Path, url: str = "") -> list[Edit]:
+    """One edit for each file that the hosts need, whether or not it changes. `url` is a server's address."""
+    return _edits(root, [(file, add) for host in hosts for file, add, _ in _parts(host, root, url)])
+
+
+def removal_edits(hosts: Sequence[str], root: Path) -> list[Edit]:
+    """A file that another host still uses is left alone, and one that held nothing but ours goes."""
+    others = (host for host in hosts_set_up(root) if host not in hosts)
+    shared = {file for host in others for file, _, _ in _parts(host, root, "")}
+    changes = [(file, remove) for host in hosts for file, _, remove in _parts(host, root, "")]
+    if "gemini" in hosts:  # Release 0.1.0 wrote there.
+        changes.append(("AGENTS.md", partial(_without_guidance, "AGENTS.md")))
+    wanted = [(file, change) for file, change in changes if file not in shared and (root / file).exists()]
+    edits = _edits(root, wanted)
+    return [replace(edit, after=b"", goes_if_empty=True) if _is_empty(edit) else edit for edit in edits if edit.changes]
+
+
+def wrappers(hosts: Sequence[str], root: Path) -> list[str]:
+    """The files in which the user starts our server with a command of their own."""
+    files = {host: HOSTS[host].mcp_file for host in hosts}
+    return [file for host, file in files.items() if servers.is_a_wrapper(servers.entry_in(host, _text(root, file)))]
+
+
+def _parts(host: str, root: Path, url: str) -> Iterator[tuple[str, _Change, _Change]]:
+    """Each file, how to add our part to it, and how to take that out."""
+    yield HOSTS[host].mcp_file, partial(servers.with_server, host, url=url), partial(servers.without_server, host)
+    yield HOSTS[host].hooks_file, partial(with_hooks, host), partial(without_hooks, host)
+    folder = ".claude" if host == "claude" else ".agents"
+    yield f"{folder}/skills/decisionpack/SKILL.md", _with_skill, lambda text: "" if _OUR_SKILL in text else text
+    if host != "claude":
+        file = _read_by_gemini(root) if host == "gemini" else "AGENTS.md"
+        yield file, partial(_with_guidance, file), partial(_without_guidance, file)
+
+
+def _edits(root: Path, changes: Sequence[tuple[str, _Change]]) -> list[Edit]:
+    by_file: dict[Path, list[tuple[str, _Change]]] = defaultdict(list)
+    for file, change in changes:
+        # GEMINI.md is often a link to AGENTS.md, and one skills folder a link to the other.
+        by_file[(root / file).resolve()].append((file, change))
+    return [
+        edited(root, some[0][0], partial(reduce, lambda text, named: named[1](text), some)) for some in by_file.values()
+    ]
+
+
+def _text(root: Path, file: str) -> str:
+    return read_text(root / file, file).text if (root / file).exists() else ""
+
+
+def _is_empty(edit: Edit) -> bool:
+    with suppress(ValueError):
+        return not edit.after.strip() or json.loads(edit.after) in ({}, {"version": 1})
+    return False
+
+
+def _read_by_gemini(root: Path) -> str:
+    file = HOSTS["gemini"].mcp_file
+    named = JsoncDocument(_text(root, file), file).get(["context", "fileName"])
+    names = [
+        name for name in (named if isinstance(named, list) else [named]) if re.fullmatch(r"\w[\w.-]*\.md", str(name))
+    ]
+    return next((name for name in ("AGENTS.md", "GEMINI.md", *names) if name in names), "GEMINI.md")
+
+
+def _with_skill(text: str) -> str:
+    """One of that name that the user wrote is theirs."""
+    is_current = text.replace("\r\n", "\n") == skill()
+    return text if is_current or (text.strip() and _OUR_SKILL not in text) else skill()
+
+
+def _with_guidance(file: str, text: str) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
-    block = f"{_BEGIN}\n{_GUIDANCE}\n{_END}".replace("\n", newline)
-    before, begun, rest = text.partition(_BEGIN)
-    if not begun:
+    block = f"{_BEGIN}\n{IN_SHORT}\n{_END}".replace("\n", newline)
+    if _BEGIN not in text:
         return f"{text}{newline * (2 - text.endswith(newline)) if text else ''}{block}{newline}"
-    if _END not in rest:
-        raise InputError.at("AGENTS.md", "", f"{_BEGIN} has no {_END} after it", "Add it; nothing was changed.")
-    return before + block + rest.partition(_END)[2]
+    before, after = _around_guidance(file, text)
+    return before + block + after
 
 
-def _entry(host: str, existing: Any) -> dict[str, Any]:
-    """The keys to set. A command that the user changed, such as `uv run dpack mcp`, is theirs to keep."""
-    if isinstance(existing, dict) and ("mcp" in (existing.get("args") or ()) or existing.keys() & {"url", "httpUrl"}):
-        return {}
-    # These two may start a server outside the project.
-    where = ["-C", "${workspaceFolder}"] if host in ("cursor", "vscode") else []
-    kind = {"type": "stdio"} if host in ("claude", "cursor", "vscode") else {}
-    return {**kind, "command": "dpack", "args": [*where, "mcp"]}
-
-
-def _remote_entry(host: str, url: str) -> dict[str, Any]:
-    """The token stays in the environment. Each host has its own way to refer to it."""
-    address = url.rstrip("/").removesuffix("/mcp") + "/mcp"
-    if host == "codex":
-        return {"url": address, "bearer_token_env_var": _TOKEN}
-    variable = f"${{env:{_TOKEN}}}" if host in ("cursor", "vscode") else f"${{{_TOKEN}}}"
-    where = {"httpUrl": address} if host == "gemini" else {"type": "http", "url": address}
-    return {**where, "headers": {"Authorization": f"Bearer {variable}"}}
-
-
-def _servers(text: str, file: str, key: str, host: str, url: str) -> str:
-    document = JsoncDocument(text, file)
-    if url:
-        document.get([key, SERVER])
-        document.put([key, SERVER], _remote_entry(host, url))
-        return document.text
-    for name, value in _entry(host, document.get([key, SERVER])).items():
-        document.put([key, SERVER, name], value)
-    return document.text
-
-
-def _codex(text: str, file: str, url: str) -> str:
-    try:
-        document = tomlkit.parse(text)
-    except TOMLKitError as error:
-        raise InputError.at(file, "", f"not valid TOML: {error}", "Correct it; nothing was changed.") from None
-    servers = document.setdefault("mcp_servers", tomlkit.table(is_super_table=True))
-    if not isinstance(servers, dict) or not isinstance(servers.get(SERVER, {}), dict):
-        raise InputError.at(file, "mcp_servers", "expected a table", "Correct it; nothing was changed.")
-    existing = dict(servers.get(SERVER, {}))
-    # Without `required`, a slow start silently drops the server.
-    wanted = {"required": True, "startup_timeout_sec": 30, "env_vars": ["DECISIONPACK_DB", "DECISIONPACK_URL", _TOKEN]}
-    changes = _entry("codex", existing) | {name: value for name, value in wanted.items() if name not in existing}
-    if url:
-        if existing != (remote := {**_remote_entry("codex", url), "required": True}):
-            servers[SERVER] = remote
-    elif "url" in existing:
+def _without_guidance(file: str, text: str) -> str:
+    if _BEGIN not in text:
         return text
-    elif SERVER in servers:
-        servers[SERVER].update(changes)
-    else:
-        servers[SERVER] = changes
-    return tomlkit.dumps(document)
+    before, after = _around_guidance(file, text)
+    return re.sub(r"(?<=\n)\r?\n\Z", "", before) + re.sub(r"\A\r?\n", "", after)
 
 
-def _claude_settings(text: str) -> str:
-    document = JsoncDocument(text, CLAUDE_SETTINGS)
-    for event, matcher in _HOOKS.items():
-        if "hook claude" not in str(document.items(["hooks", event])):
-            hooks = [{"type": "command", "command": HOOK_COMMAND, "timeout": 60}]
-            document.append(["hooks", event], {"matcher": matcher, "hooks": hooks} if matcher else {"hooks": hooks})
-    for rule in DENIED:
-        if rule not in document.items(["permissions", "deny"]):
-            document.append(["permissions", "deny"], rule)
-    return document.text
+def _around_guidance(file: str, text: str) -> tuple[str, str]:
+    before, _, rest = text.partition(_BEGIN)
+    if _END not in rest:
+        raise InputError.at(file, "", f"{_BEGIN} has no {_END} after it", "Add it; nothing was changed.")
+    return before, rest.partition(_END)[2]

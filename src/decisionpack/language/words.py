@@ -209,9 +209,12 @@ def _stemmer() -> Any:
     return EnglishStemmer()
 
 
+_IN_ANY_QUESTION = word_set("we you use want like prefer choos go")
+
+
 @lru_cache(maxsize=2048)
 def _term_set(text: str) -> frozenset[str]:
-    return frozenset(terms(text))
+    return frozenset(terms(text)) - _IN_ANY_QUESTION
 
 
 def likeness(one: str, other: str) -> float:

@@ -10,7 +10,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +73,9 @@ def _codex_reply(finished: _Finished) -> Any:
 
 def _gemini_arguments(_schema: dict[str, Any], folder: Path) -> list[str]:
     (folder / "deny.toml").write_text('[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n')
+    # No flag switches the user's hooks off, but the settings of a trusted folder do.
+    (folder / "empty/.gemini").mkdir()
+    (folder / "empty/.gemini/settings.json").write_text('{"hooksConfig": {"enabled": false}}')
     isolation = ["-e", "none", "--allowed-mcp-server-names", "none", "--policy", str(folder / "deny.toml")]
     return [
         "-p",
@@ -99,12 +102,15 @@ class _Program:
     arguments: Callable[[dict[str, Any], Path], list[str]]
     reply: Callable[[_Finished], Any]
     signing_in: str
+    variables: dict[str, str] = field(default_factory=dict)
 
 
 PROGRAMS = {
     "claude": _Program(_claude_arguments, _claude_reply, "Start `claude` and use /login"),
     "codex": _Program(_codex_arguments, _codex_reply, "Run `codex login`"),
-    "gemini": _Program(_gemini_arguments, _gemini_reply, "Start `gemini` and sign in"),
+    "gemini": _Program(
+        _gemini_arguments, _gemini_reply, "Start `gemini` and sign in", {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
+    ),
 }
 
 
@@ -144,7 +150,8 @@ class CodingCli:
                 self._path,
                 *self._program.arguments(task.schema, folder),
                 cwd=folder / "empty",
-                env={name: value for name, value in os.environ.items() if not name.startswith("DECISIONPACK_")},
+                env={name: value for name, value in os.environ.items() if not name.startswith("DECISIONPACK_")}
+                | self._program.variables,
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.PIPE,

@@ -19,7 +19,7 @@ _Names = Annotated[list[str], BeforeValidator(unstringified)]
 
 
 class InAPlan(Forgiving):
-    plan: str = Field(".", description="The plan's folder or Markdown file, relative to the project's root")
+    plan: str = Field(".", description="A folder or Markdown file")
 
     def locate(self, call: Call) -> Sources:
         return inside(call.project, self.plan)

@@ -15,7 +15,7 @@ from decisionpack.model import Entry
 from decisionpack.service import asking
 
 Seconds = Annotated[float, Field(ge=0)]
-Offset = Annotated[int, Field(ge=0, le=10**9, description="`next_offset` of the page before")]
+Offset = Annotated[int, Field(ge=0, le=10**9)]
 _NEXT = {
     "pending": "No person has answered yet. Do not guess, and do not take the recommendation as the answer. Go on with "
     "work that doesn't depend on it, then call `wait` with this id. If there is no such work, tell the user that "

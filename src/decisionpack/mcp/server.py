@@ -12,8 +12,9 @@ from mcp import MCPError
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from decisionpack.errors import DecisionPackError, InputError
+from decisionpack.errors import DecisionPackError
 from decisionpack.formats.json_text import dump_json
 from decisionpack.limits import MAX_TOOL_WAIT_SECONDS
 from decisionpack.mcp import binding_tools, conflict_tools, pack_tools, question_tools, review_tools
@@ -21,19 +22,7 @@ from decisionpack.mcp.conversation import Conversation, FormsNeededError, OpenFo
 from decisionpack.mcp.toolkit import Call, Result
 from decisionpack.project import Project
 from decisionpack.service.asking import reminders
-
-INSTRUCTIONS = """\
-decisionpack puts questions to a person and remembers the answers, across agents and restarts.
-Call `brief` before you plan or change code, and `check` before you finish.
-Before you build from a plan or spec, and after it changes, call `review` and follow it: you read, and it verifies.
-
-Ask when the plan leaves something open and a wrong guess is costly to undo: scope, architecture, data, security, \
-money, or two requirements that clash. Call `search_decisions` first, and ask related questions in one call.
-Don't ask what the code, the docs or an earlier decision already say, about small reversible details, or for \
-permission to carry on.
-
-Only a person decides. "pending" is never a yes, and your recommendation is not the answer. Never answer through the \
-shell. Follow a decision even if you disagree; to propose a change, `ask` with `replaces`."""
+from decisionpack.service.guidance import INSTRUCTIONS
 
 WORKFLOW = """\
 Settle what the plan in "{plan}" leaves open, before any of it is built.
@@ -56,6 +45,11 @@ _TOOLS = {
     )
 }
 _BRIEF = "decisionpack://brief"
+# Until protocol 2026-07-28.
+_NO_SUCH_RESOURCE = -32002
+# The other hints mean nothing for a tool that only reads.
+_READS = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_WRITES = types.ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 _Context = ServerRequestContext[Any]
 
 
@@ -80,12 +74,7 @@ class _Handlers:
                     name=name,
                     description=inspect.getdoc(tool.function),
                     input_schema=tool.schema(),
-                    annotations=types.ToolAnnotations(
-                        read_only_hint=tool.read_only,
-                        destructive_hint=False,
-                        idempotent_hint=True,
-                        open_world_hint=False,
-                    ),
+                    annotations=_READS if tool.read_only else _WRITES,
                 )
                 for name, tool in _TOOLS.items()
             ]
@@ -107,7 +96,8 @@ class _Handlers:
     async def _run(self, context: _Context, params: types.CallToolRequestParams) -> Result:
         tool = _TOOLS.get(params.name)
         if not tool:
-            raise InputError(f"There is no tool {params.name!r}. The tools are {', '.join(_TOOLS)}. None can answer.")
+            said = f"There is no tool {params.name!r}. The tools are {', '.join(_TOOLS)}. None can answer."
+            raise MCPError(types.INVALID_PARAMS, said)
         arguments = tool.parse(params.arguments or {})
         project = self._project_of(context)
         client = context.session.client_params
@@ -131,7 +121,8 @@ class _Handlers:
         self, context: _Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         if params.uri != _BRIEF:
-            raise MCPError(types.INVALID_PARAMS, f"There is no resource {params.uri!r}; there is {_BRIEF}.")
+            code = types.INVALID_PARAMS if context.protocol_version in MODERN_PROTOCOL_VERSIONS else _NO_SUCH_RESOURCE
+            raise MCPError(code, f"There is no resource {params.uri!r}; there is {_BRIEF}.", {"uri": params.uri})
         try:
             text = (await self._run(context, types.CallToolRequestParams(name="brief")))["brief"]
         except DecisionPackError as error:

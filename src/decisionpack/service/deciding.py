@@ -11,6 +11,7 @@ from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.model import Answer, Entry, Hint, Location, Option, Record, Rule, Stale, Stated
 from decisionpack.project import Project
 from decisionpack.service.completion import Notice, complete_packs
+from decisionpack.service.dialogs import Offer
 from decisionpack.service.exchange import take_in, take_in_named
 from decisionpack.service.precedents import contradictions
 
@@ -55,6 +56,11 @@ class Decider:
             except (InputError, RefusedError) as error:
                 refusals.append(str(error).partition("\n")[0])
         return self._outcome(saved, completes=completes), refusals
+
+    def take_offer(self, offer: Offer, *, completes: bool = True) -> Outcome:
+        outcome = self.answer([offer.answer], completes=completes)
+        self.ledger.defer(offer.note.uid)
+        return outcome
 
     def discuss(self, name: str, text: str) -> Entry:
         return self.ledger.discuss(self.entry(name).uid, text)

@@ -33,7 +33,9 @@ class Preview:
             return ""
         found = []
         if places := self.places(rules):
-            named = (f"{place} “{place.quote[:60]}”" for place in places)
+            named = (
+                place.path if place.path.endswith(place.quote) else f"{place} “{place.quote[:60]}”" for place in places
+            )
             found.append(f"flags {counted(len(places), 'place')}: {joined(named, most=_PLACES_NAMED)}")
         if any(outcome.lacks_what_it_requires for outcome in outcomes):
             found.append("fails, since no file has what is required")

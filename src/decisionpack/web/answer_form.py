@@ -6,6 +6,7 @@ from starlette.datastructures import FormData
 
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.model import Answer, Entry, Hint
+from decisionpack.service.dialogs import offer_for
 from decisionpack.service.excerpts import excerpts
 from decisionpack.service.precedents import against_choice, with_precedents
 from decisionpack.service.previews import of_options
@@ -20,6 +21,7 @@ def shown(visit: Visit, entry: Entry, sent: FormData | None) -> dict[str, Any]:
         "entry": entry,
         "excerpts": excerpts(visit.project, visit.ledger, entry.question),
         "previews": of_options(visit.project, entry.question.options),
+        "offer": offer_for(visit.ledger, entry),
         "turn": turn_of(entry),
         "typed": Draft(visit, entry).words() | dict(sent or {}),
         # After a rewording, the same number may be another option.

@@ -1,5 +1,6 @@
 """The inbox: reading questions, and answering them."""
 
+from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ from starlette.responses import RedirectResponse, Response
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.model import Entry
 from decisionpack.service.completion import failed_packs
+from decisionpack.service.dialogs import offer_for
 from decisionpack.service.inbox import read_plans
 from decisionpack.web import answer_form
 from decisionpack.web.board import Card, Queue, View
@@ -106,6 +108,11 @@ def answer(name: str, visit: Visiting, view: Viewing, form: Submitted) -> Respon
     try:
         if form.get("action") == "defer":
             visit.decider.defer(entry.uid, text_of(form, "reason"))
+        elif note := text_of(form, "offer"):
+            offer = offer_for(visit.ledger, entry)
+            if not offer or offer.note.uid != note:
+                raise RefusedError("Nothing was saved, since that answer is no longer on offer.")
+            visit.decider.take_offer(replace(offer, answer=offer.answer.but(wording=text_of(form, "wording"))))
         elif remark := answer_form.remark_in(form):
             visit.decider.discuss(entry.uid, remark)
             words.clear("text")

@@ -1,0 +1,46 @@
+"""An answer that a person gave in a host's own dialog, as an answer to a question here. They must still confirm it."""
+
+import re
+from dataclasses import dataclass
+
+from decisionpack.language.words import likeness
+from decisionpack.ledger import Ledger
+from decisionpack.model import Answer, Entry
+
+_SAME_QUESTION = 0.6
+_ADVICE = re.compile(r"\s*\(recommended\)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Offer:
+    note: Entry
+    answer: Answer
+
+    def __str__(self) -> str:
+        asked = self.note.question
+        return f"In Claude Code, you answered “{asked.text}” with “{asked.source.text}”."
+
+
+def offer_for(ledger: Ledger, entry: Entry) -> Offer | None:
+    """From the newest note that names the question, or asks the same."""
+    if not entry.is_open or entry.waits_for:
+        return None
+    for note in reversed(ledger.entries(["noted"])):
+        text = note.question.text
+        if re.search(rf"\b{entry.id}\b", text) or likeness(text, entry.question.headline) >= _SAME_QUESTION:
+            return Offer(note, as_answer(note, entry))
+    return None
+
+
+def as_answer(note: Entry, entry: Entry) -> Answer:
+    """Only the very label is an option. Anything else stays the person's own words."""
+    said, question = _ADVICE.sub("", note.question.source.text).strip(), entry.question
+    numbers = {
+        _ADVICE.sub("", option.label).casefold(): str(at)
+        for at, option in enumerate(question.options, 1)
+        if not option.takes
+    }
+    labels = [said] if said.casefold() in numbers or not question.multiple else said.split(", ")
+    chosen = [numbers.get(label.casefold(), "") for label in labels]
+    answer = Answer(question=entry.uid, reason=note.question.context, wording=question.wording)
+    return answer.but(choice=",".join(chosen)) if all(chosen) else answer.but(text=said)

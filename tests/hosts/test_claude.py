@@ -1,0 +1,124 @@
+"""What only Claude Code has: plan mode and its own dialog. The payloads are written here."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import DPACK, ask, decide, dpack, hook, prompt, questions, snapshot, statuses, write
+
+PLAN = "# Plan\n\n- Use MongoDB as the database.\n\n## Open questions\n\n- Who may export reports?\n"
+
+
+def present(plan, event="PreToolUse"):
+    given = {"plan": plan, "planFilePath": "/elsewhere/plan.md"}
+    return hook(event, session_id="s", tool_name="ExitPlanMode", tool_input=given, tool_response={"plan": plan})
+
+
+def test_a_presented_plan_is_objected_to_once_and_never_approved(here):
+    name = decide("Use PostgreSQL as the database")
+    before = snapshot(here)
+    assert present("# Plan\n\n- Add a PostgreSQL index.\n") is None
+    reply = present(PLAN)["hookSpecificOutput"]
+    assert reply["permissionDecision"] == "deny"
+    assert all(part in reply["permissionDecisionReason"] for part in ("MongoDB", name, "Who may export reports?"))
+    assert [present(PLAN), present(PLAN + "- Who may import?\n"), present(None), present(PLAN, "PostToolUse")] == [
+        None
+    ] * 4
+    assert present(PLAN)
+    assert snapshot(here) == before
+
+
+def test_an_objection_that_cannot_be_remembered_is_not_made(monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(write("a-file", "").resolve()))
+    assert present(PLAN) is None
+
+
+def dialog(answer="Redis", **response):
+    options = [{"label": "Redis", "description": "Fast."}, {"label": "None", "description": "Simple."}]
+    payload = {
+        "hook_event_name": "PostToolUse",
+        "tool_name": "AskUserQuestion",
+        "cwd": str(Path.cwd()),
+        "tool_input": {"questions": [{"question": "Which cache?", "header": "Cache", "options": options}]},
+        "tool_response": {"answers": {"Which cache?": answer}, **response},
+    }
+    return dpack("hook", "claude", stdin=json.dumps(payload), code=0)
+
+
+def test_a_dialog_answer_is_a_note_until_one_key_promotes_it(terminal):
+    for _ in range(2):
+        dialog(annotations={"Which cache?": {"notes": "We run it already"}})
+    dialog("Ask me later")
+    assert dpack("list", "--json").json["questions"] == []
+    assert [one["binding"] for one in dpack("search", "cache", "--json").json["decisions"]] == [False, False]
+    session = terminal("inbox")
+    session.reply("Promote? ", "p")
+    session.reply("Promote? ", "")
+    assert session.exit_code() == 0
+    assert statuses() == {"N-001": "answered", "N-002": "filed"}
+    assert questions()["N-001"]["answer"]["reason"] == "We run it already"
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        {"afkTimeoutMs": 60000},
+        {"annotations": {"Which cache?": {"unanswered": "dismissed"}}},
+        {"answer": "[User dismissed — do not proceed]"},
+        {"answer": "[No preference]"},
+    ],
+)
+def test_what_no_person_chose_is_not_captured(response):
+    dialog(**response)
+    assert statuses() == {}
+
+
+@pytest.mark.parametrize(
+    "payload", ["", "[]", "{", '{"cwd": 3}', '{"hook_event_name": "PostToolUse", "tool_name": "AskUserQuestion"}']
+)
+def test_a_failing_hook_never_blocks(payload):
+    done = dpack("hook", "claude", stdin=payload)
+    assert (done.code, done.out) == (0, "")
+
+
+def test_an_event_that_is_not_ours_loads_no_heavy_library():
+    command = [DPACK[0], "-X", "importtime", *DPACK[1:], "hook", "claude"]
+    payload = json.dumps({"hook_event_name": "PostToolUse", "tool_name": "Edit"})
+    done = subprocess.run(command, input=payload, capture_output=True, text=True, check=True)
+    assert (done.stdout, "click" in done.stderr, "pydantic" in done.stderr) == ("", True, False)
+
+
+def test_text_typed_in_place_of_a_choice_is_kept():
+    dialog("[User dismissed]", response="Neither; cache in the browser")
+    assert dpack("search", "cache", "--json").json["decisions"][0]["answer"] == "Neither; cache in the browser"
+
+
+@pytest.fixture
+def answered_in_the_dialog():
+    ask(
+        prompt(
+            question="Which cache do we use?",
+            options=[{"label": name, "description": "x"} for name in ("None", "Redis")],
+        )
+    )
+    dialog("Redis (Recommended)")
+    assert statuses()["D-design-001"] == "pending"
+    yield
+    assert (questions()["D-design-001"]["answer"]["option"], statuses()["N-001"]) == ("B", "filed")
+
+
+def test_a_dialog_answer_to_a_pending_question_is_offered_for_one_key(answered_in_the_dialog, terminal):
+    session = terminal("inbox")
+    session.wait_for("Type y")
+    session.reply("Choose 1-", "y")
+    assert session.exit_code() == 0
+
+
+def test_and_for_one_click(answered_in_the_dialog, serve):
+    server = serve()
+    with server.client(follow_redirects=True) as client:
+        form = dict(re.findall(r'name="(csrf|wording|offer)" value="(\w+)"', client.get(server.sign_in).text))
+        assert "Saved D-design-001: Redis" in client.post("/questions/D-design-001", data=form).text

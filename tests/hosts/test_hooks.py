@@ -1,0 +1,178 @@
+"""Each host's hooks, run as its settings say, with payloads written here."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from decisionpack.hosts.table import HOSTS
+from tests.support import ROOT, ask, commit_all, decide, dpack, git, hook, needs, prompt, write
+
+ID = "D-design-001"
+# What each host sends beside the event's name.
+PAYLOADS = {
+    "claude": {"session_id": "s"},
+    "codex": {"session_id": "s", "turn_id": "t", "model": "m"},
+    "gemini": {"session_id": "s", "timestamp": "2026-01-01T00:00:00Z"},
+    "copilot": {"sessionId": "s", "timestamp": 1767225600000},
+    "vscode": {"sessionId": "s", "timestamp": "2026-01-01T00:00:00Z"},
+    "cursor": {"conversation_id": "s", "cursor_version": "3", "status": "completed", "loop_count": 0},
+}
+# Each host's reply at the start and at the stop, with the text left out.
+NESTED = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": ...}}
+BLOCK = {"decision": "block", "reason": ...}
+REPLIES = {
+    "claude": (NESTED, BLOCK),
+    "codex": (NESTED, BLOCK),
+    "gemini": (NESTED, {"decision": "deny", "reason": ...}),
+    "copilot": ({"additionalContext": ...}, BLOCK),
+    "vscode": (NESTED, {"hookSpecificOutput": {"hookEventName": "Stop", **BLOCK}}),
+    "cursor": ({"additional_context": ...}, {"followup_message": ...}),
+}
+
+
+def fire(host, moment, *, settings_of=None, path=None, **more):
+    """Runs the command that is set up for the moment, through a shell."""
+    owner = HOSTS[settings_of or ("copilot" if host == "vscode" else host)]
+    (entry,) = json.loads(Path(owner.hooks_file).read_text())["hooks"][owner.events[moment]]
+    handler = entry.get("hooks", [entry])[0]
+    naming = (
+        {}
+        if host == "copilot"
+        else {"hookEventName" if host == "vscode" else "hook_event_name": HOSTS[host].events[moment]}
+    )
+    place = {"workspace_roots": [str(Path.cwd())]} if host == "cursor" else {"cwd": str(Path.cwd())}
+    done = subprocess.run(
+        ["/bin/sh", "-c", handler.get("command") or handler["bash"]],
+        input=json.dumps(PAYLOADS[host] | naming | place | more),
+        env=os.environ | {"PATH": path or f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return json.loads(done.stdout or "null")
+
+
+def shape(reply):
+    return {
+        key: shape(value) if isinstance(value, dict) else ... if "\n" in value else value
+        for key, value in reply.items()
+    }
+
+
+@pytest.fixture
+def broken():
+    commit_all()
+    decide("No JWT", {"forbid_import": ["jwt"]})
+    write("a.py", "import jwt")
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_brief_and_check_in_each_hosts_own_form(host, broken):
+    dpack("setup", host)
+    started, stopped = fire(host, "start"), fire(host, "stop")
+    assert (shape(started), shape(stopped)) == REPLIES[host]
+    assert ("No JWT" in str(started), "a.py:1" in str(stopped)) == (True, True)
+    assert fire(host, "stop", **({"loop_count": 1} if host == "cursor" else {"stop_hook_active": True})) is None
+
+
+@pytest.mark.parametrize("host", ["vscode", "copilot", "cursor"])
+def test_a_hook_that_two_hosts_load_runs_once(host, broken):
+    dpack("setup", "claude")
+    borrowed = {
+        "settings_of": "claude",
+        **({"hook_event_name": "Stop", "stop_reason": "end_turn"} if host == "copilot" else {}),
+    }
+    assert shape(fire(host, "stop", **borrowed)) == REPLIES[host][1]
+    dpack("setup", host)
+    assert (fire(host, "stop", **borrowed), shape(fire(host, "stop"))) == (None, REPLIES[host][1])
+
+
+def test_without_dpack_geminis_hook_still_exits_0(tmp_path):
+    dpack("setup", "gemini")
+    assert fire("gemini", "prompt", path=str(tmp_path)) is None
+
+
+def test_answers_and_remarks_reach_an_agent_that_stopped_waiting_once(db):
+    def heard(session="one"):
+        return str(hook("UserPromptSubmit", session_id=session) or "")
+
+    ask([prompt(assuming=0), prompt("other")])
+    assert heard() == ""
+    dpack("discuss", ID, "How large?")
+    assert ("How large?" in heard(), heard()) == (True, "")
+    for name in (ID, "D-design-002"):
+        dpack("answer", name, "B")
+    dpack("wait", "D-design-002")
+    news = heard()
+    assert ("Use PostgreSQL" in news, "Redo" in news, "D-design-002" in news, heard()) == (True, True, False, "")
+    hook("SessionStart", session_id="new", source="startup")
+    assert heard("new") == ""
+
+
+def test_a_host_that_may_not_hear_at_a_prompt_is_told_at_the_stop():
+    dpack("setup", "cursor")
+    ask(prompt())
+    dpack("answer", ID, "B")
+    assert ["Use PostgreSQL" in str(fire("cursor", moment)) for moment in ("prompt", "stop", "stop")] == [
+        True,
+        True,
+        False,
+    ]
+
+
+def test_inside_a_submodule_the_projects_ledger_is_used(tmp_path):
+    commit_all(write(tmp_path / "library/a.py", "").parent)
+    commit_all()
+    git("-c", "protocol.file.allow=always", "submodule", "add", tmp_path / "library", "vendor/library")
+    decide("Be brief")
+    assert "Be brief" in str(hook("SessionStart", cwd=str(Path("vendor/library").resolve())))
+
+
+# The published types of each host's replies, at the start, a prompt and the stop.
+TYPES = {
+    "claude": ("claude-agent-sdk/sdk.js", ["SyncHookJSONOutput"] * 3),
+    "gemini": (
+        "gemini-cli-core/dist/src/hooks/types.js",
+        ["SessionStartOutput", "BeforeAgentOutput", "AfterAgentOutput"],
+    ),
+    "copilot": (
+        "copilot-sdk/dist/types.js",
+        ["SessionStartHookOutput", "UserPromptSubmittedHookOutput", "AgentStopHookOutput"],
+    ),
+}
+
+
+def test_replies_fit_the_hosts_published_types(broken):
+    packages = ROOT / "tests/typescript/types"
+    needs(packages.is_dir(), "The hosts' types")
+    ask(prompt())
+    lines = []
+    for host, (module, names) in TYPES.items():
+        dpack("setup", host)
+        for moment, name in zip(("start", "prompt", "stop"), names, strict=True):
+            dpack("discuss", ID, f"{host} {moment}")
+            lines.append((module, name, fire(host, moment)))
+    plan = hook("PreToolUse", tool_name="ExitPlanMode", tool_input={"plan": "## Open questions\n- Who pays for it?"})
+    lines += [
+        (TYPES["claude"][0], "SyncHookJSONOutput", plan),
+        (TYPES["claude"][0], "Settings", json.loads(Path(".claude/settings.json").read_text())),
+    ]
+
+    def errors(declared):
+        write(
+            "replies.ts",
+            "\n".join(
+                f'export const r{at}: import("{packages / module}").{name} = {json.dumps(reply)};'
+                for at, (module, name, reply) in enumerate(declared)
+            ),
+        )
+        compiler = ROOT / "tests/typescript/node_modules/.bin/tsc"
+        options = ["--noEmit", "--strict", "--skipLibCheck", "--module", "esnext", "--moduleResolution", "bundler"]
+        return subprocess.run([compiler, *options, "replies.ts"], capture_output=True, text=True).stdout
+
+    assert errors(lines) == ""
+    assert errors([(module, name, {"followup_message": "x"}) for module, name, _ in lines[::3]]).count("error TS") == 4
