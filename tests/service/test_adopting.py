@@ -95,3 +95,8 @@ def test_one_by_one_a_refusal_is_remembered_and_a_skip_is_not(terminal):
     assert session.exit_code() == 0
     assert [one["answer"] for one in dpack("brief", "--json").json["decisions"]] == ["Never log a password."]
     assert list(waiting()) == ["Don't push on Fridays."]
+
+
+def test_a_rule_that_leads_into_a_list_is_one_decision():
+    write("AGENTS.md", "Agents MUST do this:\n\n- Never push.\n- Ask first.\n")
+    assert list(waiting()) == ["Agents MUST do this:\n- Never push.\n- Ask first."]

@@ -120,7 +120,8 @@ def test_an_assumption_decides_nothing_and_must_be_redone_if_the_person_chooses_
     ask(prompt())
     assert ask(prompt(assuming=0)).json["status"] == "pending"
     assert "going on with “Use SQLite”" in dpack("show", ID).out
-    assert dpack("brief", "--json").json["decisions"] == []
+    briefed = dpack("brief", "--json").json
+    assert (briefed["decisions"], ID in briefed["notes"][0]) == ([], True)
     dpack("answer", ID, choice)
     told = [dpack("brief").out, str(ask(prompt("next")).json), str(waited(code=0))]
     assert ["went on with “Use SQLite”" in text for text in told] == [choice == "B"] * 3

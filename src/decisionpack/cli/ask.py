@@ -126,6 +126,8 @@ def _reply(ledger: Ledger, entries: Sequence[Entry], *, several: bool, as_json: 
     for entry in entries:
         if entry.is_open and entry.question.thread and entry.question.thread[-1].from_person:
             tell(f"A person remarked on {entry.id}. That decides nothing. Reply with `dpack respond {entry.id} TEXT`.")
+        elif entry.is_open and entry.question.assumptions:
+            tell(f"Your assumption on {entry.id} is noted, so go on with it.")
     if waiting := " ".join(entry.id for entry in entries if entry.is_open):
         tell(f"No person has answered yet, so nothing is decided. `dpack wait {waiting}` collects the answer later.")
         raise SystemExit(WAITING)

@@ -27,8 +27,8 @@ def ask(queries: Queries, actor: Actor, question: Question) -> Entry:
         else _asked(queries, actor, question, agent)
     )
     entry = _after(queries, actor, entry, conditions.update(queries, entry))
-    for assumed in question.assumptions[:1]:
-        entry = _after(queries, actor, entry, talking.assumption(entry, assumed.but(agent=agent)))
+    for assumption in question.assumptions[:1]:
+        entry = _after(queries, actor, entry, talking.assumption(entry, assumption.but(agent=agent)))
     return entry
 
 
@@ -95,12 +95,13 @@ def unheard(queries: Queries) -> list[Entry]:
     ]
 
 
-def to_redo(queries: Queries) -> list[Entry]:
-    """Decisions that overturn what an agent assumed, and that it hasn't collected."""
+def assumed(queries: Queries) -> list[Entry]:
+    """Open questions with an assumption, and decisions that overturn one whose agent hasn't collected them."""
     return [
         entry
         for entry in queries.tagged(talking.ASSUMED)
-        if entry.redo and any(collection(queries, entry, assumed.agent) for assumed in entry.question.assumptions)
+        if entry.is_open
+        or (entry.redo and any(collection(queries, entry, one.agent) for one in entry.question.assumptions))
     ]
 
 

@@ -82,9 +82,9 @@ class Ledger:
         with self._reading() as queries:
             return asking.unheard(queries)
 
-    def to_redo(self) -> list[Entry]:
+    def assumed(self) -> list[Entry]:
         with self._reading() as queries:
-            return asking.to_redo(queries)
+            return asking.assumed(queries)
 
     def propose_rules(self, name: str, rules: Sequence[Rule], reason: str) -> Entry:
         """Ask a person to add rules to a standing decision."""

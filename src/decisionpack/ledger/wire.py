@@ -86,7 +86,7 @@ OPERATIONS = {
         Operation("record_judgements", "agent"),
         Operation("respond", "agent"),
         Operation("unheard", "agent"),
-        Operation("to_redo", "agent"),
+        Operation("assumed", "agent"),
         Operation("find", "agent"),
         Operation("by_uid", "agent"),
         Operation("changed_since", "agent"),

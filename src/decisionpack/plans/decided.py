@@ -74,6 +74,7 @@ def _of_a_record(document: Document) -> Iterator[Stated]:
 
 
 def _firm_rules(document: Document, paths: tuple[str, ...]) -> Iterator[Stated]:
+    taken: set[Block] = set()
     for at, block in enumerate(document.blocks):
         text = plain(block.text)
         titles = [plain(heading.text) for heading in block.headings if heading.level > 1]
@@ -83,11 +84,13 @@ def _firm_rules(document: Document, paths: tuple[str, ...]) -> Iterator[Stated]:
         if (
             is_firm
             and is_a_rule
+            and block not in taken
             and not any(map(_ABOUT_THE_DOCUMENT.search, titles))
             and not words.NOT_ASSERTED.match(text)
         ):
             listed = _list_after(document.blocks[at + 1 :]) if block.kind == "paragraph" else list(block.descendants())
             body = [block, *listed] if text.endswith((":", "：")) else [block]
+            taken.update(body)
             yield Stated(text=_words_of(body), topic="".join(titles[-1:]), paths=paths, place=document.at(block.line))
 
 

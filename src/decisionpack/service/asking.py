@@ -44,7 +44,7 @@ def respond(ledger: Ledger, name: str, text: str, agent: str = "", revision: Any
 
 def reminders(ledger: Ledger) -> dict[str, list[str]]:
     """What any reply to an agent also holds: the work that a decision has overturned."""
-    redo = [said for entry in ledger.to_redo()[:_REMINDERS] for said in entry.redo]
+    redo = [said for entry in ledger.assumed() for said in entry.redo][:_REMINDERS]
     return {"redo": redo} if redo else {}
 
 

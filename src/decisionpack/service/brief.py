@@ -10,7 +10,7 @@ from decisionpack.binding import records
 from decisionpack.binding.branches import strays
 from decisionpack.errors import DecisionPackError
 from decisionpack.formats.listing import describe_rules
-from decisionpack.language.words import counted, folded, shortened, terms
+from decisionpack.language.words import counted, folded, joined, shortened, terms
 from decisionpack.ledger import Ledger
 from decisionpack.model import SEVERITIES, Decision, Entry, Layer, Model, Question
 from decisionpack.project import Project
@@ -56,6 +56,8 @@ class Brief:
 def brief(project: Project, ledger: Ledger, focus: Focus, budget: int | None = None, offset: int = 0) -> Brief:
     """`budget` is in characters. A decision is given whole or not at all."""
     unimported, notes = records.out_of_step(project.root, ledger)
+    if assumed := [entry.id for entry in ledger.assumed() if entry.is_open]:
+        notes.append(f"Some work rests on assumptions that no person has confirmed: {joined(assumed)}.")
     readable, missing = [], []
     for file in unimported:
         try:

@@ -12,7 +12,7 @@ two requirements that clash. Call `search_decisions` first, and ask related ques
 code, the docs or an earlier decision already say, about small reversible details, or for permission to carry on.
 4. Collect answers with `wait`. If a person remarks instead, `respond`. If you can't wait, ask with `assuming` and go \
 on; should they choose otherwise, you are told what to redo.
-5. Before you finish, call `check` and mend what it finds. Then `check` with `judge`, for what no rule can check.
+5. Before you finish, call `check` and mend what it finds. If decisions are left unchecked, `check` with `judge`.
 Only a person decides. "pending" is never a yes, and neither your recommendation nor your assumption is the answer. \
 Never answer through the shell. Follow a decision even if you disagree; to propose a change, `ask` with `replaces`."""
 

@@ -116,7 +116,7 @@ GUARDS: dict[str, Callable[..., None]] = {
     **dict.fromkeys(("get", "by_fingerprint", "entries", "queue", "open_counts", "summaries"), _only_reads),
     **dict.fromkeys(("standing", "search", "related", "similar", "stale", "records", "decision_ids"), _only_reads),
     **dict.fromkeys(("events", "position", "packs", "pack_entries", "judgements"), _only_reads),
-    **dict.fromkeys(("unheard", "to_redo", "find", "by_uid", "changed_since"), _only_reads),
+    **dict.fromkeys(("unheard", "assumed", "find", "by_uid", "changed_since"), _only_reads),
     "respond": _guard_response,
     **dict.fromkeys(("withdraw", "collect", "answer", "supersede", "revoke", "defer"), _checked_by_the_ledger),
     **dict.fromkeys(
