@@ -10,6 +10,7 @@ from decisionpack.language.words import shortened
 from decisionpack.plans import vocabulary as words
 from decisionpack.plans.answers import gist
 from decisionpack.plans.markdown import Block, plain
+from decisionpack.plans.open_items import is_a_part_to_come
 
 _BOOKKEEPING = re.compile(
     r"\W*(?:plans?|reviewers?|owner|author|approv\w+|assignee|date|status|version|purpose)\W*$", re.I
@@ -34,7 +35,8 @@ class LooseEnd:
 
 
 def loose_ends(block: Block) -> Iterator[LooseEnd]:
-    if block.kind not in ("paragraph", "item", "row"):
+    is_a_part = block.kind == "heading" and is_a_part_to_come(plain(block.text))
+    if block.kind not in ("paragraph", "item", "row") and not is_a_part:
         return
     title = plain(block.headings[-1].text) if block.headings else ""
     is_assumed = "assum" in f"{title} {block.text[:200]}".casefold()

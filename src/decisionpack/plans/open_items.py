@@ -9,6 +9,7 @@ from decisionpack.plans.markdown import Block, Document, plain
 
 ASKS = re.compile(r"[?？]|(?:か|까|나요|인가|吗|嗎|呢)[。.]?$")
 _NUMBERED = re.compile(r"(?:O?Q|question|open question|[\u3040-\ud7ff]{2,6})[ -]?\d+\b|\d+[.)] ", re.IGNORECASE)
+_ENDS_IN_TBD = re.compile(r"(?<=\S) ?(?:\(TBD\)|\[TBD\]|[:—–-] TBD)$", re.IGNORECASE)
 _OPTION = re.compile(
     r"\**(?:(?:option|opción|opção|вариант|方案|选项|選項|選択肢|옵션|案)\s?\w(?: ?\([^()]*\))?|\(?[A-Ea-e]\)|"
     r"[A-E]\.)\**\s?[:：.)-]?\**\s*(.+)",
@@ -70,12 +71,19 @@ class Item:
 def question_items(document: Document) -> Iterator[Item]:
     for title, blocks in _sections(document):
         preamble = next((plain(block.text) for block in blocks[:1] if block.kind == "paragraph"), "")
-        for item in _items(blocks, questions_only=bool(words.OTHER_TOPIC.search(title))):
+        questions_only = is_a_part_to_come(title) or bool(words.OTHER_TOPIC.search(title))
+        for item in _items(blocks, questions_only=questions_only):
             item.section, item.preamble = title, preamble
             parent = item.block.parent
             item.topic = plain(parent.text).rstrip(":：") if parent and not _is_a_label(parent.text) else ""
             if not words.NOTHING.match(item.question.lstrip("(（✅ ")) or ASKS.search(item.question):
                 yield item
+
+
+def is_a_part_to_come(title: str) -> bool:
+    """Such as "Phase 3: Rollout (TBD)". That is one loose end, and the steps beneath it are no questions."""
+    subject, marks = _ENDS_IN_TBD.subn("", title)
+    return bool(marks) and not _is_a_question_title(subject)
 
 
 def question_cell(row: Block) -> str:
