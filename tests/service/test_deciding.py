@@ -113,6 +113,12 @@ def test_superseding_in_own_words_never_drops_rules_silently(terminal):
     assert "no longer apply: forbids importing jwt" in dpack("supersede", name, "--custom", "JWT is fine").err
 
 
+def test_a_decision_that_nobody_asked_about_is_hinted_at_in_its_own_words_once():
+    name = decide("Use the better-sqlite3 driver for SQLite")
+    asked = ask(choice("Which driver do we use for SQLite?", "better-sqlite3", "node:sqlite")).json["id"]
+    assert f"Similar decision, {name}: Use the better-sqlite3 driver for SQLite\n" in dpack("show", asked).out
+
+
 def test_two_agents_asking_the_same_are_told_and_a_contradiction_needs_consent(db, terminal):
     drivers = ("better-sqlite3", "node:sqlite")
     first = ask(choice("Which SQLite driver do we use?", *drivers)).json["id"]

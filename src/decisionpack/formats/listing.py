@@ -122,7 +122,9 @@ def describe_hint(hint: Hint) -> str:
     if hint.is_open:
         return f"Similar open question, {hint.id}: {shortened(hint.question, 120)}"
     kind = "decision" if hint.binding else "answer, not binding"
-    return f"Similar {kind}, {hint.id}: {shortened(hint.question, 120)} → {hint.answer}"
+    # A decision that nobody asked about is its own question.
+    asked = "" if hint.question == hint.answer else f"{shortened(hint.question, 120)} → "
+    return f"Similar {kind}, {hint.id}: {asked}{hint.answer}"
 
 
 def describe_effect(question: Question, option: Option) -> str:
