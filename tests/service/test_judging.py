@@ -39,6 +39,13 @@ def reply(*verdicts, code, options=(), **more):
     return dpack("check", "--reply", "-", *options, stdin=json.dumps({"verdicts": verdicts, **more}), code=code)
 
 
+def test_our_skill_is_no_part_of_the_work():
+    dpack("setup", "claude")
+    dpack("decide", "No Redis", "--rule", json.dumps({"forbid": "redis", "in": ["**"]}))
+    assert flagged() == []
+    assert not any("SKILL" in change["path"] for change in assignment()["changes"])
+
+
 def test_the_assignment_holds_the_change_and_the_decisions_that_may_bear_on_it():
     write("package-lock.json", "secret\n" * 1000)
     dpack("export")

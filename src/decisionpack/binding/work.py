@@ -12,7 +12,10 @@ from decisionpack.formats.text import decode, encoding_of, read_bytes
 from decisionpack.formats.tree import Tree, is_file_inside
 from decisionpack.git import Git
 
-_OUR_OUTPUT = tuple(f"reconciliation/{node}.json" for node in (*QUESTION_FILES, "decisions"))
+_OUR_OUTPUT = (
+    *(f"reconciliation/{node}.json" for node in (*QUESTION_FILES, "decisions")),
+    "skills/decisionpack/SKILL.md",
+)
 # As far as git looks to tell a binary file.
 _TELLING_BYTES = 8000
 
@@ -92,7 +95,7 @@ class Work:
 
 
 def is_ours(file: str) -> bool:
-    """Records and the pack's output quote what they forbid."""
+    """Records and the pack's output quote what they forbid, and the skill has examples of it."""
     return bool(FILE_NAME.search(file)) or file.endswith(_OUR_OUTPUT)
 
 

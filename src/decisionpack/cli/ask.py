@@ -79,7 +79,8 @@ def respond_command(question: str, text: str, revise: str | None, agent: str, as
     """Reply to a person's remark on ID. Or say that you have redone what a decision overturned."""
     revision = parse_data(read_argument(revise, MAX_PROMPT_BYTES)) if revise else None
     entry = asking.respond(open_project().as_agent(agent or "agent", "cli"), question, text, agent, revision)
-    print_json(reply_json(entry)) if as_json else result([Line(f"Sent. {entry.id} is {entry.status}.")])
+    said = f"Sent. {entry.id} is {entry.status}." if entry.is_open else f"Noted on {entry.id}."
+    print_json(reply_json(entry)) if as_json else result([Line(said)])
 
 
 @click.command("propose")
