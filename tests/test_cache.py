@@ -29,7 +29,9 @@ TEXTS = [
     b"## Open questions\n- Caf\xe9?\n",
     "openapi: 3.0.0\npaths:\n  /lights:\n    get: {}\n",
 ]
-SETTINGS = ['plan = ["notes.md"]', '[catalogue]\nprinter = ["Zebra", "Dymo"]', ""]
+# A reminder is given once, so it would differ between any two runs.
+NO_REMINDERS = "judge_on_stop = false\n"
+SETTINGS = [NO_REMINDERS + more for more in ('plan = ["notes.md"]', '[catalogue]\nprinter = ["Zebra", "Dymo"]', "")]
 STEPS = st.tuples(st.sampled_from(FILES), st.sampled_from(TEXTS), st.sampled_from(SETTINGS), st.sampled_from("ABR"))
 FOLDERS = count()
 
@@ -45,6 +47,7 @@ def harbour(here):
     shutil.copytree(RELEASED / "project", here, dirs_exist_ok=True)
     Path(".decisionpack").mkdir()
     shutil.copy(RELEASED / "answered.db", ".decisionpack/ledger.db")
+    write("decisionpack.toml", NO_REMINDERS)
     commit_all()
 
 

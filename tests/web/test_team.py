@@ -13,7 +13,8 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from decisionpack.hosts.setup import CONFIGS
+from decisionpack.hosts.servers import entry_in
+from decisionpack.hosts.table import HOSTS
 from decisionpack.ledger.wire import OPERATIONS
 from tests.mcp_client import Tools, connect
 from tests.postgres import PASSWORD
@@ -94,15 +95,16 @@ def test_an_unreachable_server_is_an_error_and_no_second_ledger(serve, monkeypat
     assert list(here.iterdir()) == []
 
 
-@pytest.mark.parametrize("host", CONFIGS)
+@pytest.mark.parametrize("host", HOSTS)
 def test_setup_points_at_a_server_and_leaves_the_token_in_the_environment(host, monkeypatch):
     monkeypatch.setenv("DECISIONPACK_TOKEN", "the-secret")
     dpack("setup", host, code=0)
     dpack("setup", host, "--url", "https://decisions.example", code=0)
     dpack("setup", host, code=0)
-    written = Path(CONFIGS[host][0]).read_text()
+    written = Path(HOSTS[host].mcp_file).read_text()
     assert ["https://decisions.example/mcp" in written, "DECISIONPACK_TOKEN" in written] == [True, True]
-    assert not any(word in written for word in ("the-secret", "command"))
+    assert "the-secret" not in written
+    assert "command" not in entry_in(host, written)
 
 
 def test_a_ledger_is_copied_whole_and_the_password_is_never_shown(example, postgres):

@@ -130,7 +130,9 @@ def _reply(ledger: Ledger, entries: Sequence[Entry], *, several: bool, as_json: 
         elif entry.is_open and entry.question.assumptions:
             tell(f"Your assumption on {entry.id} is noted, so go on with it.")
     if waiting := " ".join(entry.id for entry in entries if entry.is_open):
-        tell(f"No person has answered yet, so nothing is decided. `dpack wait {waiting}` collects the answer later.")
+        all_assumed = all(entry.question.assumptions for entry in entries if entry.is_open)
+        meaning = "nothing is decided" if all_assumed else "don't assume an answer"
+        tell(f"No person has answered yet, so {meaning}. `dpack wait {waiting}` collects it later.")
         raise SystemExit(WAITING)
     if any(entry.status != "answered" for entry in entries):
         raise SystemExit(1)
