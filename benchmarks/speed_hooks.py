@@ -9,12 +9,15 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from filling import fill, prompt
 from large_plan import write_large_plan
 from measure import DPACK, finish, medians, release, report, timed
+
+from decisionpack.hosts.table import HOSTS
 
 ROUNDS = 7
 edits = count()
@@ -34,12 +37,12 @@ def prepare(root, plan):
         subprocess.run(["git", *command], cwd=root, check=True)
 
 
-def hook(root, event, edit=None, **more):
+def hook(root, event, edit=None, host="claude", **more):
     if edit:
         with edit.open("a") as file:
             file.write(f"\n- The system MUST keep draft {next(edits)} for 9 days in MySQL\n")
     payload = json.dumps({"hook_event_name": event, "cwd": str(root), **more})
-    return timed([DPACK, "hook", "claude"], root, stdin=payload)[0]
+    return timed([DPACK, "hook", host], root, stdin=payload)[0]
 
 
 def cold(command, root):
@@ -60,13 +63,22 @@ with tempfile.TemporaryDirectory() as scratch:
 
     prepare(root, plan)
     jobs = {
-        "SessionStart": (1.5, lambda: hook(root, "SessionStart")),
         "brief": (1.5, lambda: timed([DPACK, "brief"], root)[0]),
-        "Stop after a code edit": (1.5, lambda: hook(root, "Stop", root / "app.py")),
         "a second scan": (2.5, lambda: timed(scan, root)[0]),
     }
+    moments = {"start": None, "prompt": None, "stop": root / "app.py"}
+    in_each_host = [
+        {
+            f"{name}: {moment}{' after a code edit' if edit else ''}": (
+                1.5,
+                partial(hook, root, host.events[moment], edit, name),
+            )
+            for moment, edit in moments.items()
+        }
+        for name, host in HOSTS.items()
+    ]
     long_one = documents[len(documents) * 3 // 4]
-    for group in (jobs, {"Stop after a plan edit": (2.5, lambda: hook(root, "Stop", long_one))}):
+    for group in (jobs, *in_each_host, {"Stop after a plan edit": (2.5, lambda: hook(root, "Stop", long_one))}):
         listing, *times = medians(
             [lambda: timed([DPACK, "list"], root)[0], *(job for _, job in group.values())], ROUNDS
         )
