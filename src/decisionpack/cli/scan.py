@@ -30,11 +30,12 @@ def scan_command(plan: tuple[Path, ...], everything: bool, as_json: bool) -> Non
     """
     project, sources = locate(plan, open_project)
     ledger = project.as_agent("dpack", "scan")
-    to_adopt = survey(project, ledger, sources)
     try:
         found = scan(project, ledger, sources)
     except NoPlanError as error:
-        raise NoPlanError(f"{error}\n{to_adopt.reminder}".strip()) from None
+        raise NoPlanError(f"{error}\n{survey(project, ledger, sources).reminder}".strip()) from None
+    # After the scan, each document is parsed already.
+    to_adopt = survey(project, ledger, sources)
     items = found.as_json()
     if as_json:
         files = {"files": len(found.plan.files), "paths": found.plan.files, "unread": list(found.plan.unread)}
