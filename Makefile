@@ -24,7 +24,7 @@ docs: setup
 	$(BIN)/python scripts/command_reference.py > docs/commands.md
 
 bench: setup
-	for script in benchmarks/speed_*.py; do $(BIN)/python $$script || exit; done
+	status=0; for script in benchmarks/speed_*.py; do $(BIN)/python $$script || status=1; done; exit $$status
 
 # Records what is installed. To upgrade, install the newer versions first.
 pins:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import dropwhile, pairwise, takewhile
 from typing import Literal
 
@@ -149,6 +149,8 @@ class Claims:
         return "recalls" if self.discarded else _stance(self.text)
 
 
+# Each option of each new question is held against the same few decisions.
+@lru_cache(maxsize=256)
 def claims_in(text: str, heading: str, catalogue: Catalogue) -> Claims:
     text = " ".join(text[:1000].split()).removeprefix("Decision: ")
     parts = clauses(text) if _MAY_DISCARD.search(text) else []

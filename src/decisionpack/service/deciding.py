@@ -161,8 +161,7 @@ class Decider:
     def with_contradictions(self, entry: Entry) -> Entry:
         if not entry.decision or not (chosen := entry.decision.chosen):
             return entry
-        hints = contradictions(self._project, self.ledger, entry.question)
-        return entry.but(similar=tuple(hint for hint in hints if (hint.contradicted_by_option or 0) - 1 in chosen))
+        return entry.but(similar=tuple(contradictions(self._project, self.ledger, entry.question, only=chosen)))
 
 
 def rules_at_stake(entry: Entry, answer: Answer) -> tuple[Rule, ...]:

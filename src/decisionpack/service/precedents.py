@@ -1,5 +1,7 @@
 """What earlier decisions have to say about an open question."""
 
+from collections.abc import Collection
+
 from decisionpack.ledger import Ledger
 from decisionpack.llm.embeddings import embed
 from decisionpack.model import Entry, Hint, Question, letter, unique
@@ -35,7 +37,8 @@ def against_choice(entry: Entry, choice: str) -> list[Hint]:
     ]
 
 
-def contradictions(project: Project, ledger: Ledger, question: Question) -> list[Hint]:
+def contradictions(project: Project, ledger: Ledger, question: Question, only: Collection[int] = ()) -> list[Hint]:
+    """The decisions that each option goes against, or `only` the options at these indexes."""
     labels = " ".join(
         f"{option.label} {' '.join(claim.subject for claim in option.claims)}" for option in question.options
     )
@@ -51,6 +54,7 @@ def contradictions(project: Project, ledger: Ledger, question: Question) -> list
     return [
         hint.but(contradicted_by_option=index + 1)
         for index, option in enumerate(question.options)
+        if not only or index in only
         for other in contradicted_by(option, question, decided, project.catalogue)
         if (hint := other.as_hint())
     ]
