@@ -27,6 +27,9 @@ MANIFESTS = [
     ("web/package.json", '{"name": "pg", "keywords": ["jest"],\n"devDependencies": {"jest-dom": "1",\n"db": "npm:mysql@2"}}', "pg jest db", {"mysql": 3, "jest-*": 2}),
     ("pyproject.toml", '[project]\nkeywords = ["flask", "ruff"]\ndependencies = [\n# "django",\n"Py_JWT[crypto]>=2; os_name == \'nt\'"]\n[dependency-groups]\ndev = ["ruff", {include-group = "flask"}]\n[tool.poetry.group.x.dependencies]\nCelery = "5"', "flask django py", {"py.jwt": 5, "ruff": 7, "celery": 9}),
     ("requirements/dev.txt", "-r base.txt\n# django\nflask  # web\nflask-cors==1 \\\n --hash=sha256:00\n-e git+https://example.com/x#egg=Rq\n./local", "django base local", {"Flask": 3, "flask_cors": 4, "rq": 6}),
+    ("requirements.txt", "flask==3 \\\n    --hash=sha256:00\n    # via mlflow\nmlflow==2\n    # via -r requirements.in\nrq==1\n    # via\n    #   mlflow\n    #   shop (pyproject.toml)\nsix==1\n    # via\n    #   a\n    #   b\ngit+https://example.com/a/click.git@8", "flask six a", {"mlflow": 4, "rq": 6, "click": 14}),
+    ("build.gradle.kts", 'dependencies {\ncompileOnly("org.a", "lombok", "1")\napi("a:b:1", "a:c:1") }', "compileOnly", {"org.a:lombok": 2, "a:c": 3}),
+    ("Old.csproj", '<Project><ItemGroup>\n<Reference Include="Dapper, Version=2.0" /></ItemGroup></Project>', "Version", {"dapper": 2}),
     ("go.mod", "module a/gin\nrequire (\n a/pgx/v5 v5.0.0\n a/far v1.0.0 // indirect\n)\nrequire a/one v1.0.0\nexclude a/out v1.0.0", "a/gin a/far a/out a/pgx/v4", {"a/pgx": 3, "a/one": 6}),
     ("Cargo.toml", '[package]\nname = "tokio"\n[dependencies]\nweb = { package = "actix_web" }\n[target.\'cfg(unix)\'.dev-dependencies.nix]\nversion = "1"', "tokio web", {"actix-web": 4, "nix": 5}),
     ("Api/Api.csproj", '<Project><!-- <PackageReference Include="Moq" /> -->\n<ItemGroup><PackageReference Remove="Dapper" />\n<PackageReference Include="Newtonsoft.Json" /></ItemGroup></Project>', "Moq Dapper Newtonsoft", {"newtonsoft.json": 3}),
@@ -46,6 +49,11 @@ IMPORTS = [
     ("a.rs", "std::thread", 'use crate::std::thread;\nuse std::{io, threads};\nuse std::{io, thread::{self as t}};\nfn f() { std::thread::sleep(d); } // x\nconst S: &str = "std::thread";', [3, 4]),
     ("A.java", "java.sql", 'package java.sql;\nimport java.sqlx.A;\nimport static java.sql.Types.*;\nclass A { String s = "java.sql.Date";\njava.sql.Date d; }', [3, 5]),
     ("A.cs", "Newtonsoft.Json", 'using Newtonsoft.Jsonish;\nglobal using J = Newtonsoft.Json.Linq;\nnamespace Newtonsoft.Json.Ours;\nclass A { void F() { Newtonsoft.Json.C.Go(); } }', [2, 4]),
+    ("B.java", "jwt", "import jwt.Token;\nclass B { int f(Token jwt) { return jwt.claims.size(); } }", [1]),
+    ("C.java", "java.util.UUID", "class C { Object a =\njava.util.UUID.randomUUID(); }", [2]),
+    ("B.cs", "jwt", "using jwt;\nclass B { object F(T jwt) => jwt.Claims.First(); }", [1]),
+    ("b.rs", "jwt", "mod jwt;\nuse jwt::Claims;\nuse ::jwt::Token;", [3]),
+    ("b.ts", "@a/pg", 'import a from "npm:@a/pg@8/lib"\nimport b from "npm:@a/pgx@8"', [1]),
     ("A.kt", "java.sql", "// import java.sql.Date\nimport java.sql.Date", [2]),
     ("a.dart", "http", "import 'http.dart';\nimport 'package:http/http.dart';", [2]),
     ("a.rb", "net/http", 'puts "net/http"\nrequire "net/http"', [2]),
@@ -54,6 +62,7 @@ IMPORTS = [
 PATTERNS = [
     ("a.py", "print($$$)", "Python", '# print(1)\n"print(1)"\nlog.print(1)\nprint(\n1, 2)', 4),
     ("a.mjs", "console.log($$$)", "js", "// console.log(1)\nconsole . log(1)", 2),
+    ("a.ts", 'store("token", $X)', "typescript", "store('other', 1)\nstore('token', 1)", 2),
     ("a.tsx", "$X as any", "typescript", 'const a = <b c="x as any" />\nf(x as any)', 2),
     ("a.go", "fmt.Println($A)", "go", "package a // fmt.Println(1)\nfunc f() { fmt.Println(1) }", 2),
     ("a.rs", "$X.unwrap()", "rust", "fn f() { a.unwrap_or(1);\na.b().unwrap(); }", 2),
@@ -92,6 +101,16 @@ def test_a_manifest_that_cannot_be_parsed_is_reported(path, content):
     decide("No pg", {"forbid_dependency": ["pg"]})
     write(path, content)
     assert flagged() == [f"unread {path}:1"]
+
+
+def test_included_requirements_count_if_they_are_in_the_project(tmp_path):
+    decide("No Flask", {"forbid_dependency": ["flask"]})
+    (tmp_path / "outside.txt").write_text("flask\n")
+    write("api/requirements.txt", f"-r {tmp_path}/outside.txt\n-r missing.txt\n--requirement ../pins/web.txt\n")
+    write("pins/web.txt", "-r web.txt\n-r base.txt\n")
+    write("pins/base.txt", "flask\n")
+    write("pyproject.toml", '[tool.setuptools.dynamic]\ndependencies = {file = ["pins/base.txt"]}\n')
+    assert flagged() == ["rule api/requirements.txt:3", "rule pyproject.toml:2"]
 
 
 def test_each_required_dependency_must_be_declared():

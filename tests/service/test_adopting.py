@@ -100,3 +100,30 @@ def test_one_by_one_a_refusal_is_remembered_and_a_skip_is_not(terminal):
 def test_a_rule_that_leads_into_a_list_is_one_decision():
     write("AGENTS.md", "Agents MUST do this:\n\n- Never push.\n- Ask first.\n")
     assert list(waiting()) == ["Agents MUST do this:\n- Never push.\n- Ask first."]
+
+
+@pytest.mark.parametrize(
+    ("text", "adopted"),
+    [
+        ("- Use tabs, never spaces.\n- Run `make`.", ["Use tabs, never spaces."]),
+        ("Handlers must validate input.\n\nIt is not always fast.", ["Handlers must validate input."]),
+        ("## Never\n- Log tokens\n- Push\n## Tips\n- Read the docs", ["Never\n- Log tokens\n- Push"]),
+    ],
+)
+def test_firm_rules_in_any_case_and_under_a_firm_heading(text, adopted):
+    write("AGENTS.md", text)
+    assert list(waiting()) == adopted
+
+
+@pytest.mark.parametrize("status", ["Not accepted", "Proposed (not yet accepted)", "Pending, to be approved"])
+def test_a_record_that_is_not_accepted_is_not_offered(status):
+    write("docs/adr/0001-charts.md", RECORD.format(status))
+    assert waiting() == {}
+
+
+def test_a_plain_choice_of_technology_is_adopted_with_its_rules():
+    write("AGENTS.md", "- Use SQLite, never PostgreSQL.\n## Tests\n- Use MySQL, never MongoDB.\n")
+    write("package.json", {"dependencies": {"pg": "8", "mongodb": "6"}})
+    assert "Check: forbids" in dpack("adopt", code=3).out
+    dpack("adopt", "--yes")
+    assert [found["id"] for found in dpack("check", "--json", code=1).json["violations"]] == ["DEC-001"]

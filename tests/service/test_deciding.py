@@ -119,6 +119,12 @@ def test_a_decision_that_nobody_asked_about_is_hinted_at_in_its_own_words_once()
     assert f"Similar decision, {name}: Use the better-sqlite3 driver for SQLite\n" in dpack("show", asked).out
 
 
+def test_two_plain_choices_for_one_job_contradict_each_other():
+    name = decide("Use SQLite")
+    assert name not in dpack("decide", "Use PostgreSQL for reports").err
+    assert f"contradicts the standing decision {name}" in dpack("decide", "Use PostgreSQL").err
+
+
 def test_two_agents_asking_the_same_are_told_and_a_contradiction_needs_consent(db, terminal):
     drivers = ("better-sqlite3", "node:sqlite")
     first = ask(choice("Which SQLite driver do we use?", *drivers)).json["id"]

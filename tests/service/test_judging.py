@@ -108,6 +108,18 @@ def test_mending_one_break_has_the_rest_read_again():
     assert (flagged(), [change["path"] for change in assignment()["changes"]]) == ([], ["app/other.py"])
 
 
+def test_an_edit_beside_a_break_does_not_clear_it_but_a_new_verdict_does():
+    reply(verdict(), code=1)
+    write("app/loans.py", BROKEN + "# A note\n")
+    assert (flagged(), assigned()) == (["judged app/loans.py:2"], ["DEC-001"])
+    commit_all()
+    write("app/loans.py", GUARDED)
+    assert flagged() == []
+    git("checkout", ".")
+    reply(verdict(ruling="kept"), options=("--since", "HEAD~1"), code=0)
+    assert flagged("--since", "HEAD~1") == []
+
+
 def test_a_person_overrules_a_verdict_for_those_lines():
     dpack("overrule", "DEC-001", code=1)
     reply(verdict(), code=1)

@@ -73,6 +73,8 @@ class Work:
         """A binary file has no text, however large it is."""
         if self.staged:
             return _unless_binary(self._git.content("", file))
+        if not is_file_inside(self.root, file):
+            return b""
         with suppress(OSError), (self.root / file).open("rb") as opened:
             if not _unless_binary(opened.read(_TELLING_BYTES)):
                 return b""

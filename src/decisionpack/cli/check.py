@@ -117,7 +117,10 @@ def _print(check: Check, report: Report, form: str) -> None:
     if form == "text" and (report.unchecked or report.in_plan):
         tell("`dpack check --judge` has a model hold your change against the rest.", "dim")
     if judged := next((violation for violation in report.violations if violation.kind == "judged"), None):
-        tell(f"If the model is wrong, a person can run `dpack overrule {judged.id}`.", "dim")
+        tell(
+            f"If it is mended, `dpack check --judge` has it judged again. If the model is wrong, a person can run `dpack overrule {judged.id}`.",
+            "dim",
+        )
     if not report.ok:
         raise SystemExit(1)
 

@@ -104,6 +104,7 @@ def _lines(waiting: Sequence[Stated]) -> Iterator[Line]:
     for stated in waiting:
         yield Line(" · ".join(filter(None, (str(stated.place), stated.topic))), "dim")
         yield Line(stated.text, lead="  ")
+        yield from views.rule_lines(stated.rules)
 
 
 def _confirmed(decider: Decider, waiting: Sequence[Stated]) -> list[Entry]:

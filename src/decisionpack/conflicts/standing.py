@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from decisionpack.conflicts.detector import Detector, Pair
 from decisionpack.language.catalogue import Catalogue
+from decisionpack.language.footprints import are_rivals
 from decisionpack.language.words import likeness
 from decisionpack.model import Claim, Effect, Entry, Location, Option, Question, Statement
 
@@ -73,6 +74,11 @@ def contradicted_by(option: Option, question: Question, decided: Sequence[Entry]
         if entry.uid in found
         or (entry.decision and _claims_differ(option.claims, entry.decision.claims))
         or _answers_it_otherwise(entry, question, option)
+        or (
+            entry.binds
+            and not (_topic(question) or _topic(entry.question))
+            and are_rivals(option.label, entry.answer or "")
+        )
     ]
 
 

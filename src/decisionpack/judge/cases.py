@@ -60,9 +60,22 @@ class Case:
             judgement
             for judgement in self.judgements
             if judgement.verdict == "broken"
-            and all(name in present and self._latest.get(name) is judgement for name in judgement.cited)
+            and (
+                all(name in present and self._latest.get(name) is judgement for name in judgement.cited)
+                or self._outlasts_other_edits(judgement)
+            )
             and not all(map(self.allows, judgement.evidence))
         ]
+
+    def _outlasts_other_edits(self, judgement: Judgement) -> bool:
+        """Editing around a break doesn't clear it. The newest verdict holds until those files are judged again."""
+        newest = next(other for other in reversed(self.judgements) if not other.overruled)
+        paths = {place.path for place in judgement.evidence}
+        if judgement is not newest or not judgement.quoted:
+            return False
+        pieces = [piece for piece in self.pieces if piece.path in paths]
+        is_unread = all(self._latest.get(piece.digest, judgement) is judgement for piece in pieces)
+        return is_unread and {name for piece in pieces for name in piece.line_digests()}.issuperset(judgement.quoted)
 
     @cached_property
     def unjudged(self) -> list[Piece]:

@@ -44,6 +44,14 @@ class Piece:
         """The same whether it is staged or committed, and wherever its lines move."""
         return digest(self.path, [(line.mark, line.text) for line in self.changed])[:16]
 
+    def line_digests(self, only: Location | None = None) -> list[str]:
+        """One for each changed line, or `only` for the one at a place."""
+        return [
+            digest(self.path, line.mark, line.text)[:16]
+            for line in self.changed
+            if not only or (line.number, shortened(line.text, 200)) == (only.line, only.quote)
+        ]
+
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(terms(" ".join([self.path, *(line.text for line in self.changed)])))

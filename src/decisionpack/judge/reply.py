@@ -90,7 +90,11 @@ def _judgement(verdict: Verdict, case: Case, pieces: Sequence[Piece]) -> Judgeme
     if not verdict.evidence:
         raise InputError("broken needs evidence. Quote an added or a removed line")
     found = [_found(evidence, pieces) for evidence in verdict.evidence]
-    return judgement.but(evidence=unique(place for _, place in found), cited=unique(piece.digest for piece, _ in found))
+    return judgement.but(
+        evidence=unique(place for _, place in found),
+        cited=unique(piece.digest for piece, _ in found),
+        quoted=unique(name for piece, place in found for name in piece.line_digests(only=place)),
+    )
 
 
 def _found(evidence: Evidence, pieces: Sequence[Piece]) -> tuple[Piece, Location]:

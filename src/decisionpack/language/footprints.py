@@ -61,14 +61,20 @@ def with_catalogue_rules(question: Question, paths: Sequence[str]) -> Question:
     return question.but(options=tuple(options))
 
 
-def rules_of_order(order: str, paths: Sequence[str]) -> tuple[Rule, ...]:
+def rules_of_order(order: str, paths: Sequence[str], about: str = "") -> tuple[Rule, ...]:
     """For an order that names the winner and the losers, and nothing else: "Use pnpm, never npm or Yarn"."""
     first, *rest = _REJECTS.split(order)
-    winner = _plain_choice(first)
+    winner = _plain_choice(first) if rest else None
     losers = [_plain_choice(part) for said in rest for part in re.split(r",|\b(?:or|and|nor)\b", said) if terms(part)]
     if not winner or not all(loser and loser.role == winner.role and loser.name != winner.name for loser in losers):
         return ()
-    return rules_against(winner.role, [loser.name for loser in losers if loser], paths)
+    return rules_against(winner.role, [loser.name for loser in losers if loser], paths, about)
+
+
+def are_rivals(one: str, other: str) -> bool:
+    """Whether two orders plainly choose different technologies for one job: "Use SQLite" and "Use PostgreSQL"."""
+    ours, theirs = (_plain_choice(_REJECTS.split(order)[0]) for order in (one, other))
+    return bool(ours and theirs and ours.role == theirs.role and ours.name != theirs.name)
 
 
 def folders_of(modules: Iterable[str]) -> tuple[str, ...]:

@@ -12,9 +12,11 @@ from decisionpack.plans.readers import adr
 _LONGEST = 2000
 _HIDDEN = {ord("*"): 0xE000, ord("_"): 0xE001}
 _FIRM_IN_CAPITALS = re.compile(r"\b(?:MUST|SHALL|NEVER|ALWAYS|DO NOT)\b|必须|必須|禁止|不得|严禁")
-# An order at the start of a sentence or a clause: "Never query the index from a route".
-_FIRM_ORDER = re.compile(
-    r"(?:^\W*|[.:;!—–] +)(?:never|always|do not|don['’]t)\b|\bmust (?:not|never|always)\b", re.IGNORECASE
+# "Never query the index from a route", or "Use tabs; don't use spaces".
+_FIRM_ORDER = re.compile(r"(?:^\W*|[.,:;!—–] +)(?:always|do not|don['’]t)\b|\b(?:must|never)\b", re.IGNORECASE)
+# Its items mean nothing without it: "Log tokens", under "Never".
+_FIRM_HEADING = re.compile(
+    r"\W*(?:you )?(?:never|always|do not|don['’]?ts?|must(?: not)?|forbidden)(?: do)?\W*", re.IGNORECASE
 )
 _ABOUT_THE_DOCUMENT = re.compile(r"governance|amendment|versioning policy|sync impact|治理|修订", re.IGNORECASE)
 _GSD_DECISIONS = re.compile(r"^<decisions>\s*$.*?^</decisions>", re.MULTILINE | re.DOTALL)
@@ -81,7 +83,12 @@ def _firm_rules(document: Document, paths: tuple[str, ...]) -> Iterator[Stated]:
         is_firm = _FIRM_IN_CAPITALS.search(text) or _FIRM_ORDER.search(text)
         # A ticked box is a task.
         is_a_rule = block.kind in ("item", "paragraph") and block.checked is None and not text.endswith(("?", "？"))
-        if (
+        listed = _list_after(document.blocks[at + 1 :]) if block.kind == "heading" else []
+        if listed and _FIRM_HEADING.fullmatch(text):
+            taken.update(listed)
+            topic = "".join(titles[-1:])
+            yield Stated(text=_words_of([block, *listed]), topic=topic, paths=paths, place=document.at(block.line))
+        elif (
             is_firm
             and is_a_rule
             and block not in taken

@@ -6,6 +6,7 @@ from typing import Any
 
 from decisionpack.binding.records import standing_here, unimported_records
 from decisionpack.formats.clarifications import answer_of, one_line
+from decisionpack.language.footprints import folders_of, rules_of_order
 from decisionpack.language.words import counted, likeness, shortened
 from decisionpack.ledger import Ledger
 from decisionpack.model import Entry, Location, Stated, fingerprint
@@ -97,7 +98,7 @@ def survey(project: Project, ledger: Ledger, sources: Sources | None = None) -> 
             if not any(path in problem for problem in unread) and _reads(project, plans, path):
                 changed.append(Changed(entry, now := _successor(entry, waiting)))
                 waiting = [stated for stated in waiting if stated is not now]
-    return Survey(waiting, changed, places, unread)
+    return Survey(list(map(_with_catalogue_rules, waiting)), changed, places, unread)
 
 
 def _words(stated: Stated) -> str:
@@ -110,6 +111,11 @@ def _seen_from_the_root(stated: Stated, prefix: str) -> Stated:
     assert stated.place
     paths = tuple(f"/{prefix}{glob.lstrip('/')}" for glob in stated.paths)
     return stated.but(place=stated.place.but(path=prefix + stated.place.path), paths=paths)
+
+
+def _with_catalogue_rules(stated: Stated) -> Stated:
+    scope = stated.paths or folders_of(stated.modules)
+    return stated.but(rules=rules_of_order(stated.text, scope, about=stated.topic))
 
 
 def _known_words(project: Project, ledger: Ledger, standing: Sequence[Entry]) -> set[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from decisionpack.binding.checks.interface import File, Hit
-from decisionpack.binding.manifests import Dependency, format_of
+from decisionpack.binding.manifests import REQUIREMENTS, Dependency, format_of
 from decisionpack.formats.text import Text
 from decisionpack.model import Rule
 
@@ -26,6 +26,17 @@ class DependencyCheck:
 
 
 def _declared(file: File) -> list[Dependency]:
-    manifest = format_of(file.path)
-    assert manifest
-    return manifest.dependencies(Text(file.path, file.text))
+    seen = {file.path}
+
+    def declared_in(own: File) -> list[Dependency]:
+        def in_file(name: str) -> list[Dependency]:
+            other = own.beside(name)
+            # One with a manifest's name is checked by itself.
+            if other.path in seen or format_of(other.path):
+                return []
+            seen.add(other.path)
+            return declared_in(other)
+
+        return (format_of(own.path) or REQUIREMENTS).dependencies(Text(own.path, own.text), in_file)
+
+    return declared_in(file)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 # A module's name, and the node that names it.
 _Found = Iterator[tuple[str, "SgNode"]]
 _BY_PATH = ("javascript", "typescript", "go", "dart", "ruby")
+# A package and a class, as in java.util.UUID. A variable's field, such as jwt.claims, has no such form.
+_JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.){2,}[A-Z]")
 _LOADERS = r"^(require|require\.resolve|import|(importlib\.)?import_module|__import__)$"
 
 
@@ -45,7 +47,8 @@ def _imports(file: File) -> list[tuple[list[str], Hit]]:
 
 def _steps(module: str, language: str) -> list[str]:
     if language in _BY_PATH:
-        return re.sub(r"^(?:node|npm|package):", "", module).split("/")
+        # Deno writes a version into the name: "npm:pg@8".
+        return re.sub(r"^(?:node|npm|package):|(?<=\w)@[^/]*", "", module).split("/")
     return re.split(r"\.|::", "".join(module.split()).removeprefix("global::").removeprefix("::").replace("-", "_"))
 
 
@@ -92,6 +95,11 @@ def _go(tree: "SgNode") -> _Found:
 
 
 def _rust(tree: "SgNode") -> _Found:
+    own = {name.text() for module in _of_kind(tree, "mod_item") if (name := module.field("name"))}
+    return ((name, node) for name, node in _rust_names(tree) if name.partition("::")[0] not in own)
+
+
+def _rust_names(tree: "SgNode") -> _Found:
     for declaration in _of_kind(tree, "use_declaration", "extern_crate_declaration"):
         if used := declaration.field("argument") or declaration.field("name"):
             yield from ((name, declaration) for name in _rust_paths(used))
@@ -108,9 +116,9 @@ def _rust_paths(node: "SgNode") -> list[str]:
 
 
 def _java(tree: "SgNode") -> _Found:
-    return _written_out(
-        tree, "scoped_identifier", "scoped_type_identifier", "field_access", unless_in="package_declaration"
-    )
+    yield from _written_out(tree, "scoped_identifier", "scoped_type_identifier", unless_in="package_declaration")
+    in_expressions = _written_out(tree, "field_access", unless_in="package_declaration")
+    yield from ((name, node) for name, node in in_expressions if _JAVA_CLASS.match(name))
 
 
 def _csharp(tree: "SgNode") -> _Found:
@@ -121,7 +129,8 @@ def _csharp(tree: "SgNode") -> _Found:
         )
     for name, node in _written_out(tree, "qualified_name", "member_access_expression", unless_in="using_directive"):
         owner = next((outer for outer in node.ancestors() if outer.kind() != "qualified_name"), node)
-        if not owner.kind().endswith("namespace_declaration"):
+        is_a_variable = node.kind() == "member_access_expression" and not name.removeprefix("global::")[0].isupper()
+        if not (is_a_variable or owner.kind().endswith("namespace_declaration")):
             yield name, node
 
 

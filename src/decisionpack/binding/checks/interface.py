@@ -1,5 +1,6 @@
 """What a check is given, and what it must do."""
 
+import posixpath
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
@@ -35,6 +36,10 @@ class File:
     @cached_property
     def tree(self) -> "SgNode":
         return syntax.parse(syntax.code_in(self.path, self.text), syntax.grammar_of(self.path))
+
+    def beside(self, name: str) -> "File":
+        """A file that this one names. It has no text unless it is in the project."""
+        return File(posixpath.normpath(posixpath.join(posixpath.dirname(self.path), name)), self._read)
 
     def derived(self, derive: Callable[["File"], _Derived]) -> _Derived:
         """What several rules of one kind all need."""

@@ -6,15 +6,14 @@ from functools import lru_cache
 from decisionpack.binding.manifests import cargo, dart, go, java, npm, nuget, python, ruby
 from decisionpack.binding.manifests.interface import Dependency, Manifest
 
-__all__ = ["Dependency", "format_of"]
+__all__ = ["REQUIREMENTS", "Dependency", "format_of"]
 
+REQUIREMENTS = Manifest(python.requirements, python.spellings, python.included_by_requirements)
 _FORMATS = {
     r"package\.json": Manifest(npm.package_json),
-    r"pyproject\.toml": Manifest(python.pyproject, python.spellings),
+    r"pyproject\.toml": Manifest(python.pyproject, python.spellings, python.included_by_pyproject),
     r"Pipfile": Manifest(python.pipfile, python.spellings),
-    r"(?:[\w.-]*[-_.])?requirements[\w.-]*\.(?:txt|in)|requirements/[\w.-]+\.(?:txt|in)": Manifest(
-        python.requirements, python.spellings
-    ),
+    r"(?:[\w.-]*[-_.])?requirements[\w.-]*\.(?:txt|in)|requirements/[\w.-]+\.(?:txt|in)": REQUIREMENTS,
     r"go\.mod": Manifest(go.go_mod, go.spellings),
     r"Cargo\.toml": Manifest(cargo.cargo_toml, cargo.spellings),
     r"[^/]+\.(?:cs|fs|vb)proj|Directory\.Build\.props": Manifest(nuget.project),

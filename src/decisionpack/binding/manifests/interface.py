@@ -18,14 +18,22 @@ class Dependency(NamedTuple):
 
 @dataclass(frozen=True)
 class Manifest:
-    """`spellings` gives the forms by which a rule may name a package, the canonical one first."""
+    """`spellings` gives the forms by which a rule may name a package, the canonical one first.
+
+    `includes` gives the names of the requirements files that it takes in.
+    """
 
     read: Callable[[Text], Iterable[Dependency]]
     spellings: Callable[[str], list[str]] = lambda name: [name.casefold()]
+    includes: Callable[[Text], Iterable[Dependency]] = lambda _: ()
 
-    def dependencies(self, source: Text) -> list[Dependency]:
+    def dependencies(self, source: Text, in_file: Callable[[str], list[Dependency]]) -> list[Dependency]:
+        """What an included file declares stands at the line that includes it."""
+        if not source.text.strip():
+            return []
         try:
-            return list(dict.fromkeys(self.read(source))) if source.text.strip() else []
+            included = (found._replace(line=line) for name, line in self.includes(source) for found in in_file(name))
+            return list(dict.fromkeys([*self.read(source), *included]))
         except (ValueError, ElementTree.ParseError, RecursionError) as error:
             problem = f"its dependencies can't be read: {str(error).partition(chr(10))[0][:200]}"
             raise InputError.at(source.name, "", problem, "Correct the file, or leave it out with `in`.") from None

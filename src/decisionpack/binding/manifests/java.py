@@ -65,6 +65,9 @@ def _declared_in(statement: list[re.Match[str]], source: Text) -> Iterator[Depen
     following = dict(pairwise(texts))
     if "group" in following and "name" in following:
         yield Dependency(f"{following['group']}:{following['name']}", line_at(source, statement[0].start()))
+    # Kotlin also takes the parts one by one: implementation("group", "name", "version").
+    elif len(statement) in (3, 4) and all(token["string"] for token in statement[1:]) and ":" not in texts[1]:
+        yield Dependency(f"{texts[1]}:{texts[2]}", line_at(source, statement[0].start()))
     for token, text in zip(statement, texts, strict=True):
         if token["string"] and (coordinates := _COORDINATES.match(text)):
             yield Dependency(coordinates[1], line_at(source, token.start()))

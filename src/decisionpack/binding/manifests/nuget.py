@@ -11,3 +11,5 @@ def project(source: Text) -> Iterator[Dependency]:
         if element.tag.casefold() == "packagereference":
             names = element.get("Include", "").split(";")
             yield from (located(source, name.strip()) for name in names if name.strip())
+        elif element.tag.casefold() == "reference" and (assembly := element.get("Include", "").partition(",")[0]):
+            yield located(source, assembly.strip())

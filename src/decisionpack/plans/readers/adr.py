@@ -32,6 +32,8 @@ _STATES = {
 STATE_PATTERNS = {
     state: re.compile(rf"(?<![a-z])(?:{cues})(?![a-z])", re.IGNORECASE) for state, cues in _STATES.items()
 }
+_NOT_YET_ACCEPTED = re.compile(rf"\b(?:not yet(?: been)?|be|once|if|when) (?:{_STATES['accepted']})", re.IGNORECASE)
+_NOT_ACCEPTED = re.compile(rf"\b(?:not|never|nicht|non|no) (?:been )?(?:{_STATES['accepted']})", re.IGNORECASE)
 _LINK = re.compile(r"\[[^\[\]]*+\]\([^()]*+\)")
 _MADR = re.compile(r"^#+ Considered Options\s*$.*?^#+ Decision Outcome\s*$", re.IGNORECASE | re.MULTILINE | re.DOTALL)
 _DATED = re.compile(r"\d{4}-?\d\d-?\d\d")
@@ -86,6 +88,7 @@ class Record:
         text = re.sub(
             r"~~.*?~~|\b(?:supersedes|amends|replaces)\b.*", "", _LINK.sub("", self.status), flags=re.IGNORECASE
         )
+        text = _NOT_ACCEPTED.sub("rejected", _NOT_YET_ACCEPTED.sub("proposed", text))
         if _PARTLY.search(text):
             text = STATE_PATTERNS["superseded"].sub("accepted", text)
         found = {state: match.start() for state, pattern in STATE_PATTERNS.items() if (match := pattern.search(text))}
