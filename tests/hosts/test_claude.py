@@ -31,6 +31,22 @@ def test_a_presented_plan_is_objected_to_once_and_never_approved(here):
     assert snapshot(here) == before
 
 
+@pytest.mark.parametrize(
+    ("line", "is_denied"),
+    [
+        ("- Add the `jsonwebtoken` dependency.", True),
+        ("```\nnpm install -D zod jest@29\n```", True),
+        ("- Don't run `npm install jest`.", False),
+        ("- Run npm install and check that jsonwebtoken is absent.", False),
+        ("The project currently uses Jest.\n\n1. Install Vitest.\n2. Delete jest.config.js and uninstall Jest.", False),
+    ],
+)
+def test_a_plan_may_get_rid_of_what_is_forbidden_but_not_install_it(line, is_denied):
+    decide("Use Vitest, never Jest")
+    decide("Keep sessions on the server", {"forbid_dependency": ["jsonwebtoken"]})
+    assert bool(present(f"# Plan\n\n{line}\n")) == is_denied
+
+
 def test_an_objection_that_cannot_be_remembered_is_not_made(monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(write("a-file", "").resolve()))
     assert present(PLAN) is None
@@ -101,7 +117,7 @@ def answered_in_the_dialog():
     ask(
         prompt(
             question="Which cache do we use?",
-            options=[{"label": name, "description": "x"} for name in ("None", "Redis")],
+            options=[{"label": name, "description": "x"} for name in ("None", "Use Redis")],
         )
     )
     dialog("Redis (Recommended)")
@@ -121,4 +137,4 @@ def test_and_for_one_click(answered_in_the_dialog, serve):
     server = serve()
     with server.client(follow_redirects=True) as client:
         form = dict(re.findall(r'name="(csrf|wording|offer)" value="(\w+)"', client.get(server.sign_in).text))
-        assert "Saved D-design-001: Redis" in client.post("/questions/D-design-001", data=form).text
+        assert "Saved D-design-001: Use Redis" in client.post("/questions/D-design-001", data=form).text

@@ -229,3 +229,44 @@ def test_the_real_specify_command_installs_the_extension():
     ]
     assert any("dpack review --json" in file.read_text() for file in Path(".claude").glob("skills/speckit*/*.md"))
     assert dpack("scan", code=(0, 2)).out == ""
+
+
+def stop_hooks(handler):
+    file = write(".claude/settings.json", {"hooks": {"Stop": [{"hooks": [{"type": "command", **handler}]}]}})
+    dpack("setup", "claude")
+    return file, json.loads(file.read_text())["hooks"]
+
+
+@pytest.mark.parametrize("command", ["npm run lint && dpack hook claude", "dpack hook claude; ./notify.sh"])
+def test_a_command_that_chains_ours_is_neither_copied_nor_removed(command):
+    file, hooks = stop_hooks({"command": command})
+    assert (len(hooks["Stop"]), hooks["SessionStart"][0]["hooks"][0]["command"]) == (1, "dpack hook claude")
+    assert "Take it out of that by hand" in dpack("setup", "claude", "--remove").err
+    assert json.loads(file.read_text()) == {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}}
+
+
+def test_a_hook_that_lists_its_arguments_is_not_doubled():
+    assert len(stop_hooks({"command": "dpack", "args": ["hook", "claude"]})[1]["Stop"]) == 1
+
+
+def test_comments_above_the_next_table_stay_there():
+    theirs = '\n# Keep this pinned\n[mcp_servers.other]\ncommand="other"\n'
+    file = write(".codex/config.toml", f'[mcp_servers.decisionpack]\ncommand = "dpack"\nargs = ["mcp"]\n{theirs}')
+    dpack("setup", "codex")
+    assert file.read_text().endswith(f"startup_timeout_sec = 30\n{theirs}")
+    dpack("setup", "codex", "--remove")
+    assert file.read_text() == theirs
+
+
+def test_the_released_required_goes_beside_a_wrapper_too():
+    file = write(".codex/config.toml", released("setup")[".codex/config.toml"].replace('"dpack"', '"./dpack.sh"'))
+    dpack("setup", "codex")
+    assert ("required" in file.read_text(), "./dpack.sh" in file.read_text()) == (False, True)
+
+
+def test_a_linked_file_stays_while_another_host_uses_it():
+    write("AGENTS.md", "# Ours\n")
+    Path("GEMINI.md").symlink_to("AGENTS.md")
+    for arguments in (["codex"], ["gemini"], ["gemini", "--remove"]):
+        dpack("setup", *arguments)
+    assert "dpack brief" in Path("AGENTS.md").read_text()

@@ -118,7 +118,8 @@ def _print(check: Check, report: Report, form: str) -> None:
         tell("`dpack check --judge` has a model hold your change against the rest.", "dim")
     if judged := next((violation for violation in report.violations if violation.kind == "judged"), None):
         tell(
-            f"If it is mended, `dpack check --judge` has it judged again. If the model is wrong, a person can run `dpack overrule {judged.id}`.",
+            "If it is mended, `dpack check --judge` has it judged again. "
+            f"If the model is wrong, a person can run `dpack overrule {judged.id}`.",
             "dim",
         )
     if not report.ok:

@@ -14,7 +14,7 @@ from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.errors import InputError
 from decisionpack.formats.edits import Edit
 from decisionpack.hosts.doctor import examine
-from decisionpack.hosts.setup import SPECKIT_EXTENSION, hosts_used, removal_edits, setup_edits, wrappers
+from decisionpack.hosts.setup import SPECKIT_EXTENSION, hooks_left, hosts_used, removal_edits, setup_edits, wrappers
 from decisionpack.hosts.table import HOSTS
 from decisionpack.language.words import joined
 
@@ -57,6 +57,8 @@ def setup_command(host: str | None, url: str, dry_run: bool, remove: bool, yes: 
             edit.save()
         result([Line(f"{_verbs(edit)[1]} {edit.name}" if edit.changes else f"{edit.name} is up to date")])
     if remove:
+        for file in hooks_left(hosts, root):
+            tell(f"{file} still runs `dpack hook` within a command of your own. Take it out of that by hand.", "yellow")
         tell("Your decisions are kept." if edits else "Nothing of ours is there.")
     else:
         _say_what_is_next(root, url, is_changed=any(edit.changes for edit in edits))

@@ -1,5 +1,6 @@
 """Our hooks in a host's settings, and Claude Code's permission rules."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +20,8 @@ DENIED = tuple(f"{tool}({command})" for tool in ("Bash", "PowerShell") for comma
 # What release 0.1.0 wrote. PowerShell 5.1 has no ||, and these rules also matched `dpack -C . check server/`.
 _OLD_COMMAND = "dpack hook claude || true"
 _OLD_RULES = tuple(f"Bash(dpack -* {name}*)" for name in _FOR_PEOPLE + _ALSO_BARE)
+# Our command and nothing else, though a launcher such as `uv run` may stand before it.
+_ONLY_OURS = re.compile(r"(?P<wrapper>[^;&|\n]*)dpack hook [\w -]+?(?: \|\| true|; exit 0)?")
 
 _Path = list[str | int]
 
@@ -34,7 +37,7 @@ def with_hooks(host: str, text: str) -> str:
     wrapper = next((command.partition("dpack hook")[0] for _, command in _ours(document)), "")
     for event, matcher, entry in _wanted(host, wrapper if "'" not in wrapper and '"' not in wrapper else ""):
         groups = [group for group in document.items(["hooks", event]) if isinstance(group, dict)]
-        if not any("dpack hook" in str(group) and matcher in (group.get("matcher") or matcher) for group in groups):
+        if not any(_runs_us(group) and matcher in (group.get("matcher") or matcher) for group in groups):
             document.append(["hooks", event], entry)
     if host == "claude":
         _drop_rules(document, _OLD_RULES)
@@ -88,18 +91,31 @@ def _wanted(host: str, wrapper: str) -> Iterator[tuple[str, str, dict[str, Any]]
 
 
 def _ours(document: JsoncDocument) -> Iterator[tuple[_Path, str]]:
-    """The path and the command of each handler that runs us, whether it stands in a group or by itself."""
+    """The path and the command of each handler that runs only us. One that chains other commands is the user's."""
     document.get(["hooks", "any"])  # Refuses "hooks" that are no object.
     for event, groups in (document.get(["hooks"]) or {}).items():
         for at, group in enumerate(groups if isinstance(groups, list) else ()):
-            inner = group.get("hooks") if isinstance(group, dict) else None
-            handlers: dict[tuple[str | int, ...], Any] = (
-                {("hooks", index): one for index, one in enumerate(inner)} if isinstance(inner, list) else {(): group}
-            )
-            for steps, handler in handlers.items():
-                command = str(handler.get("command") or handler.get("bash")) if isinstance(handler, dict) else ""
-                if "dpack hook" in command:
+            for steps, command in _commands_in(group).items():
+                if _ONLY_OURS.fullmatch(command):
                     yield ["hooks", event, at, *steps], command
+
+
+def _runs_us(group: object) -> bool:
+    return any("dpack hook" in command for command in _commands_in(group).values())
+
+
+def _commands_in(group: object) -> dict[tuple[str | int, ...], str]:
+    """By their paths. A handler stands in a group or by itself, and may list its arguments apart."""
+    inner = group.get("hooks") if isinstance(group, dict) else None
+    handlers: dict[tuple[str | int, ...], Any] = (
+        {("hooks", index): one for index, one in enumerate(inner)} if isinstance(inner, list) else {(): group}
+    )
+    commands = {}
+    for steps, handler in handlers.items():
+        if isinstance(handler, dict):
+            arguments = handler["args"] if isinstance(handler.get("args"), list) else []
+            commands[steps] = " ".join(map(str, [handler.get("command") or handler.get("bash"), *arguments]))
+    return commands
 
 
 def _drop_rules(document: JsoncDocument, rules: tuple[str, ...]) -> None:

@@ -1,5 +1,6 @@
 """Our MCP server's entry in a host's settings. What the user has put into it stays."""
 
+import re
 import tomllib
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,7 @@ _TOKEN = "DECISIONPACK_TOKEN"
 _VARIABLES = ("DECISIONPACK_DB", "DECISIONPACK_URL", _TOKEN)
 _ONLY_FOR_A_COMMAND = ("command", "args", "env", "env_vars", "cwd")
 _UNCHANGED = "Correct it; nothing was changed."
+_OUR_HEADER = re.compile(rf"""\s*\[\s*mcp_servers\.["']?{SERVER}["']?\s*[\].]""")
 Entry = dict[str, Any]
 
 
@@ -47,8 +49,8 @@ def with_server(host: str, text: str, url: str) -> str:
     before = entry_in(host, text) or {}
     is_remote = url or before.keys() & {"url", "httpUrl"}
     entry = _remote(host, before, url) if url else dict(before) if is_remote else _local(host, before)
-    if host == "codex" and not is_a_wrapper(before):
-        # Release 0.1.0 wrote this. It stops Codex for a teammate who lacks dpack.
+    if host == "codex" and (not is_a_wrapper(before) or before.get("env_vars") == list(_VARIABLES)):
+        # Release 0.1.0 wrote this, also beside a wrapper. It stops Codex for a teammate who lacks dpack.
         entry = {name: value for name, value in entry.items() if (name, value) != ("required", True)}
     return _with_entry(host, text, before, entry)
 
@@ -117,7 +119,11 @@ def _toml_with(text: str, file: str, entry: Entry | None) -> str:
         return servers.pop(SERVER, None), document | {"mcp_servers": servers}
 
     ours, rest = split(_toml(text, file))
-    ways: list[Callable[[], str]] = [lambda: _at_the_end(text, ours, entry), lambda: _in_place(text, entry)]
+    ways: list[Callable[[], str]] = [
+        lambda: _at_the_end(text, ours, entry),
+        lambda: _within_our_table(text, entry),
+        lambda: _in_place(text, entry),
+    ]
     for way in ways:
         with suppress(tomllib.TOMLDecodeError, TOMLKitError):
             if split(tomllib.loads(changed := way())) == (entry, rest):
@@ -132,6 +138,20 @@ def _at_the_end(text: str, before: object, entry: Entry | None) -> str:
     if entry is None:
         return text.replace(newline + table, "") if text != table else ""
     return f"{text}{newline * (2 - text.endswith(newline)) if text else ''}{table}"
+
+
+def _within_our_table(text: str, entry: Entry | None) -> str:
+    """To a parser, the comments above the next table belong to ours, and would move or go with it."""
+    lines = text.splitlines(keepends=True)
+    headers = {at: bool(_OUR_HEADER.match(line)) for at, line in enumerate(lines) if line.lstrip().startswith("[")}
+    start = next((at for at, is_ours in headers.items() if is_ours), None)
+    if start is None:
+        return text
+    end = next((at for at, is_ours in headers.items() if at > start and not is_ours), len(lines))
+    while lines[end - 1].strip()[:1] in ("", "#"):
+        end -= 1
+    table = "" if entry is None else _in_place("".join(lines[start:end]), entry)
+    return "".join([*lines[:start], table, *lines[end:]])
 
 
 def _in_place(text: str, entry: Entry | None) -> str:

@@ -40,11 +40,12 @@ def setup_edits(hosts: Sequence[str], root: Path, url: str = "") -> list[Edit]:
 def removal_edits(hosts: Sequence[str], root: Path) -> list[Edit]:
     """A file that another host still uses is left alone, and one that held nothing but ours goes."""
     others = (host for host in hosts_set_up(root) if host not in hosts)
-    shared = {file for host in others for file, _, _ in _parts(host, root, "")}
+    shared = {(root / file).resolve() for host in others for file, _, _ in _parts(host, root, "")}
     changes = [(file, remove) for host in hosts for file, _, remove in _parts(host, root, "")]
     if "gemini" in hosts:  # Release 0.1.0 wrote there.
         changes.append(("AGENTS.md", partial(_without_guidance, "AGENTS.md")))
-    wanted = [(file, change) for file, change in changes if file not in shared and (root / file).exists()]
+    present = [(file, change) for file, change in changes if (root / file).exists()]
+    wanted = [(file, change) for file, change in present if (root / file).resolve() not in shared]
     edits = _edits(root, wanted)
     return [replace(edit, after=b"", goes_if_empty=True) if _is_empty(edit) else edit for edit in edits if edit.changes]
 
@@ -53,6 +54,14 @@ def wrappers(hosts: Sequence[str], root: Path) -> list[str]:
     """The files in which the user starts our server with a command of their own."""
     files = {host: HOSTS[host].mcp_file for host in hosts}
     return [file for host, file in files.items() if servers.is_a_wrapper(servers.entry_in(host, _text(root, file)))]
+
+
+def hooks_left(hosts: Sequence[str], root: Path) -> list[str]:
+    """After a removal: the files in which a hook of the user's own still runs us."""
+    others = {HOSTS[host].hooks_file for host in hosts_set_up(root) if host not in hosts}
+    return sorted(
+        file for file in {HOSTS[host].hooks_file for host in hosts} - others if "dpack hook" in _text(root, file)
+    )
 
 
 def _parts(host: str, root: Path, url: str) -> Iterator[tuple[str, _Change, _Change]]:

@@ -18,7 +18,8 @@ class Offer:
 
     def __str__(self) -> str:
         asked = self.note.question
-        return f"In Claude Code, you answered “{asked.text}” with “{asked.source.text}”."
+        meaning = " That is none of these options, so it switches on no check." if self.answer.text else ""
+        return f"In Claude Code, you answered “{asked.text}” with “{asked.source.text}”.{meaning}"
 
 
 def offer_for(ledger: Ledger, entry: Entry) -> Offer | None:
@@ -35,12 +36,13 @@ def offer_for(ledger: Ledger, entry: Entry) -> Offer | None:
 def as_answer(note: Entry, entry: Entry) -> Answer:
     """Only the very label is an option. Anything else stays the person's own words."""
     said, question = _ADVICE.sub("", note.question.source.text).strip(), entry.question
-    numbers = {
-        _ADVICE.sub("", option.label).casefold(): str(at)
-        for at, option in enumerate(question.options, 1)
-        if not option.takes
-    }
-    labels = [said] if said.casefold() in numbers or not question.multiple else said.split(", ")
-    chosen = [numbers.get(label.casefold(), "") for label in labels]
+    numbers = {_bare(option.label): str(at) for at, option in enumerate(question.options, 1) if not option.takes}
+    labels = [said] if _bare(said) in numbers or not question.multiple else said.split(", ")
+    chosen = [numbers.get(_bare(label), "") for label in labels]
     answer = Answer(question=entry.uid, reason=note.question.context, wording=question.wording)
     return answer.but(choice=",".join(chosen)) if all(chosen) else answer.but(text=said)
+
+
+def _bare(label: str) -> str:
+    """A dialog's labels are short: "Redis" for our "Use Redis"."""
+    return _ADVICE.sub("", label).casefold().removeprefix("use ")

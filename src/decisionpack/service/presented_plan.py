@@ -1,17 +1,33 @@
 """A plan that an agent presents in its host, and that is no file of the project."""
 
+import re
 import tempfile
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from itertools import takewhile
 from pathlib import Path
 
 from decisionpack.binding.records import standing_here
-from decisionpack.language.words import shortened
+from decisionpack.language.words import FUNCTION_WORDS, shortened
 from decisionpack.ledger import Ledger
+from decisionpack.model import Entry
 from decisionpack.pack.analysis import Analysis
 from decisionpack.plans.sources import Sources
 from decisionpack.project import Project
 
 _NAME = "presented.md"
 _MOST_LISTED = 8
+# A plan that carries a decision out has to name what goes.
+_GETS_RID_OF_IT = re.compile(
+    r"\b(?:remov|delet|uninstall|drop|replac|migrat|convert|switch|currently|today|instead|away from)|"
+    r"^\W*(?:do not|don['’]t|never)\b",
+    re.IGNORECASE,
+)
+_INSTALLS = re.compile(
+    r"\b(?:npm|pnpm|yarn|bun|pip3?|uv|poetry|pdm|cargo|go|gem|bundle|dotnet|pub) (?:install|add|get|i) ([^`&;#|]*)"
+)
+_ADDS = re.compile(r"\b(?:add|install) (?:the |a )?`([^`]+)`", re.IGNORECASE)
+_DENIES = re.compile(r"\b(?:not|never|no|without)\b|n['’]t", re.IGNORECASE)
 
 
 def hold_against_decisions(project: Project, ledger: Ledger, text: str) -> dict[str, str]:
@@ -21,11 +37,32 @@ def hold_against_decisions(project: Project, ledger: Ledger, text: str) -> dict[
         Path(scratch, _NAME).write_text(text, encoding="utf-8", errors="replace")
         analysis = Analysis(project, Sources(Path(scratch), (_NAME,)), list(decided.values()))
         overruled, findings = analysis.overruled_in({_NAME}) if decided else [], analysis.plan.findings
+    against = [
+        (decided[debt.question], debt.place.quote) for debt in overruled if not _GETS_RID_OF_IT.search(debt.place.quote)
+    ]
+    against += [
+        (entry, line) for line, name in _packages_added(text) for entry in decided.values() if _forbids(entry, name)
+    ]
     found = {}
-    for debt in overruled[:_MOST_LISTED]:
-        entry = decided[debt.question]
-        said, order = shortened(debt.place.quote, 200), shortened(entry.answer or "", 400)
+    for entry, quote in against[:_MOST_LISTED]:
+        said, order = shortened(quote, 200), shortened(entry.answer or "", 400)
         found[entry.question.fingerprint] = f"The plan says “{said}”, but {entry.id} decided: {order}"
     if left := [f"- {shortened(finding.description, 200)}" for finding in findings if finding.kind == "open_question"]:
         found["open"] = "\n".join(["The plan leaves this open:", *left[:_MOST_LISTED]])
     return found
+
+
+def _packages_added(text: str) -> Iterator[tuple[str, str]]:
+    """Each line that installs a package, with the package's name."""
+    for line in (line.strip("-* ") for line in text.splitlines() if not _DENIES.search(line)):
+        for listed in (*_INSTALLS.findall(line), *_ADDS.findall(line)):
+            # A list of packages has no prose in it, and a version may follow each.
+            for word in takewhile(lambda word: word not in FUNCTION_WORDS, listed.split()):
+                yield line, re.split(r"(?<=.)[@=<>~\[]", word.strip("\"'.,"))[0]
+
+
+def _forbids(entry: Entry, package: str) -> bool:
+    rules = entry.decision.rules if entry.decision and entry.binds else ()
+    # A plan doesn't say into which folder a package goes.
+    names = (name for rule in rules if not rule.paths for name in rule.forbid_dependency)
+    return any(fnmatchcase(package.casefold(), name.casefold()) for name in names)
