@@ -108,6 +108,14 @@ def test_a_question_waits_is_withdrawn_when_moot_and_returns_after_a_supersede(c
     dpack("verify")
 
 
+def test_the_brief_says_when_the_answer_that_a_decision_rested_on_has_changed(chain):
+    for name in chain[:2]:
+        dpack("answer", name, "A")
+    assert "applies only if" not in dpack("brief").out
+    dpack("supersede", chain[0], "B")
+    assert f"It applies only if {chain[0]} is “Use SQLite”, but that is now “Use PostgreSQL”" in dpack("brief").out
+
+
 def test_own_words_leave_the_follower_to_the_person_and_a_wrong_condition_is_refused(chain):
     dpack("answer", chain[0], "--custom", "Whatever is simplest")
     dpack("answer", chain[1], "A")

@@ -125,6 +125,15 @@ def test_two_plain_choices_for_one_job_contradict_each_other():
     assert f"contradicts the standing decision {name}" in dpack("decide", "Use PostgreSQL").err
 
 
+def test_an_id_that_nobody_has_finds_only_what_names_it():
+    dpack("decide", "Lists are shared", "--modules", "002-lists")
+    name = decide("Drop FR-002")
+    found = {
+        word: [one["id"] for one in dpack("search", word, "--json").json["decisions"]] for word in ("GQ-002", "FR-002")
+    }
+    assert found == {"GQ-002": [], "FR-002": [name]}
+
+
 def test_two_agents_asking_the_same_are_told_and_a_contradiction_needs_consent(db, terminal):
     drivers = ("better-sqlite3", "node:sqlite")
     first = ask(choice("Which SQLite driver do we use?", *drivers)).json["id"]

@@ -33,6 +33,40 @@ def test_choosing_what_takes_words_moves_the_focus_there(specs, visit):
     expect(page.get_by_role("status")).to_contain_text("Saved CQ-001: Only photos")
 
 
+def test_typing_after_a_refused_save_goes_into_the_box(specs, visit):
+    page = go(visit(), "/questions/CQ-002")
+    page.keyboard.press("2")
+    save(page)
+    expect(page.get_by_role("alert")).to_contain_text("Write it in the box")
+    page.keyboard.type("1 month")
+    save(page)
+    assert answer_of("CQ-002")["custom_response"] == "1 month"
+    assert "/decisions/" in go(page, "/questions/CQ-002").url
+
+
+def test_a_remark_comes_back_as_a_remark_and_a_question_is_no_answer(specs, visit):
+    page = go(visit(), "/questions/CQ-004")
+    page.keyboard.type("wWhat does it cost?")
+    save(page)
+    expect(page.get_by_role("alert")).to_contain_text("a question is no answer")
+    with page.expect_response("**/drafts/*"):
+        page.get_by_label("Only a remark").check()
+    go(page, "/questions/CQ-004").get_by_label("Your words").fill("Tell me the cost")
+    save(page)
+    assert (statuses()["CQ-004"], "Tell me the cost" in dpack("show", "CQ-004").out) == ("pending", True)
+    expect(page.get_by_label("Only a remark")).not_to_be_checked()
+
+
+def test_a_decision_that_is_being_written_outlasts_a_reload(visit):
+    page = go(visit(), "/decisions")
+    page.get_by_text("Record a decision").click()
+    page.get_by_label("The decision, as an order").fill("Use tabs")
+    page.reload()
+    page.get_by_role("button", name="Record it").click()
+    expect(page.get_by_role("status")).to_contain_text("Use tabs")
+    expect(go(page, "/decisions").get_by_label("The decision, as an order")).to_have_value("")
+
+
 def test_no_key_acts_on_a_form_that_is_not_shown(visit):
     ask(prompt())
     dpack("answer", ID, "A")

@@ -71,7 +71,4 @@ def _state(condition: Condition, leader: Entry) -> str:
         return "moot"
     if not leader.decision or leader.status != "answered":
         return "waiting"
-    labels = [option.label for option in leader.question.options]
-    chosen = [label for at, label in enumerate(labels) if at in leader.decision.chosen]
-    is_ruled_out = chosen and condition.label in labels and condition.label not in chosen
-    return "moot" if is_ruled_out or leader.decision.dismissed else "met"
+    return "moot" if leader.is_ruling_out(condition.label) else "met"

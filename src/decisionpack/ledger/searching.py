@@ -15,6 +15,7 @@ from decisionpack.ledger.queries import Queries
 from decisionpack.ledger.schema import decisions, questions, terms
 from decisionpack.model import OPEN, SEVERITIES, Entry, Hint, Question, unique
 
+_ID = re.compile(r"[A-Za-z]+(-[A-Za-z]+)?-\d{3,}|[qd]_[0-9a-f]{20}")
 _WORDS_INDEXED = 200
 # A hint costs the same in any ledger: it looks up a fixed number of words, and only the newest uses of each.
 _WORDS_LOOKED_UP = 12
@@ -67,6 +68,8 @@ def words_of(question: Question, answer: str = "") -> str:
 def search(queries: Queries, text: str, limit: int, offset: int) -> list[Entry]:
     if named := _with_the_id(queries, text):
         return named[offset : offset + limit]
+    if _ID.fullmatch(text.strip()):  # Its parts alone would find others.
+        return find(queries, text, "", "", limit, offset)
     if text.strip():
         newest = func.max(terms.c.sequence)
         matches = terms.c.project == queries.project, terms.c.term.in_(unique(stems(text[:1000])))
@@ -96,7 +99,7 @@ def find(queries: Queries, text: str, module: str, layer: str, limit: int, offse
 
 
 def _with_the_id(queries: Queries, text: str) -> list[Entry]:
-    return queries.named(text) if re.fullmatch(r"[A-Za-z]+(-[A-Za-z]+)?-\d{3,}|[qd]_[0-9a-f]{20}", text.strip()) else []
+    return queries.named(text) if _ID.fullmatch(text.strip()) else []
 
 
 def related(queries: Queries, text: str, limit: int) -> list[Entry]:

@@ -171,6 +171,14 @@ class Entry(Model):
         """The standing answer in words, or None while there is none."""
         return self.decision.order if self.decision and self.status == "answered" else None
 
+    def is_ruling_out(self, label: str) -> bool:
+        """Whether it was answered with other options than this one, or as no issue."""
+        if not self.decision or self.status != "answered":
+            return False
+        labels = [option.label for option in self.question.options]
+        chosen = [one for at, one in enumerate(labels) if at in self.decision.chosen]
+        return self.decision.dismissed or bool(chosen and label in labels and label not in chosen)
+
     @property
     def binds(self) -> bool:
         return self.status == "answered" and self.decision is not None and self.decision.binds

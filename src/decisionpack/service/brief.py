@@ -78,7 +78,7 @@ def brief(project: Project, ledger: Ledger, focus: Focus, budget: int | None = N
     shown, blocks = [], []
     remarks = {uid: str(stray) for uid, stray in strays(project.root, relevant).items()}
     for entry in relevant:
-        block = block_of(entry, remarks.get(entry.uid, ""))
+        block = block_of(entry, remarks.get(entry.uid, ""), _lapsed_condition(entry, ledger))
         if (room := room - len(block) - 2) < 0:
             room += len(block) + 2
             break
@@ -98,6 +98,17 @@ def brief(project: Project, ledger: Ledger, focus: Focus, budget: int | None = N
         )
     text = "\n\n".join([_HEADING, *blocks]) if relevant else "\n\n".join(["No standing decision applies.", *blocks])
     return Brief(text + caveat, shown, left_out, owed, notes + missing, len(missing), remarks)
+
+
+def _lapsed_condition(entry: Entry, ledger: Ledger) -> str:
+    """Only a person ends a decision, also when the answer that it rested on has changed."""
+    condition = entry.question.only_if
+    if not condition:
+        return ""
+    for leader in ledger.by_fingerprint([condition.fingerprint]):
+        if leader.is_ruling_out(condition.label):
+            return f"It applies only if {leader.id} is “{condition.label}”, but that is now “{leader.answer}”."
+    return ""
 
 
 def _relevance(entry: Entry, focus: Focus) -> int | None:
@@ -136,7 +147,7 @@ def _touches(entry: Entry, decision: Decision, path: str) -> bool | None:
     return True if not set(decision.modules).isdisjoint(path.split("/")) else False if entry.question.paths else None
 
 
-def block_of(entry: Entry, remark: str = "") -> str:
+def block_of(entry: Entry, *remarks: str) -> str:
     decision = entry.decision
     assert decision
     scope = f" [{', '.join(decision.modules)}]" if decision.modules else ""
@@ -146,7 +157,7 @@ def block_of(entry: Entry, remark: str = "") -> str:
         decision.impact and f"Impact: {decision.impact}",
         decision.reason and f"Reason: {decision.reason}",
         *(f"Check: {said}" for said in describe_rules(decision.rules)),
-        remark,
+        *remarks,
         *(f"Redo: {said}" for said in entry.redo),
     ]
     # Indented, so that a text with line breaks can't pose as another decision.

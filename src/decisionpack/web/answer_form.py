@@ -31,7 +31,8 @@ def shown(visit: Visit, entry: Entry, sent: FormData | None) -> dict[str, Any]:
 
 def keep_words(visit: Visit, entry: Entry, form: FormData) -> Draft:
     draft = Draft(visit, entry)
-    draft.update({name: text for name, text in form.items() if text})
+    meaning = {"words_are": ""} if form.get("text") else {}
+    draft.update(meaning | {name: text for name, text in form.items() if text})
     return draft
 
 
@@ -52,6 +53,8 @@ def answer_in(form: FormData, entry: Entry) -> Answer:
     if choices in ([], ["own"]):
         if text and entry.is_open and entry.question.invites_talk and form.get("words_are") != "answer":
             raise InputError("Nothing is saved yet. Say whether your words are your answer, or a remark to the agent.")
+        if entry.is_open and text.endswith(("?", "？")) and form.get("words_are") != "answer":
+            raise InputError("Nothing is saved yet, since a question is no answer. Tick “Only a remark”, or reword it.")
         return answer.but(text=text, keep_rules=_keeps_rules(form, entry) if text else False)
     return answer.but(choice=",".join(choices), text=_values(form, entry, choices) or None)
 

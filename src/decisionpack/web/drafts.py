@@ -33,6 +33,9 @@ class Draft:
         """Only the boxes that are given change, so a second tab can't empty the others."""
         with _lock:
             words = self._read() | {name: str(text) for name, text in boxes.items() if _BOX.fullmatch(name)}
+            # That words are only a remark is kept too, since it decides nothing.
+            is_a_remark = boxes.get("words_are", words.get("words_are")) == "remark" and words.get("text")
+            words["words_are"] = "remark" if is_a_remark else ""
             remember(self._file, json.dumps({name: text for name, text in words.items() if text}).encode())
 
     def clear(self, *names: str) -> None:

@@ -62,7 +62,11 @@ def inbox(request: Request, view: Viewing, token: str | None = None, saved: str 
 
 @router.get("/questions/{name}")
 def question(name: str, visit: Visiting, view: Viewing, saved: str = "") -> Response:
-    return _inbox(visit, view, visit.ledger.get(name), saved=saved)
+    entry = visit.ledger.get(name)
+    # A notification may be opened after the answer.
+    if entry.decision and not saved and not Draft(visit, entry).words():
+        return RedirectResponse(f"/decisions/{entry.uid}", 303)
+    return _inbox(visit, view, entry, saved=saved)
 
 
 def _inbox(

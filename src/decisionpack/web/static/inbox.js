@@ -30,6 +30,7 @@ function keepDrafts() {
     while (!isSending && Object.keys(unsent).length) {
       const words = { ...unsent };
       const body = new URLSearchParams({ ...words, csrf: form.elements.csrf.value, turn: form.elements.turn.value });
+      if ("text" in words) body.set("words_are", form.querySelector("[value=remark]:checked")?.value ?? "");
       isSending = true;
       const reply = await fetch(`/drafts/${form.dataset.draft}`, { method: "POST", body }).catch(() => null);
       isSending = false;
@@ -40,9 +41,11 @@ function keepDrafts() {
   }
 
   form.addEventListener("input", ({ target }) => {
-    if (!target.matches("textarea")) return;
-    unsent[target.name] = target.value;
-    otherTabs.postMessage({ [target.name]: target.value });
+    // Words that were meant as a remark must come back as one.
+    const box = target.name === "words_are" ? form.elements.text : target;
+    if (!box.matches("textarea")) return;
+    unsent[box.name] = box.value;
+    otherTabs.postMessage({ [box.name]: box.value });
     hold();
     send();
   });
@@ -69,6 +72,27 @@ function guideChoices() {
     if (choice && choice !== target && target.value && !inputType?.startsWith("delete")) choice.checked = true;
     if (choice?.checked) chosen(choice);
   });
+  // After a refused save the person goes on typing, and those letters must not act as keys.
+  const sent = choices.filter((choice) => choice.checked);
+  const boxes = sent.map((choice) => choice.closest(".option").querySelector("textarea")).filter(Boolean);
+  const box = boxes.find((one) => !one.value) ?? boxes[0];
+  if (sent.length) chosen(sent[0]);
+  box?.focus();
+  box?.setSelectionRange(box.value.length, box.value.length);
+}
+
+// A decision that is being written has no question yet, so only the browser can keep it.
+function keepNewDecision(fields) {
+  const key = "new decision";
+  const kept = storage((store) => JSON.parse(store.getItem(key))) ?? {};
+  for (const [name, text] of Object.entries(kept)) fields.elements[name].value ||= text;
+  if (Object.values(kept).some(Boolean)) fields.closest("details").open = true;
+  fields.addEventListener("input", ({ target }) => {
+    kept[target.name] = target.value;
+    storage((store) => store.setItem(key, JSON.stringify(kept)));
+  });
+  // If it is refused, the server sends the words back.
+  fields.addEventListener("submit", (event) => event.submitter?.hidden || storage((store) => store.removeItem(key)));
 }
 
 function move(step) {
@@ -147,6 +171,7 @@ if (form) {
   // "/" shows whichever question is first, so a reload there could swap this one for another.
   if (location.pathname === "/") history.replaceState(null, "", form.getAttribute("action"));
 }
+document.querySelectorAll("#new-decision").forEach(keepNewDecision);
 for (const button of document.querySelectorAll(".tick-all")) {
   button.hidden = false;
   button.addEventListener("click", () => {
