@@ -107,6 +107,7 @@ def test_a_rule_that_leads_into_a_list_is_one_decision():
     [
         ("- Use tabs, never spaces.\n- Run `make`.", ["Use tabs, never spaces."]),
         ("Handlers must validate input.\n\nIt is not always fast.", ["Handlers must validate input."]),
+        ("Commits must look like this:\n```\nfix: x\n```", []),
         ("## Never\n- Log tokens\n- Push\n## Tips\n- Read the docs", ["Never\n- Log tokens\n- Push"]),
     ],
 )

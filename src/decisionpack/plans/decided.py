@@ -96,7 +96,10 @@ def _firm_rules(document: Document, paths: tuple[str, ...]) -> Iterator[Stated]:
             and not words.NOT_ASSERTED.match(text)
         ):
             listed = _list_after(document.blocks[at + 1 :]) if block.kind == "paragraph" else list(block.descendants())
-            body = [block, *listed] if text.endswith((":", "：")) else [block]
+            leads_in = text.endswith((":", "："))
+            if leads_in and not listed:  # What it demands is in a table or a code block.
+                continue
+            body = [block, *listed] if leads_in else [block]
             taken.update(body)
             yield Stated(text=_words_of(body), topic="".join(titles[-1:]), paths=paths, place=document.at(block.line))
 
