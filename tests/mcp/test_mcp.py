@@ -110,6 +110,20 @@ async def test_the_pack_workflow(protocol):
         assert (await tools("tracker_read", **PACK, fields=["iv"]))["iv"] == [failure]
 
 
+@each_protocol
+async def test_the_reply_to_a_packs_last_form_says_that_its_file_could_not_be_written(protocol):
+    async def on_form(_context, form):
+        (OUT / "decisions.json").mkdir()
+        return ElicitResult(
+            action="accept", content={"choice": form.requested_schema["properties"]["choice"]["enum"][0]}
+        )
+
+    write_plan([gap("GET /a")])
+    dpack("run", code=3)
+    async with connect(protocol, on_form) as tools:
+        assert "could not be written" in json.dumps(await tools("wait", id="GQ-001"))
+
+
 async def test_an_agent_improves_questions_under_the_same_validation(terminal):
     write_plan([gap("GET /a"), gap("GET /b"), gap("GET /c")])
     dpack("run", code=3)

@@ -10,6 +10,7 @@ import pytest
 
 import decisionpack
 from decisionpack import Agent, Option, Person, RefusedError
+from decisionpack.ledger import Ledger
 from tests.support import ROOT, ask, dpack, finish, gap, prompt, questions, start, statuses, write, write_plan
 
 ID = "D-design-001"
@@ -155,6 +156,22 @@ async def test_the_python_api():
         with pytest.raises(RefusedError):
             person.answer(asked.id, "A")
         assert not hasattr(agent, "answer")
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("turns", range(6))
+async def test_a_wait_can_be_cancelled_at_any_moment(turns, monkeypatch):
+    ask(prompt())
+    subscribe, subscribed = Ledger.subscribe, asyncio.Event()
+    monkeypatch.setattr(Ledger, "subscribe", lambda *arguments: subscribed.set() or subscribe(*arguments))
+    with Agent("stylist") as agent:
+        waiting = asyncio.create_task(agent.wait_async(ID, timeout=3))
+        await subscribed.wait()
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        waiting.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await waiting
 
 
 def test_every_export_resolves():

@@ -48,7 +48,9 @@ async def wait_async(
             woken.set()
         while _goes_on(before, entries, timeout) and (left := deadline - time.monotonic()) > 0:
             with suppress(TimeoutError):
-                await asyncio.wait_for(woken.wait(), min(left, _LONGEST_SLEEP))
+                # Not `wait_for`: on Python 3.11, it loses a cancellation that comes together with the event.
+                async with asyncio.timeout(min(left, _LONGEST_SLEEP)):
+                    await woken.wait()
                 woken.clear()
                 entries = await asyncio.to_thread(read, uids)
     return entries

@@ -8,7 +8,7 @@ from typing import Any
 from mcp import MCPError
 from mcp.server.context import ServerRequestContext
 from mcp.server.session import ServerSession
-from mcp_types import CallToolRequestParams, ElicitRequest, ElicitRequestFormParams, InputRequiredResult
+from mcp_types import CallToolRequestParams, ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
@@ -39,6 +39,8 @@ class OpenForms:
     def __init__(self) -> None:
         self.tasks: dict[str, asyncio.Task[None]] = {}
         self.turn = asyncio.Lock()
+        # What went wrong after a form's answer was saved, until a reply has said so.
+        self.problems: list[str] = []
 
     async def close(self) -> None:
         for task in (tasks := list(self.tasks.values())):
@@ -65,8 +67,6 @@ class Conversation:
         self._params = params
         self._open_forms = open_forms
         self._longest_wait = longest_wait
-        # What went wrong after a form's answer was saved.
-        self.problems: list[str] = []
         self._deadline = asyncio.get_running_loop().time() + longest_wait
 
     async def __call__(self, entries: Sequence[Entry], seconds: float | None, agent: str) -> list[Entry]:
@@ -77,11 +77,20 @@ class Conversation:
             seconds = 0
         if self._open_forms and seconds != 0 and self._can_show_forms():
             if self._is_modern:
-                await self._exchange_forms(entries, shown)
+                await self._exchange_forms(self._open_forms, entries, shown)
             elif (tasks := [self._keep_open(self._open_forms, entry) for entry in shown]) and seconds is None:
                 await asyncio.wait(tasks, timeout=self._time_left())
         current = await wait_async(self._ledger, asking.in_ledger(entries), min(seconds or 0, self._time_left()), agent)
+        # An answer ends the wait before the files that follow from it are written.
+        tasks_by_key = self._open_forms.tasks if self._open_forms else {}
+        answered = [tasks_by_key.get(forms.form_key(entry)) for entry in current if not entry.is_open]
+        if finishing := [task for task in answered if task]:
+            await asyncio.wait(finishing, timeout=self._time_left())
         return asking.updated(entries, current)
+
+    def take_problems(self) -> list[str]:
+        problems = self._open_forms.problems if self._open_forms else []
+        return [problems.pop(0) for _ in range(len(problems))]
 
     def _time_left(self) -> float:
         return max(self._deadline - asyncio.get_running_loop().time(), 0)
@@ -92,13 +101,13 @@ class Conversation:
             return False
         return self._is_modern or self._session.can_send_request
 
-    async def _exchange_forms(self, entries: Sequence[Entry], shown: list[Entry]) -> None:
+    async def _exchange_forms(self, open_forms: OpenForms, entries: Sequence[Entry], shown: list[Entry]) -> None:
         if self._params.input_responses is not None or self._params.request_state is not None:
             by_uid = {entry.uid: entry for entry in entries}
             for key, reply in (self._params.input_responses or {}).items():
                 uid, _, wording = key.partition(".")
                 if uid in by_uid:
-                    await asyncio.to_thread(self._record, by_uid[uid], wording, reply)
+                    await asyncio.to_thread(self._record, open_forms, by_uid[uid], wording, reply)
         elif shown:
             requests = {forms.form_key(entry): ElicitRequest(params=await self._form(entry)) for entry in shown}
             raise FormsNeededError(InputRequiredResult(input_requests=dict(requests), request_state="shown"))
@@ -119,29 +128,29 @@ class Conversation:
 
     async def _show_until_settled(self, open_forms: OpenForms, entry: Entry) -> None:
         """An answer given elsewhere closes the form."""
-        racers = [
-            asyncio.ensure_future(self._show(open_forms, entry)),
-            asyncio.ensure_future(wait_async(self._ledger, [entry.uid], None, collects=False)),
-        ]
+        showing = asyncio.ensure_future(self._show(open_forms, entry))
+        racers = [showing, asyncio.ensure_future(wait_async(self._ledger, [entry.uid], None, collects=False))]
         try:
             await asyncio.wait(racers, return_when=asyncio.FIRST_COMPLETED)
         finally:
             for racer in racers:
                 racer.cancel()
             await asyncio.gather(*racers, return_exceptions=True)
+        if not showing.cancelled() and (reply := showing.result()):
+            await asyncio.to_thread(self._record, open_forms, entry, entry.question.wording, reply)
 
-    async def _show(self, open_forms: OpenForms, entry: Entry) -> None:
+    async def _show(self, open_forms: OpenForms, entry: Entry) -> ElicitResult | None:
         form = await self._form(entry)
         with suppress(MCPError, ValidationError):
             async with open_forms.turn:
-                reply = await self._session.elicit_form(form.message, form.requested_schema)
-            await asyncio.to_thread(self._record, entry, entry.question.wording, reply)
+                return await self._session.elicit_form(form.message, form.requested_schema)
+        return None
 
-    def _record(self, entry: Entry, wording: str, reply: object) -> None:
+    def _record(self, open_forms: OpenForms, entry: Entry, wording: str, reply: object) -> None:
         # A refused answer leaves the question as it stands, and that is what the agent is told.
         with suppress(InputError, RefusedError):
             if remark := forms.remark_in(entry, reply):
                 Decider(self._project, _CHANNEL).discuss(entry.uid, remark)
             elif answer := forms.answer_in(entry, wording, reply):
                 outcome = Decider(self._project, _CHANNEL).answer([answer])
-                self.problems += [notice.text for notice in outcome.notices if notice.is_a_problem]
+                open_forms.problems += [notice.text for notice in outcome.notices if notice.is_a_problem]

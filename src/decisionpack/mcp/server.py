@@ -109,7 +109,8 @@ class _Handlers:
         result = await asyncio.to_thread(tool.function, Call(project, ledger, conversation), arguments)
         result = result if isinstance(result, dict) else await result
         result = await asyncio.to_thread(reminders, ledger) | result
-        return result | {"problems": conversation.problems} if conversation.problems else result
+        problems = conversation.take_problems()
+        return result | {"problems": problems} if problems else result
 
     async def list_resources(self, _context: _Context, _params: object) -> types.ListResourcesResult:
         resource = types.Resource(
