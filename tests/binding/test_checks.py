@@ -54,6 +54,14 @@ IMPORTS = [
     ("B.cs", "jwt", "using jwt;\nclass B { object F(T jwt) => jwt.Claims.First(); }", [1]),
     ("b.rs", "jwt", "mod jwt;\nuse jwt::Claims;\nuse ::jwt::Token;", [3]),
     ("b.ts", "@a/pg", 'import a from "npm:@a/pg@8/lib"\nimport b from "npm:@a/pgx@8"', [1]),
+    ("D.java", "java.util.Date", "import java.util.*;\nclass D { List<String> a; // Date\njava.sql.Date b;\nDate c;\nlong d = Date.parse(e); }", [4, 5]),
+    ("E.java", "java.util.Date", "import java.util.*;\nimport java.sql.Date;\nclass E { Date a; }", []),
+    ("F.java", "java.util.Date", "import java.util.*;\nclass F { record Date() {}\nDate a; }", []),
+    ("src/app/api/a.py", "app.db", "from .db import a\nfrom ..dbx import b\nfrom ..db.models import c\nfrom .. import api, db\nfrom ... import db", [3, 4]),
+    ("src/app/db/a.py", "app.db", "from . import models", []),
+    ("app/b.py", "jwt", "from .jwt import token", []),
+    ("src/ui/a.ts", "src/db", 'import a from "./db"\nimport b from "../db/client"\nimport c from "../dbx"\nrequire("../db.js")', [2, 4]),
+    ("src/c.ts", "lodash/fp", 'import a from "./lodash/fp"', []),
     ("A.kt", "java.sql", "// import java.sql.Date\nimport java.sql.Date", [2]),
     ("a.dart", "http", "import 'http.dart';\nimport 'package:http/http.dart';", [2]),
     ("a.rb", "net/http", 'puts "net/http"\nrequire "net/http"', [2]),
@@ -124,6 +132,14 @@ def test_imports(path, module, content, lines):
     write(path, content)
     decide("Not that", {"forbid_import": [module]})
     assert flagged() == [f"rule {path}:{line}" for line in lines]
+
+
+def test_a_java_class_of_the_same_package_is_not_the_forbidden_one():
+    decide("No Date", {"forbid_import": ["java.util.Date"]})
+    for package in ("own", "other"):
+        write(f"{package}/A.java", "import java.util.*;\nclass A { Date a; }")
+    write("own/Date.java", "class Date { }")
+    assert flagged() == ["rule other/A.java:2"]
 
 
 @pytest.mark.parametrize(("path", "pattern", "language", "content", "line"), PATTERNS, ids=[row[0] for row in PATTERNS])

@@ -1,0 +1,144 @@
+"""The modules that source code brings in, as each language writes them."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+# A module's name, and the node that names it.
+Found = Iterator[tuple[str, "SgNode"]]
+# A package and a class, as in java.util.UUID. A variable's field, such as jwt.claims, has no such form.
+_JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.){2,}[A-Z]")
+_LOADERS = r"^(require|require\.resolve|import|(importlib\.)?import_module|__import__)$"
+
+
+def _of_kind(tree: "SgNode", *kinds: str) -> list["SgNode"]:
+    return tree.find_all(any=[{"kind": kind} for kind in kinds])
+
+
+def _unquoted(node: "SgNode") -> str:
+    return node.text().strip("\"'`")
+
+
+def _loaded(tree: "SgNode", call: str, callee: str = "function") -> Found:
+    """A call that loads a module by its name."""
+    for node in tree.find_all(kind=call, has={"field": callee, "regex": _LOADERS}):
+        arguments = node.field("arguments")
+        first = (
+            next((child for child in arguments.children() if child.is_named() and child.kind() != "comment"), None)
+            if arguments
+            else None
+        )
+        if first and first.kind() in ("string", "template_string"):
+            yield _unquoted(first), first
+
+
+def _python(tree: "SgNode") -> Found:
+    for statement in _of_kind(tree, "import_statement", "import_from_statement"):
+        source = statement.field("module_name")
+        names = [(node.field("name") or node).text() for node in statement.field_children("name")]
+        package = source.text().removesuffix(".") + "." if source else ""
+        yield from ((package + name, statement) for name in names or ["*"])
+    yield from _loaded(tree, "call")
+
+
+def _javascript(tree: "SgNode") -> Found:
+    for statement in _of_kind(tree, "import_statement", "export_statement"):
+        if statement.kind() == "import_statement" and (source := statement.find(kind="string")):
+            yield _unquoted(statement.field("source") or source), source
+        elif source := statement.field("source"):
+            yield _unquoted(source), source
+    yield from _loaded(tree, "call_expression")
+
+
+def _go(tree: "SgNode") -> Found:
+    return ((_unquoted(path), path) for spec in _of_kind(tree, "import_spec") if (path := spec.field("path")))
+
+
+def _rust(tree: "SgNode") -> Found:
+    own = {name.text() for module in _of_kind(tree, "mod_item") if (name := module.field("name"))}
+    return ((name, node) for name, node in _rust_names(tree) if name.partition("::")[0] not in own)
+
+
+def _rust_names(tree: "SgNode") -> Found:
+    for declaration in _of_kind(tree, "use_declaration", "extern_crate_declaration"):
+        if used := declaration.field("argument") or declaration.field("name"):
+            yield from ((name, declaration) for name in _rust_paths(used))
+    yield from _written_out(tree, "scoped_identifier", "scoped_type_identifier", unless_in="use_declaration")
+
+
+def _rust_paths(node: "SgNode") -> list[str]:
+    path, inner = node.field("path"), node.field("list")
+    if node.kind() == "use_list":
+        return [name for child in node.children() if child.is_named() for name in _rust_paths(child)]
+    if inner:
+        return [f"{path.text() if path else ''}::{name}" for name in _rust_paths(inner)]
+    return [path.text() if path and node.kind() == "use_as_clause" else node.text()]
+
+
+def _java(tree: "SgNode") -> Found:
+    yield from _written_out(tree, "scoped_identifier", "scoped_type_identifier", unless_in="package_declaration")
+    in_expressions = _written_out(tree, "field_access", unless_in="package_declaration")
+    yield from ((name, node) for name, node in in_expressions if _JAVA_CLASS.match(name))
+
+
+def java_classes_by_star(tree: "SgNode") -> Found:
+    """Each class that is used by its short name, under every package that `*` opens. It is in at most one."""
+    imports = {
+        name.text(): bool(declaration.find(kind="asterisk"))
+        for declaration in _of_kind(tree, "import_declaration")
+        if (name := declaration.find(kind="scoped_identifier") or declaration.find(kind="identifier"))
+    }
+    packages = [name for name, has_star in imports.items() if has_star]
+    kinds = (f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type"))
+    taken = {name.text() for declared in _of_kind(tree, *kinds) if (name := declared.field("name"))}
+    taken |= {name.rpartition(".")[2] for name, has_star in imports.items() if not has_star}
+    for node in _of_kind(tree, "type_identifier", "identifier") if packages else ():
+        before = node.prev()
+        if node.text()[:1].isupper() and node.text() not in taken and not (before and before.text() == "."):
+            yield from ((f"{package}.{node.text()}", node) for package in packages)
+
+
+def _csharp(tree: "SgNode") -> Found:
+    for directive in _of_kind(tree, "using_directive"):
+        yield (
+            [child for child in directive.children() if child.is_named() and child.kind() != "comment"][-1].text(),
+            directive,
+        )
+    for name, node in _written_out(tree, "qualified_name", "member_access_expression", unless_in="using_directive"):
+        owner = next((outer for outer in node.ancestors() if outer.kind() != "qualified_name"), node)
+        is_a_variable = node.kind() == "member_access_expression" and not name.removeprefix("global::")[0].isupper()
+        if not (is_a_variable or owner.kind().endswith("namespace_declaration")):
+            yield name, node
+
+
+def _written_out(tree: "SgNode", *kinds: str, unless_in: str) -> Found:
+    """These languages can use a library by its full name, without any import."""
+    rule = {"any": [{"kind": kind} for kind in kinds], "not": {"inside": {"kind": unless_in, "stopBy": "end"}}}
+    return ((node.text()[:300], node) for node in tree.find_all({"rule": rule}))  # type: ignore[call-overload]
+
+
+def _kotlin(tree: "SgNode") -> Found:
+    return (
+        (name.text(), name) for header in _of_kind(tree, "import_header") if (name := header.find(kind="identifier"))
+    )
+
+
+def _dart(tree: "SgNode") -> Found:
+    return ((_unquoted(uri), uri) for uri in _of_kind(tree, "uri"))
+
+
+READERS: dict[str, Callable[["SgNode"], Found]] = {
+    "python": _python,
+    "javascript": _javascript,
+    "typescript": _javascript,
+    "go": _go,
+    "rust": _rust,
+    "java": _java,
+    "csharp": _csharp,
+    "kotlin": _kotlin,
+    "dart": _dart,
+    "ruby": lambda tree: _loaded(tree, "call", "method"),
+}
