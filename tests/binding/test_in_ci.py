@@ -54,6 +54,22 @@ def test_sarif_fits_the_schema_and_code_scanning(broken):
     }
 
 
+def test_decisions_that_share_an_alias_keep_their_rule_ids_whichever_is_broken(tmp_path):
+    for module in ("jwt", "pg"):
+        ledger = ("--db", tmp_path / f"{module}.db")
+        dpack("decide", f"No {module}", "--rule", json.dumps({"forbid_import": [module]}), *ledger, code=0)
+        dpack("export", *ledger, code=0)
+
+    def rule_ids(code):
+        write("a.py", code)
+        (run,) = dpack("check", "--format", "sarif", code=1).json["runs"]
+        return {result["ruleId"] for result in run["results"]}
+
+    both = rule_ids("import jwt, pg")
+    assert len(both) == 2
+    assert rule_ids("import jwt") | rule_ids("import pg") == both
+
+
 @pytest.mark.parametrize(("since", "code", "found"), [("HEAD~1", 1, 2), ("HEAD", 0, 0), ("", 1, 2), ("$(no)", 2, None)])
 def test_the_actions_script(broken, tmp_path, since, code, found):
     (tmp_path / "dpack").mkdir()

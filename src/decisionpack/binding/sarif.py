@@ -1,5 +1,6 @@
 """A check's report as SARIF 2.1.0, as GitHub's code scanning takes it."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
@@ -25,11 +26,12 @@ def sarif(report: Report, text_of: Callable[[str], str]) -> dict[str, Any]:
     first: dict[str, Violation] = {}
     for violation in report.violations:
         first.setdefault(_subject(violation), violation)
+    # Decisions from two clones may share an alias. Their ids must not depend on which of them is broken.
+    aliases = Counter((*report.in_code, *report.in_plan, *report.judged, *report.unchecked))
     ids: dict[str, str] = {}
     for subject, violation in first.items():
         name = violation.id if violation.decision else violation.kind
-        # Decisions from two clones may share an alias.
-        ids[subject] = f"{name}/{subject[:8]}" if name in ids.values() else name
+        ids[subject] = f"{name}/{subject[:8]}" if aliases[name] > 1 or name in ids.values() else name
     rules = [_rule(ids[subject], violation) for subject, violation in first.items()]
     run = {
         "tool": {"driver": {"name": "decisionpack", "version": version("decisionpack"), "rules": rules}},
