@@ -154,10 +154,13 @@ def test_group_review_covers_all_pages_marks_the_deferred_and_survives_an_answer
     expect(page.locator(".option", has_text=ID)).to_contain_text("deferred")
     page.get_by_role("button", name="Tick all").click()
     dpack("answer", "D-design-002", "B")
+    dpack("defer", "D-design-003")
     page.get_by_role("button", name="Accept").click()
-    expect(page.get_by_role("status")).to_have_text("Saved 31 answers")
-    expect(page.get_by_role("alert")).to_contain_text("D-design-002 was already answered")
-    assert statuses()[ID] == "deferred"
+    expect(page.get_by_role("status")).to_have_text("Saved 30 answers")
+    expect(page.get_by_role("alert")).to_contain_text(
+        ["D-design-002 was already answered", "D-design-003 was deferred"]
+    )
+    assert [name for name, status in statuses().items() if status == "deferred"] == [ID, "D-design-003"]
 
 
 def test_saving_goes_on_from_the_same_place_a_double_click_is_one_save_and_change_is_one_step(visit):

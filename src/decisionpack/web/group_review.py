@@ -53,9 +53,17 @@ def _offer(visit: Visit, entry: Entry, option: Option, preview: str) -> Offer:
 
 @router.post("/review")
 def accept(visit: Visiting, view: Viewing, form: Submitted) -> Response:
-    ticked = ([*str(value).split("."), "", ""] for value in form.getlist("accept"))
-    answers = [Answer(question=uid, choice=choice, wording=wording) for uid, choice, wording, *_ in ticked]
-    if not answers:
+    ticked = [[*str(value).split("."), "", "", ""][:4] for value in form.getlist("accept")]
+    if not ticked:
         raise InputError("Nothing was ticked, so nothing was decided.")
-    outcome, refusals = visit.decider.answer_those_still_open(answers)
+    unmarked = visit.ledger.by_uid([uid for uid, _, _, shown_as in ticked if shown_as == "pending"])
+    deferred = {entry.uid: entry.id for entry in unmarked if entry.status == "deferred"}
+    outcome, refusals = visit.decider.answer_those_still_open(
+        [
+            Answer(question=uid, choice=choice, wording=wording)
+            for uid, choice, wording, _ in ticked
+            if uid not in deferred
+        ]
+    )
+    refusals += [f"{name} was deferred meanwhile, so it stays open." for name in deferred.values()]
     return visit.page("reviewed", view=view.but(page=1), outcome=outcome, refusals=refusals)
