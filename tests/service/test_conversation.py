@@ -138,6 +138,20 @@ def test_an_assumption_decides_nothing_and_must_be_redone_if_the_person_chooses_
     assert "Redo" not in dpack("brief").out
 
 
+def test_each_agent_says_for_itself_that_its_work_is_redone():
+    for agent, assumed in (("right", 1), ("api", 0), ("web", 0)):
+        ask(prompt(agent=agent, assuming=assumed))
+    dpack("answer", ID, "B")
+    for unclear in ([], ["--agent", "right"], ["--agent", "newcomer"]):
+        assert "work of api and web" in dpack("respond", ID, "Redone.", *unclear, code=1).err
+    dpack("respond", ID, "Redone.", "--agent", "api", code=0)
+    dpack("respond", ID, "Redone, as I said.", "--agent", "api", code=1)
+    briefed = dpack("brief").out
+    assert ("api went on" in briefed, "web went on" in briefed) == (False, True)
+    dpack("respond", ID, "I took it over.", "--agent", "newcomer", code=0)
+    assert "Redo" not in dpack("brief").out
+
+
 def test_in_the_terminal(terminal):
     ask(
         [

@@ -73,9 +73,8 @@ class Ledger:
         with self._writing() as queries:
             entry = queries.resolve(name)
             by = self._owner or agent or next(iter(entry.agents), self.actor.name)
-            self._append(
-                queries, talking.response(queries, entry, by, text, revised and asking.with_its_rules(revised))
-            )
+            revised = revised and asking.with_its_rules(revised)
+            self._append(queries, talking.response(queries, entry, by, agent, text, revised))
             return queries.resolve(entry.uid)
 
     def unheard(self) -> list[Entry]:

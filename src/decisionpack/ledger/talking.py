@@ -20,17 +20,29 @@ def remark(entry: Entry, by: str, text: str) -> list[Change]:
     return _message("discussed", entry, entry.question, Message(by=by, text=text.strip(), from_person=True, at=now()))
 
 
-def response(queries: Queries, entry: Entry, by: str, text: str, revised: Question | None) -> list[Change]:
-    """On a decided question, it says that the work which rested on an assumption is redone."""
+def response(queries: Queries, entry: Entry, by: str, agent: str, text: str, revised: Question | None) -> list[Change]:
+    """On a decided question, it says that the work which rested on the assumption of `agent` is redone."""
     question, tags = entry.question, ""
     if entry.redo and not revised:
-        others = tuple(assumed for assumed in question.assumptions if assumed.agent != by)
-        question = question.but(assumptions=others if others != question.assumptions else ())
+        redone = _redone_by(entry, agent)
+        question = question.but(assumptions=tuple(assumed for assumed in question.assumptions if assumed != redone))
     elif not entry.is_open:
         raise RefusedError(f"{entry.id} is {entry.status}, so the discussion is over. `wait` gives its outcome.")
     elif revised:
         question, tags = _revised(queries, entry, revised).but(reworded_by=by), REVISED_TO + revised.fingerprint
     return _message("responded", entry, question, Message(by=by, text=text.strip(), from_person=False, at=now()), tags)
+
+
+def _redone_by(entry: Entry, agent: str) -> Assumption:
+    """An agent that didn't ask may have taken the work over. It can only be told whose if there is one."""
+    overturned = {assumed.agent: assumed for assumed in entry.overturned}
+    if agent in overturned:
+        return overturned[agent]
+    if len(overturned) == 1 and agent not in entry.agents:
+        return entry.overturned[0]
+    raise RefusedError(
+        f"{entry.id} overturned the work of {' and '.join(overturned)}. Give as `agent` the one whose work is redone."
+    )
 
 
 def _revised(queries: Queries, entry: Entry, revised: Question) -> Question:

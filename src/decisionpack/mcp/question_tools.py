@@ -101,11 +101,13 @@ class RespondArguments(Forgiving):
     revise: Annotated[dict[str, Any] | None, BeforeValidator(unstringified)] = Field(
         None, description="The question in new words, with the keys of `ask`"
     )
+    agent: str = Field("", max_length=200, description="Your name, if several agents asked it")
 
 
 def respond(call: Call, arguments: RespondArguments) -> Result:
     """Reply to a person's remark on a question, or say that you have redone what a decision overturned."""
-    return replies([asking.respond(call.ledger, arguments.id, arguments.text, "", arguments.revise)], several=False)
+    entry = asking.respond(call.ledger, arguments.id, arguments.text, arguments.agent, arguments.revise)
+    return replies([entry], several=False)
 
 
 class WithdrawArguments(Forgiving):

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 from decisionpack.model.base import Layer, Location, Model, Severity, fingerprint, letter
 from decisionpack.model.effects import Effect
 from decisionpack.model.question import Claim, Question, Rule, Source
+from decisionpack.model.talk import Assumption
 
 # A note is `noted` until a person has seen it, and `filed` if they then left it unbinding.
 Status = Literal["pending", "deferred", "answered", "withdrawn", "revoked", "noted", "filed"]
@@ -190,17 +191,21 @@ class Entry(Model):
         return condition.id if condition and condition.state == "waiting" and self.is_open else ""
 
     @property
-    def redo(self) -> list[str]:
-        """For each agent that went on with another option than the person chose: what it must redo."""
+    def overturned(self) -> list[Assumption]:
+        """Where an agent went on with another option than the person chose."""
         if not self.binds or not self.decision:
             return []
         chosen = {option.label for at, option in enumerate(self.question.options) if at in self.decision.chosen}
+        return [assumed for assumed in self.question.assumptions if assumed.label not in chosen]
+
+    @property
+    def redo(self) -> list[str]:
+        """What each of those agents must redo."""
         return [
             f"{assumed.agent} went on with “{assumed.label}”, but {self.id} decided “{self.answer}”. Redo what rests "
             f"on that assumption{' in ' if self.question.paths else ''}{', '.join(self.question.paths)}, then say so "
             f"with `respond` on {self.id}."
-            for assumed in self.question.assumptions
-            if assumed.label not in chosen
+            for assumed in self.overturned
         ]
 
     @property

@@ -84,6 +84,7 @@ class Remark(Model):
 
 class AgentsResponse(Remark):
     revise: Prompt | None = None
+    agent: str = Field("", max_length=200)
 
 
 @router.post("/questions/{id}/discuss")
@@ -93,9 +94,11 @@ def discuss(id: str, remark: Remark, decider: AsPerson) -> dict[str, Any]:
 
 
 @router.post("/questions/{id}/respond")
-def respond(id: str, response: AgentsResponse, ledger: AsAgent) -> dict[str, Any]:
-    """Reply to a person's remark. `revise` gives the question new words under its id."""
-    return reply_json(asking.respond(ledger, id, response.text, ledger.actor.name, response.revise))
+def respond(id: str, response: AgentsResponse, request: Request) -> dict[str, Any]:
+    """Reply to a person's remark. `revise` gives the question new words, and `agent` says whose work is redone."""
+    # So that the token's name signs the message, whatever `agent` says.
+    ledger = request.scope[SCOPE_KEY].as_client(_channel(request))
+    return reply_json(asking.respond(ledger, id, response.text, response.agent or ledger.actor.name, response.revise))
 
 
 @router.post("/decisions")
