@@ -64,6 +64,16 @@ def test_an_adopted_decision_binds_the_plan(documents):
     assert flagged() == ["contradiction .planning/phases/01-x/01-01-PLAN.md:2"]
 
 
+def test_renaming_an_adopted_record_breaks_nothing():
+    record = "# Store\n\n## Status\n\nAccepted\n\n## Decision\n\nUse {} as the database.\n"
+    first = write("docs/adr/0001-store.md", record.format("MongoDB"))
+    write("docs/adr/0002-store.md", record.format("PostgreSQL"))
+    dpack("adopt", "--yes")
+    before = flagged()
+    Path(first).rename("docs/adr/0001-database.md")
+    assert flagged() == before == []
+
+
 def test_an_answer_that_apply_wrote_is_not_offered():
     write("specs/001-a/spec.md", "# A\n\n- **FR-001**: Holds MUST last [NEEDS CLARIFICATION: 3 days or 5 days?]\n")
     dpack("run", "--answers", write("a.json", {"CQ-001": "A"}))

@@ -125,6 +125,19 @@ def test_two_plain_choices_for_one_job_contradict_each_other():
     assert f"contradicts the standing decision {name}" in dpack("decide", "Use PostgreSQL").err
 
 
+@pytest.mark.parametrize(
+    ("standing", "stated", "warns"),
+    [
+        ("Logs are JSON", "Never log passwords", False),
+        ("Invoices are numbered", "Never delete an invoice", False),
+        ("Passwords are logged", "Never log passwords", True),
+    ],
+)
+def test_a_ban_contradicts_only_what_does_the_banned_thing(standing, stated, warns):
+    decide(standing)
+    assert ("contradicts" in dpack("decide", stated, code=0).err) == warns
+
+
 def test_an_id_that_nobody_has_finds_only_what_names_it():
     dpack("decide", "Lists are shared", "--modules", "002-lists")
     name = decide("Drop FR-002")

@@ -94,7 +94,7 @@ def hint_lines(entry: Entry) -> Iterator[Line]:
 def contradiction_lines(saved: Entry) -> Iterator[Line]:
     for hint in saved.similar:
         yield Line(
-            f"Warning: this contradicts the standing decision {hint.id}: {hint.answer}. "
+            f"Warning: this contradicts the standing decision {hint.id}: {hint.answer.rstrip('.')}. "
             f"`dpack supersede {hint.id}` changes that one.",
             "yellow",
         )

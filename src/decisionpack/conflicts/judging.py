@@ -275,7 +275,10 @@ def _stances(one: Claims, other: Claims) -> Iterator[Clash]:
     )
     is_limited = any(claims.stance == "states" and " only " in claims.text for claims in (one, other))
     for_everyone = re.search(r"\b(?:anyone|nobody|no one|everyone)\b", f"{one.text} {other.text}")
-    if waived_for or is_limited or (not for_everyone and (all(actors) or other_subject or other_kind)):
+    # "Never log tokens" and "Logs are JSON" share one word, and each says something else of it.
+    ours, theirs = (claims.topic | claims.mentioned for claims in (one, other))
+    is_thin = len(ours & theirs) < 2 and ours - theirs and theirs - ours
+    if waived_for or is_limited or is_thin or (not for_everyone and (all(actors) or other_subject or other_kind)):
         return
     verbs = {
         "requires": "requires",

@@ -116,8 +116,9 @@ class Analysis:
         for entry in self.decided:
             if entry.question.source.found_as == "adopted" and entry.binds:
                 adopted[entry.question.source.locations[0].path.rpartition("/")[2]].append(entry.answer or "")
-        # An adopted decision speaks for the words that it was taken from.
-        statements = [said for said in plan.statements if not _is_among(said, adopted)] if adopted else plan.statements
+        # An adopted decision speaks for the words that it was taken from, also once their file has another name.
+        verbatim = {text for texts in adopted.values() for text in texts}
+        statements = [said for said in plan.statements if said.text not in verbatim and not _is_among(said, adopted)]
         return RememberingDetector(self._project, statements, self.decided)
 
     def debts(self) -> list[Debt]:
