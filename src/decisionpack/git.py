@@ -69,7 +69,7 @@ class Git:
             is_untouched = not branch.has_work and tips == {branch.commit}
             return "merged" if not is_untouched and all(map(self._has, tips)) else "unmerged"
         if branch.has_work:
-            return "merged" if self._has(branch.commit) else "gone"
+            return "merged" if self._has(branch.commit) or self._has_a_copy_of(branch.commit) else "gone"
         # It had no commit of its own yet, so only its name shows a merge.
         with suppress(InputError):
             said = self._lines("log", "--merges", "--format=%s", f"{branch.commit}..HEAD")
@@ -89,6 +89,12 @@ class Git:
         with suppress(InputError):
             self._run("merge-base", "--is-ancestor", commit, "HEAD")
             return True
+        return False
+
+    def _has_a_copy_of(self, commit: str) -> bool:
+        """A rebase gives the same change another id."""
+        with suppress(InputError):
+            return self._lines("cherry", "HEAD", commit, f"{commit}^") == [f"- {commit}"]
         return False
 
     def exclude_files(self) -> list[Path]:

@@ -59,6 +59,11 @@ IMPORTS = [
     ("F.java", "java.util.Date", "import java.util.*;\nclass F { record Date() {}\nDate a; }", []),
     ("src/app/api/a.py", "app.db", "from .db import a\nfrom ..dbx import b\nfrom ..db.models import c\nfrom .. import api, db\nfrom ... import db", [3, 4]),
     ("src/app/db/a.py", "app.db", "from . import models", []),
+    ("c.py", "os.system", 'import os, os as o\nos.systems()\nos.system("a")\no.system("a")\nself.os.system("a")', [3, 4]),
+    ("d.py", "os.system", 'os = Machine()\nos.system("a")', []),
+    ("e.py", "app.db", "from app import (\n    util,\n    db,\n)", [3]),
+    ("c.rs", "std::thread", "use std::{\n    io,\n    thread,\n};", [3]),
+    ("G.java", "java.util.Date", "import java.util.*;\nenum G { Text, Date }", []),
     ("app/b.py", "jwt", "from .jwt import token", []),
     ("src/ui/a.ts", "src/db", 'import a from "./db"\nimport b from "../db/client"\nimport c from "../dbx"\nrequire("../db.js")', [2, 4]),
     ("src/c.ts", "lodash/fp", 'import a from "./lodash/fp"', []),
@@ -70,6 +75,8 @@ IMPORTS = [
 PATTERNS = [
     ("a.py", "print($$$)", "Python", '# print(1)\n"print(1)"\nlog.print(1)\nprint(\n1, 2)', 4),
     ("a.mjs", "console.log($$$)", "js", "// console.log(1)\nconsole . log(1)", 2),
+    ("a.svelte", "console.log($$$)", "js", "<p>console.log(1)</p>\n<script>console.log(1)</script>", 2),
+    ("b.py", "except: $$$", "python", "try: a()\nexcept E: b()\nexcept:\n    c()", 3),
     ("a.ts", 'store("token", $X)', "typescript", "store('other', 1)\nstore('token', 1)", 2),
     ("a.tsx", "$X as any", "typescript", 'const a = <b c="x as any" />\nf(x as any)', 2),
     ("a.go", "fmt.Println($A)", "go", "package a // fmt.Println(1)\nfunc f() { fmt.Println(1) }", 2),
@@ -132,6 +139,19 @@ def test_imports(path, module, content, lines):
     write(path, content)
     decide("Not that", {"forbid_import": [module]})
     assert flagged() == [f"rule {path}:{line}" for line in lines]
+
+
+def test_a_python_package_inside_another_is_not_the_forbidden_one():
+    decide("No db", {"forbid_import": ["app.db"]})
+    for folder in ("src", "tests"):
+        write(f"{folder}/app/a.py", "from .db import x")
+    write("tests/__init__.py", "")
+    assert flagged() == ["rule src/app/a.py:1"]
+
+
+def test_a_python_pattern_without_its_block_is_refused():
+    rule = '{"forbid_code": "except:", "language": "python"}'
+    assert "$$$ after its colon" in dpack("decide", "No bare except", "--rule", rule, code=2).err
 
 
 def test_a_java_class_of_the_same_package_is_not_the_forbidden_one():

@@ -54,6 +54,14 @@ def test_sarif_fits_the_schema_and_code_scanning(broken):
     }
 
 
+def test_a_sarif_file_is_no_part_of_the_work():
+    decide("No debugger", {"forbid": "debugger", "in": ["**"]})
+    write("a.js", "debugger")
+    dpack("check", "--sarif", "out.sarif", code=1)
+    Path("a.js").unlink()
+    dpack("check", code=0)
+
+
 def test_decisions_that_share_an_alias_keep_their_rule_ids_whichever_is_broken(tmp_path):
     for module in ("jwt", "pg"):
         ledger = ("--db", tmp_path / f"{module}.db")

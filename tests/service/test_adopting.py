@@ -64,6 +64,20 @@ def test_an_adopted_decision_binds_the_plan(documents):
     assert flagged() == ["contradiction .planning/phases/01-x/01-01-PLAN.md:2"]
 
 
+def test_what_is_struck_out_is_no_rule():
+    write("AGENTS.md", "- ~~Never use async.~~\n- Never use ~~tabs~~ spaces.\n- Never write `~~a~~`.\n")
+    assert list(waiting()) == ["Never use spaces.", "Never write `~~a~~`."]
+
+
+def test_the_same_words_for_another_folder_do_not_hide_a_changed_source():
+    for path in ("AGENTS.md", "web/AGENTS.md"):
+        write(path, "- Never delete loans.\n")
+    dpack("adopt", "--yes")
+    assert "source has changed" not in dpack("check").err
+    write("AGENTS.md", "- Loans may be deleted now.\n")
+    assert "source has changed" in dpack("check").err
+
+
 def test_renaming_an_adopted_record_breaks_nothing():
     record = "# Store\n\n## Status\n\nAccepted\n\n## Decision\n\nUse {} as the database.\n"
     first = write("docs/adr/0001-store.md", record.format("MongoDB"))

@@ -114,6 +114,8 @@ def test_the_brief_says_when_the_answer_that_a_decision_rested_on_has_changed(ch
     assert "applies only if" not in dpack("brief").out
     dpack("supersede", chain[0], "B")
     assert f"It applies only if {chain[0]} is “Use SQLite”, but that is now “Use PostgreSQL”" in dpack("brief").out
+    dpack("revoke", chain[0])
+    assert "but that is no longer decided" in dpack("brief").out
 
 
 def test_own_words_leave_the_follower_to_the_person_and_a_wrong_condition_is_refused(chain):

@@ -211,6 +211,37 @@ def test_a_merged_branch_is_not_mentioned(on_a_branch, how):
     assert "try/cache" not in dpack("brief").out
 
 
+def test_a_branch_that_was_rebased_and_merged_is_not_mentioned():
+    commit_all()
+    git("switch", "-c", "dates")
+    write("dates.py", "UTC = True")
+    commit_all()
+    decide("Dates are UTC")
+    git("switch", "main")
+    write("other.py", "a = 1")
+    commit_all()
+    git("rebase", "main", "dates")
+    git("switch", "main")
+    git("merge", "--ff-only", "dates")
+    git("branch", "-d", "dates")
+    assert "branch" not in dpack("brief").out
+
+
+def test_a_revoke_on_a_discarded_branch_is_said_until_it_is_decided_again():
+    name = decide("Cache no page")
+    dpack("export")
+    commit_all()
+    git("switch", "-c", "trial")
+    dpack("revoke", name)
+    assert "binds no more" not in dpack("check").err
+    git("switch", "main")
+    git("branch", "-D", "trial")
+    for command in ("check", "brief"):
+        assert f"{name} binds no more: it was revoked on the branch trial" in dpack(command).err
+    decide("Cache no page")
+    assert "binds no more" not in dpack("check").err
+
+
 def test_the_branch_reaches_a_server(serve, monkeypatch):
     commit_all()
     monkeypatch.setenv("DECISIONPACK_TOKEN", token("lead", "person"))

@@ -94,6 +94,7 @@ def test_only_what_is_new_is_judged_again():
     as_of = assignment()["as_of"]
     write("app/other.py", "x = 1\n")
     assert "no longer as assigned" in reply(verdict(ruling="kept"), as_of=as_of, code=2).err
+    assert assignment()["as_of"] != as_of
     assert "1 judged by a model, 1 not checked" in reply(verdict(ruling="kept"), code=0).out
     write("app/other.py", "x = 2\n")
     assert [change["path"] for change in assignment()["changes"]] == ["app/other.py"]
@@ -128,6 +129,19 @@ def test_a_person_overrules_a_verdict_for_those_lines():
     write("app/loans.py", BROKEN + "    db.purge(loan)\n")
     assert assignment()["decisions"][0]["allowed"] == ["app/loans.py: db.delete(loan)"]
     reply(verdict(), code=0)
+    write("app/loans.py", BROKEN + BROKEN.replace("close", "cancel"))
+    reply(verdict(), code=1)
+    dpack("overrule", "DEC-001", code=0)
+    assert flagged() == []
+
+
+def test_a_reply_without_as_of_does_not_vouch_for_what_changed_after_the_assignment():
+    write("app/loans.py", GUARDED + "# A remark.\n")
+    assignment()
+    write("app/loans.py", BROKEN)
+    assert "no longer as assigned" in reply(verdict(ruling="untouched"), code=2).err
+    assert assigned() == ["DEC-001"]
+    reply(verdict(), code=1)
 
 
 def test_a_deleted_file_is_judged_and_a_large_change_comes_in_parts():

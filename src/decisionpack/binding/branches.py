@@ -21,9 +21,11 @@ class Stray:
     def __str__(self) -> str:
         if not self.is_gone:
             return f"Made on the branch {self.branch}, which is not merged here."
+        name, is_a_change = self.entry.id, self.entry.decision and self.entry.decision.supersedes
+        way_back = f" It replaced an earlier one, which `dpack log {name}` shows and `dpack supersede {name}` restores."
         return (
             f"Made on the branch {self.branch}, which is gone and is not merged here. A person can end it with "
-            f"`dpack revoke {self.entry.id}`, or keep it in `dpack inbox`."
+            f"`dpack revoke {name}`, or keep it in `dpack inbox`.{way_back if is_a_change else ''}"
         )
 
 
@@ -40,3 +42,19 @@ def strays(root: Path, decided: Iterable[Entry]) -> dict[str, Stray]:
             if decision.branch and decision.id not in committed and (fate := fate_of(decision.branch)) != "merged":
                 found[entry.uid] = Stray(entry, decision.branch.name, fate == "gone")
     return found
+
+
+def revoked_elsewhere(root: Path, revoked: Iterable[Entry]) -> list[str]:
+    """A note for each decision that this checkout's records still hold, and that another branch has ended."""
+    on_branches = [(entry, entry.decision) for entry in revoked if entry.decision and entry.decision.branch]
+    git, notes = Git(root), []
+    with suppress(InputError):
+        committed = {id_of(Path(name)) for name in git.tracked(FOLDER)} if on_branches else set()
+        for entry, ending in on_branches:
+            is_still_recorded = ending.id not in committed and not committed.isdisjoint(ending.supersedes)
+            if ending.branch and is_still_recorded and git.fate_of(ending.branch) != "merged":
+                notes.append(
+                    f"{entry.id} binds no more: it was revoked on the branch {ending.branch.name}, which is not merged "
+                    f"here. A person can decide it again; `dpack log {entry.id}` shows what it said."
+                )
+    return notes

@@ -38,10 +38,25 @@ def _loaded(tree: "SgNode", call: str, callee: str = "function") -> Found:
 def _python(tree: "SgNode") -> Found:
     for statement in _of_kind(tree, "import_statement", "import_from_statement"):
         source = statement.field("module_name")
-        names = [(node.field("name") or node).text() for node in statement.field_children("name")]
         package = source.text().removesuffix(".") + "." if source else ""
-        yield from ((package + name, statement) for name in names or ["*"])
+        # Each on its own line, so that an accepted import doesn't excuse another in the same brackets.
+        names = [((node.field("name") or node).text(), node) for node in statement.field_children("name")]
+        yield from ((package + name, node) for name, node in names or [("*", statement)])
     yield from _loaded(tree, "call")
+
+
+def _python_members(tree: "SgNode") -> Found:
+    """What is reached through an imported module, as `os.system` is after `import os`."""
+    modules = {}
+    for statement in _of_kind(tree, "import_statement"):
+        for node in statement.field_children("name"):
+            name, alias = (node.field("name") or node).text(), node.field("alias")
+            top = name.partition(".")[0]
+            modules[alias.text() if alias else top] = name if alias else top
+    for node in _of_kind(tree, "attribute") if modules else ():
+        first, _, rest = node.text()[:300].partition(".")
+        if first in modules:
+            yield f"{modules[first]}.{rest}", node
 
 
 def _javascript(tree: "SgNode") -> Found:
@@ -65,17 +80,17 @@ def _rust(tree: "SgNode") -> Found:
 def _rust_names(tree: "SgNode") -> Found:
     for declaration in _of_kind(tree, "use_declaration", "extern_crate_declaration"):
         if used := declaration.field("argument") or declaration.field("name"):
-            yield from ((name, declaration) for name in _rust_paths(used))
+            yield from _rust_paths(used)
     yield from _written_out(tree, "scoped_identifier", "scoped_type_identifier", unless_in="use_declaration")
 
 
-def _rust_paths(node: "SgNode") -> list[str]:
+def _rust_paths(node: "SgNode") -> list[tuple[str, "SgNode"]]:
     path, inner = node.field("path"), node.field("list")
     if node.kind() == "use_list":
         return [name for child in node.children() if child.is_named() for name in _rust_paths(child)]
     if inner:
-        return [f"{path.text() if path else ''}::{name}" for name in _rust_paths(inner)]
-    return [path.text() if path and node.kind() == "use_as_clause" else node.text()]
+        return [(f"{path.text() if path else ''}::{name}", last) for name, last in _rust_paths(inner)]
+    return [(path.text() if path and node.kind() == "use_as_clause" else node.text(), node)]
 
 
 def _java(tree: "SgNode") -> Found:
@@ -84,7 +99,7 @@ def _java(tree: "SgNode") -> Found:
     yield from ((name, node) for name, node in in_expressions if _JAVA_CLASS.match(name))
 
 
-def java_classes_by_star(tree: "SgNode") -> Found:
+def _java_classes_by_star(tree: "SgNode") -> Found:
     """Each class that is used by its short name, under every package that `*` opens. It is in at most one."""
     imports = {
         name.text(): bool(declaration.find(kind="asterisk"))
@@ -92,7 +107,8 @@ def java_classes_by_star(tree: "SgNode") -> Found:
         if (name := declaration.find(kind="scoped_identifier") or declaration.find(kind="identifier"))
     }
     packages = [name for name, has_star in imports.items() if has_star]
-    kinds = (f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type"))
+    kinds = [f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type", "method")]
+    kinds += ["enum_constant", "variable_declarator", "formal_parameter"]
     taken = {name.text() for declared in _of_kind(tree, *kinds) if (name := declared.field("name"))}
     taken |= {name.rpartition(".")[2] for name, has_star in imports.items() if not has_star}
     for node in _of_kind(tree, "type_identifier", "identifier") if packages else ():
@@ -142,3 +158,5 @@ READERS: dict[str, Callable[["SgNode"], Found]] = {
     "dart": _dart,
     "ruby": lambda tree: _loaded(tree, "call", "method"),
 }
+# Names that code uses without importing them singly. Only the whole of such a name tells anything.
+REACHED: dict[str, Callable[["SgNode"], Found]] = {"python": _python_members, "java": _java_classes_by_star}

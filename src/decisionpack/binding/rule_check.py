@@ -74,7 +74,7 @@ def run_rules(rules: Iterable[Rule], work: Work, *, only_new: bool = False) -> R
 
     if not work.is_everything and any(outcome.rule.requires for outcome in run.outcomes.values()):
         for path in filter(work.holds, work.changed or work.files):
-            earlier = File(path, work.before)
+            earlier = File(path, work.before, work.has)
             for outcome in covering(path):
                 if outcome.rule.requires and not outcome.is_due:
                     outcome.is_due = not only_new or bool(_found_before(outcome, earlier))
@@ -94,7 +94,8 @@ def _is_in(globs: tuple[str, ...], path: str) -> bool:
 
 
 def _examine(path: str, outcomes: Sequence[Outcome], work: Work, run: RuleRun, *, only_new: bool) -> None:
-    file, earlier, is_work = File(path, work.read), File(path, work.before), work.holds(path)
+    file, earlier = File(path, work.read, work.has), File(path, work.before, work.has)
+    is_work = work.holds(path)
     for outcome in outcomes:
         try:
             if outcome.lacks_what_it_requires:

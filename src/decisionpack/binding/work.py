@@ -15,6 +15,7 @@ from decisionpack.git import Git
 _OUR_OUTPUT = (
     *(f"reconciliation/{node}.json" for node in (*QUESTION_FILES, "decisions")),
     "skills/decisionpack/SKILL.md",
+    ".sarif",
 )
 # As far as git looks to tell a binary file.
 _TELLING_BYTES = 8000
@@ -69,6 +70,9 @@ class Work:
             name for name in present if not is_ours(name) and (self.staged or is_file_inside(self.root, name))
         )
 
+    def has(self, file: str) -> bool:
+        return is_file_inside(self.root, file)
+
     def read(self, file: str) -> bytes:
         """A binary file has no text, however large it is."""
         if self.staged:
@@ -97,7 +101,7 @@ class Work:
 
 
 def is_ours(file: str) -> bool:
-    """Records and the pack's output quote what they forbid, and the skill has examples of it."""
+    """Records, reports and the pack's output quote what they forbid, and the skill has examples of it."""
     return bool(FILE_NAME.search(file)) or file.endswith(_OUR_OUTPUT)
 
 

@@ -94,7 +94,7 @@ def check_command(
 
 
 def _hand_out(judging: Judging, command: str, *, as_json: bool) -> None:
-    assignment = judging.assignment()
+    assignment = judging.hand_out()
     handed = assignment.as_json(f"Pipe the reply to `{command} --reply - --by YOUR-NAME`. Then mend what is broken.")
     if as_json or (assignment.cases and not sys.stdout.isatty()):
         print_assignment(handed, as_json=as_json)

@@ -85,9 +85,14 @@ def parse(text: str, grammar: str) -> "SgNode":
     return SgRoot(text, grammar).root()
 
 
+def is_a_component(path: str) -> bool:
+    """Its scripts are JavaScript or TypeScript, and TypeScript's grammar reads both."""
+    return path.casefold().endswith((".vue", ".svelte"))
+
+
 def code_in(path: str, text: str) -> str:
     """Of a component, only its scripts, on their own lines."""
-    if not path.casefold().endswith((".vue", ".svelte")):
+    if not is_a_component(path):
         return text
     return "".join(part if at % 2 else "\n" * part.count("\n") for at, part in enumerate(_SCRIPT.split(text)))
 
@@ -98,6 +103,8 @@ def matchers_for(pattern: str, grammar: str) -> list[Any]:
     pattern = pattern.strip()
     if not METAVARIABLE.sub("", pattern).strip():
         raise ValueError("the pattern would match all code. Write some code around its placeholders")
+    if grammar == "python" and pattern.endswith(":"):
+        raise ValueError("the pattern would match only an empty block. Write $$$ after its colon")
     settings = ("%s", *_SETTINGS.get(grammar.replace("tsx", "typescript"), ()))
     # The same words may be several kinds of node, such as a method and a local function.
     by_kind = {

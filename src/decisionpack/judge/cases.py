@@ -6,7 +6,7 @@ from functools import cached_property
 
 from decisionpack.formats.globs import matcher
 from decisionpack.judge.changes import Piece
-from decisionpack.language.words import terms
+from decisionpack.language.words import shortened, terms
 from decisionpack.model import Entry, Judgement, Location, digest, fingerprint
 
 # Every decision and every program has these.
@@ -50,7 +50,18 @@ class Case:
         return [place for judgement in self.judgements if judgement.overruled for place in judgement.evidence]
 
     def allows(self, place: Location) -> bool:
-        return any((place.path, place.quote) == (other.path, other.quote) for other in self.allowed)
+        """A person allowed the line as often as it stood in the change then. One more is new code."""
+        allowed = [
+            sum((place.path, place.quote) == (other.path, other.quote) for other in judgement.evidence)
+            for judgement in self.judgements
+            if judgement.overruled
+        ]
+        return max(allowed, default=0) >= max(len(self.copies_of(place)), 1)
+
+    def copies_of(self, place: Location) -> list[Location]:
+        """The changed lines of its file that have its words."""
+        lines = (line for piece in self.pieces if piece.path == place.path for line in piece.changed)
+        return [place.but(line=line.number) for line in lines if shortened(line.text, 200) == place.quote]
 
     @cached_property
     def broken(self) -> list[Judgement]:

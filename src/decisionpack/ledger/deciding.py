@@ -74,7 +74,7 @@ def revoke(queries: Queries, person: Actor, entry: Entry, reason: str) -> Entry:
     made = Decision(
         id=new_id("d"), text="Revoked", revokes=True, reason=reason, by=person.name, channel=person.channel, at=now()
     )
-    return _record(queries, person, "revoked", entry, made)
+    return _record(queries, person, "revoked", entry, made.but(branch=person.branch))
 
 
 def add_rules(queries: Queries, person: Actor, entry: Entry, rules: Sequence[Rule], *, clear: bool = False) -> Entry:

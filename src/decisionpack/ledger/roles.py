@@ -318,8 +318,9 @@ class PersonLedger(Ledger):
             return deciding.supersede(queries, person, queries.resolve(answer.question), answer)
 
     def revoke(self, name: str, reason: str = "") -> Entry:
+        person = self.actor.but(branch=self._branch())
         with self._writing() as queries:
-            return deciding.revoke(queries, self.actor, queries.resolve(name), reason)
+            return deciding.revoke(queries, person, queries.resolve(name), reason)
 
     def add_rules(self, name: str, rules: Sequence[Rule], clear: bool = False) -> Entry:
         """With `clear`, the decision's earlier rules go."""

@@ -61,7 +61,7 @@ def check(call: Call, arguments: CheckArguments) -> Result:
         reply = {"as_of": arguments.as_of, "verdicts": arguments.verdicts}
         remarks = Judging(call.project, call.ledger, checking.work).take(reply, "check")
     elif arguments.judge:
-        return Judging(call.project, call.ledger, checking.work).assignment().as_json(_HANDING_IN)
+        return Judging(call.project, call.ledger, checking.work).hand_out().as_json(_HANDING_IN)
     report = checking.run()
     violations = first_page([violation.plain() for violation in report.violations], 6000)
     return {

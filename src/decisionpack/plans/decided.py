@@ -10,7 +10,8 @@ from decisionpack.plans.markdown import Block, Document, plain
 from decisionpack.plans.readers import adr
 
 _LONGEST = 2000
-_HIDDEN = {ord("*"): 0xE000, ord("_"): 0xE001}
+_STRUCK_OUT = re.compile(r"~~(?=\S)[^~]++~~|<(del|s)>[^<]*+</\1>")
+_HIDDEN = {ord("*"): 0xE000, ord("_"): 0xE001, ord("~"): 0xE002}
 _FIRM_IN_CAPITALS = re.compile(r"\b(?:MUST|SHALL|NEVER|ALWAYS|DO NOT)\b|必须|必須|禁止|不得|严禁")
 # "Never query the index from a route", or "Use tabs; don't use spaces".
 _FIRM_ORDER = re.compile(r"(?:^\W*|[.,:;!—–] +)(?:always|do not|don['’]t)\b|\b(?:must|never)\b", re.IGNORECASE)
@@ -78,7 +79,7 @@ def _of_a_record(document: Document) -> Iterator[Stated]:
 def _firm_rules(document: Document, paths: tuple[str, ...]) -> Iterator[Stated]:
     taken: set[Block] = set()
     for at, block in enumerate(document.blocks):
-        text = plain(block.text)
+        text = plain(_STRUCK_OUT.sub("", block.text))
         titles = [plain(heading.text) for heading in block.headings if heading.level > 1]
         is_firm = _FIRM_IN_CAPITALS.search(text) or _FIRM_ORDER.search(text)
         # A ticked box is a task.
@@ -143,9 +144,9 @@ def _lines_within(pattern: re.Pattern[str], document: Document) -> range:
 
 
 def _as_written(text: str) -> str:
-    """Without emphasis, though a star in code is no emphasis."""
+    """Without emphasis and what is struck out, though a star in code is no emphasis."""
     protected = re.sub(r"`[^`]*+`", lambda code: code[0].translate(_HIDDEN), text)
-    return plain(protected).translate({hidden: mark for mark, hidden in _HIDDEN.items()})
+    return plain(_STRUCK_OUT.sub("", protected)).translate({hidden: mark for mark, hidden in _HIDDEN.items()})
 
 
 def _words_of(blocks: list[Block]) -> str:

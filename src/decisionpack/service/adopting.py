@@ -74,25 +74,29 @@ def survey(project: Project, ledger: Ledger, sources: Sources | None = None) -> 
     found: dict[str, Stated] = {}
     places: dict[str, list[Location]] = {}
     unread: list[str] = []
+    # The same words for another folder are another rule.
+    present: set[tuple[str, tuple[str, ...]]] = set()
     for plan in plans:
         decided, problems = plan.decided()
         unread += problems
         prefix = from_root(project.root, plan, "")
         for stated in (_seen_from_the_root(stated, prefix) for stated in decided):
             found.setdefault(_words(stated), stated)
+            present.add((fingerprint(stated.text), stated.paths))
             if stated.place and stated.place not in places.setdefault(_words(stated), []):
                 places[_words(stated)].append(stated.place)
     standing = standing_here(project.root, ledger)
     known = _known_words(project, ledger, standing)
     waiting = [stated for stated in found.values() if _words(stated) not in known]
-    present = {fingerprint(stated.text) for stated in found.values()}
     changed = []
     for entry in standing:
         source = entry.question.source
         if (
             source.found_as == "adopted"
             and entry.binds
-            and present.isdisjoint(map(fingerprint, (source.text, entry.answer or "")))
+            and present.isdisjoint(
+                (fingerprint(text), entry.question.paths) for text in (source.text, entry.answer or "")
+            )
         ):
             path = source.locations[0].path
             if not any(path in problem for problem in unread) and _reads(project, plans, path):

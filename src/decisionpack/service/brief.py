@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from decisionpack.binding import records
-from decisionpack.binding.branches import strays
+from decisionpack.binding.branches import revoked_elsewhere, strays
 from decisionpack.errors import DecisionPackError
 from decisionpack.formats.listing import describe_rules
 from decisionpack.language.words import counted, folded, joined, shortened, terms
@@ -58,6 +58,7 @@ def brief(project: Project, ledger: Ledger, focus: Focus, budget: int | None = N
     unimported, notes = records.out_of_step(project.root, ledger)
     if assumed := [entry.id for entry in ledger.assumed() if entry.is_open]:
         notes.append(f"Some work rests on assumptions that no person has confirmed: {joined(assumed)}.")
+    notes += revoked_elsewhere(project.root, ledger.entries(["revoked"]))
     readable, missing = [], []
     for file in unimported:
         try:
@@ -108,6 +109,8 @@ def _lapsed_condition(entry: Entry, ledger: Ledger) -> str:
     for leader in ledger.by_fingerprint([condition.fingerprint]):
         if leader.is_ruling_out(condition.label):
             return f"It applies only if {leader.id} is “{condition.label}”, but that is now “{leader.answer}”."
+        if leader.status != "answered":
+            return f"It applies only if {leader.id} is “{condition.label}”, but that is no longer decided."
     return ""
 
 

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from typing import get_args
 
 from decisionpack.binding import records
-from decisionpack.binding.branches import strays
+from decisionpack.binding.branches import revoked_elsewhere, strays
 from decisionpack.binding.report import Report, Violation
 from decisionpack.binding.rule_check import each_alone, run_rules, without
 from decisionpack.binding.work import Work
@@ -96,6 +96,7 @@ class Check:
         yield from records.out_of_step(self._root, self._ledger)[1] if self._ledger.position() else [_NO_LEDGER]
         yield from (f"Redo: {said}" for entry in self.decided for said in entry.redo)
         yield from (f"{stray.entry.id}: {stray}" for stray in strays(self._root, self.decided).values())
+        yield from revoked_elsewhere(self._root, self._ledger.entries(["revoked"]))
         if any(entry.question.source.found_as == "adopted" for entry in self.decided):
             yield from map(str, survey(self._project, self._ledger).changed)
         yield from unique(warning for analysis in plans for warning in analysis.findings.plan.warnings)

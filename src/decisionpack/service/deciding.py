@@ -8,7 +8,7 @@ from decisionpack.errors import InputError, RefusedError
 from decisionpack.formats.listing import describe_rules
 from decisionpack.ledger.merging import Merged
 from decisionpack.limits import QUESTIONS_PER_SITTING
-from decisionpack.model import Answer, Entry, Hint, Location, Option, Record, Rule, Stale, Stated
+from decisionpack.model import Answer, Entry, Hint, Location, Option, Record, Rule, Stale, Stated, unique
 from decisionpack.project import Project
 from decisionpack.service.completion import Notice, complete_packs
 from decisionpack.service.dialogs import Offer
@@ -113,7 +113,7 @@ class Decider:
         entry = self.entry(name)
         work = Work(self._project.root, staged=staged, since=since)
         broken = [
-            judgement
+            judgement.but(evidence=unique(copy for place in judgement.evidence for copy in case.copies_of(place)))
             for case in Judging(self._project, self.ledger, work, [entry]).cases()
             for judgement in case.broken
         ]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from decisionpack.binding.records import standing_here
@@ -63,19 +64,32 @@ class Judging:
 
         return Assignment.of(self.cases())
 
+    def hand_out(self) -> "Assignment":
+        """It is remembered, since a reply need not say which assignment it answers."""
+        assignment = self.assignment()
+        remember(self._handed_out, assignment.as_of.encode() if assignment.cases else b"")
+        return assignment
+
+    @property
+    def _handed_out(self) -> Path:
+        return cache_file("assigned", digest(str(self._project.root)))
+
     def take(self, data: Any, name: str, assignment: "Assignment | None" = None) -> list[str]:
         """Keep the whole reply or none of it. Returns remarks for its writer."""
         from decisionpack.judge.reply import Reply, verified
 
-        reply, assignment = validated(Reply, data, name), assignment or self.assignment()
+        reply = validated(Reply, data, name)
+        as_of = reply.as_of or ("" if assignment else recall(self._handed_out).decode())
+        assignment = assignment or self.assignment()
         named = {verdict.id.casefold(): verdict.id for verdict in reply.verdicts}
         if strangers := named.keys() - {entry.id.casefold() for entry in self._binding}:
             listed = joined(sorted(named[key][:50] for key in strangers))
             raise InputError.at(name, "verdicts", f"{listed} is no standing decision", "Use the assignment's ids.")
-        if assignment.cases and reply.as_of not in ("", assignment.as_of):
+        if assignment.cases and as_of not in ("", assignment.as_of):
             raise InputError.at(name, "as_of", "the change or the decisions are no longer as assigned", "Judge again.")
         if judgements := verified(reply, assignment.cases, assignment.pieces, name):
             self._ledger.record_judgements(judgements)
+        remember(self._handed_out, b"")
         for case in assignment.cases:
             del named[case.entry.id.casefold()]
         remarks = [f"Not assigned, so any earlier verdict stands: {joined(named.values())}."] if named else []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from decisionpack.binding.checks.interface import File, Hit
-from decisionpack.formats.syntax import METAVARIABLE, grammar_of, language_of, matchers_for
+from decisionpack.formats.syntax import METAVARIABLE, grammar_of, is_a_component, language_of, matchers_for
 from decisionpack.model import Rule
 
 _WITH_EITHER_QUOTE = ("python", "javascript", "typescript")
@@ -19,7 +19,7 @@ class CodeCheck:
         self._words = re.findall(r"\w+", METAVARIABLE.sub(" ", rule.forbid_code))
 
     def reads(self, path: str) -> bool:
-        return language_of(path) == self._language
+        return language_of(path) == self._language or (self._language == "javascript" and is_a_component(path))
 
     def hits(self, file: File) -> Iterator[Hit]:
         if not all(word in file.text for word in self._words):

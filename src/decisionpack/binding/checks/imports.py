@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from decisionpack.binding.checks.interface import File, Hit
-from decisionpack.binding.imported import READERS, Found, java_classes_by_star
+from decisionpack.binding.imported import REACHED, READERS, Found
 from decisionpack.formats.syntax import language_of
 from decisionpack.model import Rule
 
@@ -27,32 +27,31 @@ class ImportCheck:
         if not any(word in file.text for word in self._words):
             return
         language = language_of(file.path)
-        forbidden = [_steps(module, language) for module in self._modules]
         found = {
-            hit.line: hit for steps, hit in file.derived(_imports) if any(steps[: len(one)] == one for one in forbidden)
+            hit.line: hit for module in self._modules for hit in self._hits_of(_steps(module, language), file, language)
         }
-        if self._may_be_local:
-            found |= {
-                hit.line: hit
-                for target, hit in file.derived(_relative_imports)
-                if any(_leads_into(module, target, file.path) for module in forbidden)
-            }
-        if language == "java":
-            # A class of the file's own package goes before one that `*` brings in.
-            found |= {
-                hit.line: hit
-                for steps, hit in file.derived(_classes_by_star)
-                if steps in forbidden and not file.beside(f"{steps[-1]}.java").text
-            }
         yield from (found[line] for line in sorted(found))
+
+    def _hits_of(self, module: list[str], file: File, language: str) -> list[Hit]:
+        hits = [hit for steps, hit in file.derived(_imports) if steps[: len(module)] == module]
+        # A name of one step is a library's, and has to be imported as that.
+        if len(module) == 1:
+            return hits
+        if self._may_be_local:
+            hits += [hit for target, hit in file.derived(_relative_imports) if _leads_into(module, target, file)]
+        if hits or language not in REACHED:
+            return hits
+        # A class of the file's own package goes before one that `*` brings in.
+        is_hidden = language == "java" and file.beside(f"{module[-1]}.java").exists
+        return [] if is_hidden else [hit for steps, hit in file.derived(_reached) if steps == module]
 
 
 def _names(file: File) -> list[tuple[str, Hit]]:
     return _with_hits(file, READERS[language_of(file.path)](file.tree))
 
 
-def _classes_by_star(file: File) -> list[tuple[list[str], Hit]]:
-    return [(name.split("."), hit) for name, hit in _with_hits(file, java_classes_by_star(file.tree))]
+def _reached(file: File) -> list[tuple[list[str], Hit]]:
+    return [(name.split("."), hit) for name, hit in _with_hits(file, REACHED[language_of(file.path)](file.tree))]
 
 
 def _with_hits(file: File, found: Found) -> list[tuple[str, Hit]]:
@@ -80,16 +79,19 @@ def _relative_imports(file: File) -> list[tuple[list[str], Hit]]:
     return found
 
 
-def _leads_into(module: list[str], target: list[str], importer: str) -> bool:
-    """From outside it. A name of one step is a library's."""
-    own = importer.split("/")
-    # A Python package may lie in any folder, as `app` does in `src/`. A relative import never leaves it.
-    starts = [at for at, folder in enumerate(own) if folder == module[0]] if language_of(importer) == "python" else [0]
-    for start in starts:
-        end = start + len(module)
-        if len(module) > 1 and target[start:end] == module and own[:end] != target[:end]:
-            return True
-    return False
+def _leads_into(module: list[str], target: list[str], importer: File) -> bool:
+    """From outside it."""
+    own = importer.path.split("/")
+    starts = [0]
+    if language_of(importer.path) == "python":
+        # A top package may lie in any folder that is no package, as `app` does in `src/`. No relative import leaves it.
+        starts = [
+            at
+            for at, folder in enumerate(own)
+            if folder == module[0] and not (at and importer.beside("../" * (len(own) - 1 - at) + "__init__.py").exists)
+        ]
+    ends = [(start, start + len(module)) for start in starts]
+    return any(target[start:end] == module and own[:end] != target[:end] for start, end in ends)
 
 
 def _steps(module: str, language: str) -> list[str]:

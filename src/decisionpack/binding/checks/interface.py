@@ -24,10 +24,14 @@ class Hit(NamedTuple):
 class File:
     """It is read and parsed at most once, and only if a check asks."""
 
-    def __init__(self, path: str, read: Callable[[str], bytes]) -> None:
+    def __init__(self, path: str, read: Callable[[str], bytes], is_there: Callable[[str], bool]) -> None:
         self.path = path
-        self._read = read
+        self._read, self._is_there = read, is_there
         self._derived: dict[object, Any] = {}
+
+    @property
+    def exists(self) -> bool:
+        return self._is_there(self.path)
 
     @cached_property
     def text(self) -> str:
@@ -39,7 +43,7 @@ class File:
 
     def beside(self, name: str) -> "File":
         """A file that this one names. It has no text unless it is in the project."""
-        return File(posixpath.normpath(posixpath.join(posixpath.dirname(self.path), name)), self._read)
+        return File(posixpath.normpath(posixpath.join(posixpath.dirname(self.path), name)), self._read, self._is_there)
 
     def derived(self, derive: Callable[["File"], _Derived]) -> _Derived:
         """What several rules of one kind all need."""
