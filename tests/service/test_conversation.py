@@ -152,6 +152,26 @@ def test_each_agent_says_for_itself_that_its_work_is_redone():
     assert ("api went on" in briefed, "web went on" in briefed) == (False, True)
     dpack("respond", ID, "I took it over.", "--agent", "newcomer", code=0)
     assert "Redo" not in dpack("brief").out
+    dpack("supersede", ID, "A")
+    assert "api went on with “Use PostgreSQL”" in str(waited("--agent", "api", code=0))
+
+
+@pytest.mark.parametrize("choice", ["2", "3"])
+def test_the_terminal_asks_whether_a_question_is_meant_as_the_answer(terminal, choice):
+    write("specs/001-a/spec.md", "# A\n\n- **FR-001**: Holds MUST last [NEEDS CLARIFICATION: how long?]\n")
+    session = terminal("inbox")
+    session.reply("Choose 1-", choice)
+    session.reply("> ", "What do others do? Tell me.")
+    session.reply("a this is my answer", "r")
+    assert (session.exit_code(), statuses()) == (3, {"CQ-001": "pending"})
+    assert "What do others do?" in dpack("show", "CQ-001").out
+
+
+def test_the_inbox_gives_no_all_clear_for_a_plan_that_it_could_not_read():
+    write_plan()
+    write("agent_output/reconciliation/traceability.json", '{"chains": [')
+    said = dpack("inbox", code=1).err
+    assert ("may still hold questions" in said, "No question is open" in said) == (True, False)
 
 
 def test_in_the_terminal(terminal):

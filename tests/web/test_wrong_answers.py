@@ -57,6 +57,58 @@ def test_a_remark_comes_back_as_a_remark_and_a_question_is_no_answer(specs, visi
     expect(page.get_by_label("Only a remark")).not_to_be_checked()
 
 
+@pytest.mark.parametrize("keys", ["2Who may ask?", "wWhat is that? Explain it."])
+def test_words_that_read_as_a_question_are_saved_only_the_second_time(specs, visit, keys):
+    page = go(visit(), "/questions/CQ-002")
+    page.keyboard.type(keys)
+    save(page)
+    expect(page.get_by_role("alert")).to_contain_text("read as a question")
+    assert answer_of("CQ-002") is None
+    save(page)
+    assert answer_of("CQ-002")["custom_response"] == keys[1:]
+
+
+def test_a_value_under_an_option_that_is_not_chosen_is_sent_back(specs, visit):
+    page = go(visit(), "/questions/CQ-002")
+    page.keyboard.type("230 days")
+    page.get_by_role("radio").first.check()
+    save(page)
+    expect(page.get_by_role("alert")).to_contain_text("you wrote under option 2")
+    assert answer_of("CQ-002") is None
+
+
+def test_words_under_an_option_outlast_a_revision_that_moves_it(visit):
+    def fonts(*labels):
+        return prompt(options=[{"label": label, "description": "x"} for label in labels])
+
+    ask(fonts("Inter", "Other"))
+    page = visit()
+    page.keyboard.type("2Comic Neue")
+    dpack("respond", ID, "One more.", "--revise", write("revised.json", fonts("Inter", "Lato", "Other")))
+    save(page)
+    expect(page.get_by_role("alert")).to_contain_text("Its new words are below")
+    expect(page.locator("#answer")).to_contain_text("you wrote: Comic Neue")
+
+
+def test_a_withdrawn_question_says_why_and_offers_no_save(visit):
+    ask(prompt())
+    dpack("withdraw", ID, "--reason", "The feature is gone.")
+    page = go(visit(), f"/questions/{ID}")
+    expect(page.locator("#state")).to_contain_text("The feature is gone.")
+    expect(page.get_by_role("button", name="Save answer")).to_have_count(0)
+
+
+def test_a_refused_revoke_keeps_its_reason(visit):
+    name = decide("Use tabs")
+    page = go(visit(), f"/decisions/{name}")
+    page.get_by_text("Revoke this decision").click()
+    page.get_by_label("Why (optional)").fill("Nobody follows it")
+    dpack("supersede", name, "--custom", "Use spaces")
+    page.get_by_role("button", name="Revoke").click()
+    expect(page.get_by_role("alert")).to_contain_text("The decision changed")
+    expect(page.get_by_label("Why (optional)")).to_have_value("Nobody follows it")
+
+
 def test_a_decision_that_is_being_written_outlasts_a_reload(visit):
     page = go(visit(), "/decisions")
     page.get_by_text("Record a decision").click()

@@ -27,14 +27,15 @@ from decisionpack.service.inbox import read_plans
 def inbox_command(watch: bool, notes: bool) -> None:
     """Answer everything that is open, from all agents and pack runs, the most urgent first.
 
-    With no terminal, it lists what is open. Exits 3 if anything is still open at the end.
+    With no terminal, it lists what is open. Exits 3 if anything is still open at the end, and otherwise 1 if
+    the plan could not be read.
     """
     project = open_project()
     decider = Decider(project, "terminal")
     ledger = decider.ledger
     tell_notices(decider.catch_up())
     mention_records(project)
-    tell_notices(read_plans(project))
+    tell_notices(about_the_plan := read_plans(project))
     if is_terminal():
         with suppress(EOFError, KeyboardInterrupt):
             _work_through(project, decider, watch=watch, note_statuses=["noted", "filed"] if notes else ["noted"])
@@ -43,7 +44,10 @@ def inbox_command(watch: bool, notes: bool) -> None:
     if left := ledger.summaries():
         tell(f"{counted(len(left), 'question')} still open.")
         raise SystemExit(WAITING)
-    tell("No question is open.")
+    may_hold_more = any(notice.is_a_problem for notice in about_the_plan)
+    tell("The plan may still hold questions." if may_hold_more else "No question is open.")
+    if any(notice.is_about_an_unread_file for notice in about_the_plan):
+        raise SystemExit(1)
 
 
 def _turn(entry: Entry) -> str:

@@ -8,7 +8,7 @@ from decisionpack.cli.consent import require_consent
 from decisionpack.cli.keyboard import MovedOnError, chooses, confirms, discard_typed_keys, read_line, read_text
 from decisionpack.cli.screen import Line, tell, write
 from decisionpack.errors import InputError, RefusedError
-from decisionpack.language.words import counted, joined
+from decisionpack.language.words import counted, holds_a_question, joined
 from decisionpack.ledger.answering import option_indexes
 from decisionpack.ledger.conditions import is_moot
 from decisionpack.limits import QUESTIONS_PER_SITTING
@@ -137,10 +137,10 @@ class Sitting:
         elif reply == str(count + 1):
             return self._own_words(entry, answer)
         else:
-            self._choose(entry, answer.but(choice=reply))
+            return self._choose(entry, answer.but(choice=reply))
         return ""
 
-    def _choose(self, entry: Entry, answer: Answer) -> None:
+    def _choose(self, entry: Entry, answer: Answer) -> str:
         try:
             options = [entry.question.options[index] for index in option_indexes(entry, answer.choice or "")]
         except InputError:
@@ -148,24 +148,25 @@ class Sitting:
                 f"Nothing is chosen. Type a number from 1 to {len(entry.question.options) + 1}, or t, n, s, f or q.",
                 "yellow",
             )
-            return
+            return ""
         labels = "; ".join(option.label for option in options)
         if not any(option.takes for option in options):
             self._confirm(answer, labels)
-            return
+            return ""
         tell(f"{labels} (empty goes back):")
         if text := read_text("> "):
-            self._confirm(answer.but(text=text), text)
+            if holds_a_question(text) and _is_a_remark():
+                return self._remark(entry, text)
+            orders = (f"{option.label}: {text}" if option.takes else option.label for option in options)
+            self._confirm(answer.but(text=text), "; ".join(orders) if len(options) > 1 else text)
+        return ""
 
     def _own_words(self, entry: Entry, answer: Answer) -> str:
         """An agent's last choice also invites discussion, so there the person says which their words are."""
         tell("Your words (empty goes back):")
         if not (text := read_text("> ")):
             return ""
-        if (
-            entry.question.invites_talk
-            and chooses("a this is my answer · r it is a remark, which decides nothing: ", "ar") == "r"
-        ):
+        if (entry.question.invites_talk or holds_a_question(text)) and _is_a_remark():
             return self._remark(entry, text)
         self._confirm(answer.but(text=text), text)
         return ""
@@ -224,6 +225,10 @@ class Sitting:
     def _keep(self, saved: list[Entry]) -> None:
         self.answered += saved
         _say(*map(views.saved_line, saved))
+
+
+def _is_a_remark() -> bool:
+    return chooses("a this is my answer · r it is a remark, which decides nothing: ", "ar") == "r"
 
 
 def _can_join_a_group(entry: Entry) -> bool:

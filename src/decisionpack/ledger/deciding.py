@@ -101,6 +101,7 @@ def stale(queries: Queries, entry: Entry) -> Stale:
     question, made = entry.question, queries.decisions_of(entry.uid)
     source = question.source
     globs = [glob for decision in made for rule in decision.rules for glob in rule.paths]
+    collectors = [event.data["agent"] for event in queries.events(entry.uid, None) if "decision_id" in event.data]
     return Stale(
         modules=unique([*question.modules, *(module for decision in made for module in decision.modules)]),
         stories=unique(
@@ -110,7 +111,7 @@ def stale(queries: Queries, entry: Entry) -> Stale:
             )
         ),
         files=unique([*question.paths, *(place.path for place in source.locations), *globs]),
-        agents=unique(event.data["agent"] for event in queries.events(entry.uid, None) if "decision_id" in event.data),
+        agents=unique([*collectors, *(assumed.agent for assumed in question.assumptions)]),
         decisions=tuple(other.id for other in queries.dependents(question.fingerprint)),
     )
 

@@ -25,7 +25,9 @@ def response(queries: Queries, entry: Entry, by: str, agent: str, text: str, rev
     question, tags = entry.question, ""
     if entry.redo and not revised:
         redone = _redone_by(entry, agent)
-        question = question.but(assumptions=tuple(assumed for assumed in question.assumptions if assumed != redone))
+        # Its work now rests on this answer, which may be superseded in its turn.
+        others = (assumed for assumed in question.assumptions if assumed != redone)
+        question = question.but(assumptions=(*others, redone.but(label=entry.answer)))
     elif not entry.is_open:
         raise RefusedError(f"{entry.id} is {entry.status}, so the discussion is over. `wait` gives its outcome.")
     elif revised:

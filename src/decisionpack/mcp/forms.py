@@ -54,10 +54,12 @@ def schema(entry: Entry) -> dict[str, Any]:
 
 
 def remark_in(entry: Entry, reply: object) -> str:
-    """Own words that end in a question mark are a remark too: a question is never an order."""
+    """Words that would be an order, and end in a question mark, are a remark too."""
     choice, text, _ = _filled(reply)
-    is_own_words = choice in ("", _choices(entry)[-1].strip())
-    return text if choice == _REMARK or (is_own_words and text.endswith(("?", "？"))) else ""
+    *labels, own_words = (offered.strip() for offered in _choices(entry))
+    taking_words = [label for label, option in zip(labels, entry.question.options, strict=True) if option.takes]
+    is_an_order = choice in ("", own_words, *taking_words)
+    return text if choice == _REMARK or (is_an_order and text.endswith(("?", "？"))) else ""
 
 
 def answer_in(entry: Entry, wording: str, reply: object) -> Answer | None:

@@ -196,7 +196,7 @@ class Entry(Model):
         if not self.binds or not self.decision:
             return []
         chosen = {option.label for at, option in enumerate(self.question.options) if at in self.decision.chosen}
-        return [assumed for assumed in self.question.assumptions if assumed.label not in chosen]
+        return [assumed for assumed in self.question.assumptions if assumed.label not in (*chosen, self.answer)]
 
     @property
     def redo(self) -> list[str]:

@@ -15,6 +15,7 @@ from decisionpack.project import Project
 class Notice:
     text: str
     is_a_problem: bool = False
+    is_about_an_unread_file: bool = False
 
 
 def complete_packs(project: Project, changed: Sequence[Entry]) -> list[Notice]:

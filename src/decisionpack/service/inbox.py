@@ -57,7 +57,9 @@ def read_plans(project: Project) -> list[Notice]:
         if (covered := coverage(project, ledger)).unread_documents:
             notices.append(Notice(str(covered)))
     except DecisionPackError as error:
-        notices.append(Notice(f"The plan can't be read, so it may hold questions. {error}", is_a_problem=True))
+        notices.append(
+            Notice(f"The plan can't be read, so it may hold questions. {error}", True, is_about_an_unread_file=True)
+        )
     return notices
 
 
@@ -75,7 +77,7 @@ def _read(project: Project, sources: Sources) -> Iterator[Notice]:
         run.prepare()
     if left_out := unasked():
         yield Notice(f"The last run left out {counted(left_out, 'question')} of the plan. `dpack run` asks them.", True)
-    yield from (Notice(f"Not read: {why}", is_a_problem=True) for why in found.plan.unread.values())
+    yield from (Notice(f"Not read: {why}", True, is_about_an_unread_file=True) for why in found.plan.unread.values())
     if not undecided and run.tracker.state().status == "completed":
         yield Notice(f"Every question of the plan is answered. The decisions are in {run.nodes.path('decisions')}")
 

@@ -80,10 +80,18 @@ def _inbox(
     **more: Any,
 ) -> Response:
     values: dict[str, Any] = {"entry": None, "problem": "", "about_the_plan": [], **more}
+    entry = entry and _with_its_reason(visit, entry)
     values |= _listing(visit, visit.board.current(visit.ledger), view, entry)
     values |= answer_form.shown(visit, entry, sent) if entry else {}
     values["saved"] = visit.decider.with_contradictions(visit.ledger.get(saved)) if saved else None
     return visit.page("inbox", status, notices=failed_packs(visit.project, visit.ledger), **values)
+
+
+def _with_its_reason(visit: Visit, entry: Entry) -> Entry:
+    if entry.status != "withdrawn":
+        return entry
+    reasons = [event.data.get("reason", "") for event in visit.ledger.events(entry.uid) if event.type == "withdrawn"]
+    return entry.but(remark="".join(reasons[-1:]))
 
 
 @router.get("/live")
@@ -91,7 +99,10 @@ def live(visit: Visiting, view: Viewing, position: int, current: str = "", wordi
     """The queue and the open question's state, once anything has changed. The form itself is never replaced."""
     if position == visit.ledger.position():
         return Response(status_code=204)
-    queue, entry = visit.board.current(visit.ledger), visit.ledger.get(current) if current else None
+    queue, entry = (
+        visit.board.current(visit.ledger),
+        _with_its_reason(visit, visit.ledger.get(current)) if current else None,
+    )
     return visit.page("live", **_listing(visit, queue, view, entry), entry=entry, wording=wording)
 
 
@@ -125,7 +136,8 @@ def answer(name: str, visit: Visiting, view: Viewing, form: Submitted) -> Respon
             given = answer_form.answer_in(form, entry)
             answer_form.require_a_seen_warning(visit, entry, given, form)
             visit.decider.answer([given])
-            words.clear("reason") if given.dismiss else words.clear()
+            # What is no part of the answer is kept.
+            words.clear(*(["reason"] if given.dismiss else [] if given.choice else ["text", "reason"]))
     except (InputError, RefusedError) as error:
         return _inbox(visit, view, visit.ledger.get(name), answer_form.status_of(error), problem=str(error), sent=form)
     return RedirectResponse(f"{_next_after(visit, view, entry, place)}?{view.query(saved=entry.uid)}", 303)

@@ -77,7 +77,8 @@ class Sessions:
 
 def remember_the_wanted_page(request: Request, response: Response) -> None:
     """A cookie, so that it also works when the person then opens the printed address."""
-    if request.method == "GET" and _OUR_PAGE.fullmatch(wanted := f"{request.url.path}?{request.url.query}".rstrip("?")):
+    # Each form is sent to the address of its own page.
+    if _OUR_PAGE.fullmatch(wanted := f"{request.url.path}?{request.url.query}".rstrip("?")):
         response.set_cookie(_WANTED, quote(wanted, safe=""), 3600, httponly=True, samesite="lax")
 
 
