@@ -138,3 +138,21 @@ def test_and_for_one_click(answered_in_the_dialog, serve):
     with server.client(follow_redirects=True) as client:
         form = dict(re.findall(r'name="(csrf|wording|offer)" value="(\w+)"', client.get(server.sign_in).text))
         assert "Saved D-design-001: Use Redis" in client.post("/questions/D-design-001", data=form).text
+
+
+@pytest.mark.parametrize(
+    ("plan", "is_denied"),
+    [
+        ("We will use PostgreSQL as the database.", True),
+        ("- Test runner: Jest", True),
+        ("Keep SQLite, and do not add PostgreSQL.", False),
+        ("Run `pnpm add @testing-library/jest-dom`", False),
+        ("The existing tests are written with Jest.\n\nMigrate them to Vitest.", False),
+        ("## Rejected alternatives\n- `pnpm add pg`\n- Use PostgreSQL.", False),
+        ("## Migration\n- `pnpm add pg`", True),
+    ],
+)
+def test_a_plan_is_held_against_the_technology_that_a_decision_turned_down(plan, is_denied):
+    for order in ("Use SQLite, not PostgreSQL", "Use Vitest, not Jest"):
+        dpack("decide", order, code=0)
+    assert bool(present(f"# Plan\n\n{plan}\n")) == is_denied

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from decisionpack.hosts.table import HOSTS
-from tests.support import ROOT, ask, commit_all, decide, dpack, git, hook, needs, prompt, write
+from tests.support import ROOT, ask, commit_all, decide, dpack, gap, git, hook, needs, prompt, write, write_plan
 
 ID = "D-design-001"
 # What each host sends beside the event's name.
@@ -76,7 +76,58 @@ def test_brief_and_check_in_each_hosts_own_form(host, broken):
     started, stopped = fire(host, "start"), fire(host, "stop")
     assert (shape(started), shape(stopped)) == REPLIES[host]
     assert ("No JWT" in str(started), "a.py:1" in str(stopped)) == (True, True)
-    assert fire(host, "stop", **({"loop_count": 1} if host == "cursor" else {"stop_hook_active": True})) is None
+    is_the_second = {"cursor": "loop_count", "copilot": "stopHookActive"}.get(host, "stop_hook_active")
+    assert fire(host, "stop", **{is_the_second: 1}) is None
+
+
+def test_no_stop_is_held_up_in_plan_mode(broken):
+    assert (hook("Stop", permission_mode="plan"), hook("Stop")["decision"]) == (None, "block")
+
+
+def test_the_stop_says_which_changed_file_it_could_not_check():
+    write("old/package.json", "{")
+    commit_all()
+    decide("No pg", {"forbid_dependency": ["pg"]})
+    assert hook("Stop") is None
+    write("package.json", '{"dependencies": {"pg": "8",}}')
+    assert "can't be checked" in hook("Stop")["reason"]
+
+
+def test_a_ruined_record_does_not_silence_the_stop(broken):
+    dpack("export")
+    git("add", "decisions")
+    git("commit", "-m", "Decide")
+    (record,) = Path("decisions").glob("*-d_*.md")
+    record.write_text(record.read_text().partition("\n")[2])
+    assert all(part in hook("Stop")["reason"] for part in ("a.py:1", record.name))
+
+
+def test_outside_the_project_its_own_work_is_checked_and_in_a_worktree_that_ones(broken, here, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(here))
+    commit_all(write(tmp_path / "sibling/a.py", "").parent)
+    (tmp_path / "plain").mkdir()
+    git("worktree", "add", tmp_path / "tree")
+    write(tmp_path / "tree/b.py", "import jwt")
+    for folder, file in (("sibling", "a.py"), ("plain", "a.py"), ("tree", "b.py")):
+        assert f"{file}:1" in hook("Stop", cwd=str(tmp_path / folder))["reason"]
+
+
+def test_a_running_conversation_hears_once_what_is_decided_or_revoked():
+    def heard():
+        return str(hook("UserPromptSubmit", session_id="one") or "")
+
+    old = decide("Use tabs")
+    hook("SessionStart", session_id="one", source="startup")
+    assert heard() == ""
+    write_plan([gap("GET /a")])
+    dpack("run", code=3)
+    dpack("answer", "GQ-001", "A")
+    dpack("revoke", old)
+    news = heard()
+    assert ("GET /a" in news, "Use tabs”: revoked" in news, heard()) == (True, True, "")
+    for number in range(7):
+        decide(f"Paint wall {number}")
+    assert "2 more decisions" in heard()
 
 
 @pytest.mark.parametrize("host", ["vscode", "copilot", "cursor"])
@@ -129,6 +180,7 @@ def test_inside_a_submodule_the_projects_ledger_is_used(tmp_path):
     commit_all()
     git("-c", "protocol.file.allow=always", "submodule", "add", tmp_path / "library", "vendor/library")
     decide("Be brief")
+    dpack("-C", "vendor/library", "ask", "-", stdin=json.dumps(prompt()), code=3)
     assert "Be brief" in str(hook("SessionStart", cwd=str(Path("vendor/library").resolve())))
 
 

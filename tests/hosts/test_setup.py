@@ -258,6 +258,15 @@ def test_comments_above_the_next_table_stay_there():
     assert file.read_text() == theirs
 
 
+def test_comments_stay_when_a_table_of_ours_stands_further_down():
+    theirs = '\n# My docs\n[mcp_servers.docs]\ncommand="docs"\n'
+    dpack("setup", "codex")
+    file = Path(".codex/config.toml")
+    file.write_text(f'{file.read_text()}{theirs}[mcp_servers.decisionpack.env]\nA="b"\n# Off for now\n')
+    dpack("setup", "codex", "--remove")
+    assert file.read_text() == f"{theirs}# Off for now\n"
+
+
 def test_the_released_required_goes_beside_a_wrapper_too():
     file = write(".codex/config.toml", released("setup")[".codex/config.toml"].replace('"dpack"', '"./dpack.sh"'))
     dpack("setup", "codex")

@@ -29,7 +29,8 @@ def _handle(event: Event, content: bytes) -> None:
     from decisionpack.cli.screen import print_json
     from decisionpack.formats.json_text import parse_json
     from decisionpack.formats.text import decode, within_limit
-    from decisionpack.hosts.hooks import Hook, project_for
+    from decisionpack.hosts.hooks import Hook
+    from decisionpack.hosts.place import project_for
 
     payload = parse_json(decode(within_limit(content, "stdin"), "stdin"))
     if reply := Hook(project_for(payload, open_project), event, payload).reply():

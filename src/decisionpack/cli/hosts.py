@@ -44,7 +44,8 @@ def setup_command(host: str | None, url: str, dry_run: bool, remove: bool, yes: 
     edits = removal_edits(hosts, root) if remove else setup_edits(hosts, root, url)
     for file in wrappers(hosts, root):
         tell(
-            f"{file} starts the server with your own command. {'The URL replaces it' if url else 'That is kept'}.",
+            f"{file} starts the server with your own command. {'The URL replaces it' if url else 'That is kept'}. "
+            "The hooks run a plain `dpack` from PATH, unless you put your launcher before it.",
             "yellow",
         )
     if dry_run:

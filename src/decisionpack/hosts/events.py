@@ -32,8 +32,10 @@ def event_of(configured: str, payload: dict[str, Any], named: str = "") -> Event
     moment = by_name.get(stated or named or _told_by_its_keys(payload))
     if host == "claude" and not moment:
         moment = TOOL_MOMENTS.get((stated or "", payload.get("tool_name", "")))
-    is_a_second_stop = payload.get("stop_hook_active") or payload.get("loop_count")
-    if moment == "stop" and (is_a_second_stop or payload.get("status", "completed") != "completed"):
+    is_a_second_stop = any(map(payload.get, ("stop_hook_active", "stopHookActive", "loop_count")))
+    # In plan mode, the agent has changed nothing and can mend nothing.
+    cannot_mend = payload.get("status", "completed") != "completed" or payload.get("permission_mode") == "plan"
+    if moment == "stop" and (is_a_second_stop or cannot_mend):
         return None
     return Event(configured, host, moment) if moment else None
 

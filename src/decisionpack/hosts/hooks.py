@@ -1,17 +1,12 @@
 """What we say to a coding agent at each moment of its work, in its host's own form."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from decisionpack.binding.records import FOLDER
-from decisionpack.cache import cache_file, recall, remember
 from decisionpack.hosts.events import Event
+from decisionpack.hosts.news import News, Told
 from decisionpack.hosts.table import HOSTS, Reply
-from decisionpack.language.words import shortened
-from decisionpack.model import Entry, digest
 from decisionpack.project import Project
 from decisionpack.service.brief import Focus, block_of, brief
 
@@ -19,49 +14,9 @@ _HOLD_AGAINST = (
     "Your changes touch these decisions, which no rule can check. Hold your changes against each, and mend what breaks "
     "one. If all are kept, just finish. `dpack check --judge` records your verdicts."
 )
-_NEWS = "A person has spoken on questions that an agent asked here. Act on those that concern your work."
 _TO_CHANGE_ONE = "If you think that a decision is wrong, propose a change: `ask` with `replaces`."
-_MOST_NEWS = 5
 _LONGEST_ITEM = 1500
 _MOST_OBJECTIONS_TO_A_PLAN = 2
-
-
-def project_for(payload: dict[str, Any], find: Callable[[Path], Project]) -> Project:
-    """An agent may have gone into a submodule. Unless that has decisions of its own, the project around it counts."""
-    homes = [
-        *payload.get("workspace_roots", ()),
-        *(os.environ.get(f"{name}_PROJECT_DIR") for name in ("CLAUDE", "GEMINI")),
-    ]
-    home = next((Path(folder).resolve() for folder in homes if folder), None)
-    project = find(Path(payload.get("cwd") or home or "."))
-    while project.root != home and not _has_its_own(project):
-        outer = next((folder for folder in project.root.parents if os.path.lexists(folder / ".git")), None)
-        if not outer or not (outer == home or (outer / ".gitmodules").is_file()):
-            break
-        project = find(outer)
-    return project
-
-
-def _has_its_own(project: Project) -> bool:
-    """A ledger that the environment names is the same in both, so it shows nothing."""
-    if any((project.root / name).exists() for name in (FOLDER, project.settings_path)):
-        return True
-    return not project.server and not os.environ.get("DECISIONPACK_DB") and project.database.exists()
-
-
-class _Told:
-    """What one conversation has been told already."""
-
-    def __init__(self, project: Project, payload: dict[str, Any], topic: str) -> None:
-        conversation = payload.get("session_id") or payload.get("sessionId") or payload.get("conversation_id")
-        self._file = cache_file("told", digest(str(project.root), conversation, topic))
-        self.names = recall(self._file).decode().split()
-
-    def keep(self, names: list[str]) -> bool:
-        """False if it can't be remembered."""
-        if names != self.names:
-            remember(self._file, " ".join(names).encode())
-        return recall(self._file).decode().split() == names
 
 
 class Hook:
@@ -69,6 +24,7 @@ class Hook:
         self._project, self._event, self._payload = project, event, payload
         self._host = HOSTS[event.host]
         self._ledger = project.as_agent("claude-code" if event.host == "claude" else event.host, "hook")
+        self._news = News(project, self._ledger, payload)
 
     def reply(self) -> Reply | None:
         """None when all is well: printing an approval would skip the user's own prompt."""
@@ -76,7 +32,7 @@ class Hook:
             return None
         handlers: dict[str, Callable[[], Reply | None]] = {
             "start": self._start,
-            "prompt": lambda: self._context(self._news(marks=self._host.hears_at_a_prompt)),
+            "prompt": lambda: self._context(self._news.text(marks=self._host.hears_at_a_prompt)),
             "stop": self._stop,
             "plan": self._plan,
             "plan approved": self._plan_approved,
@@ -101,32 +57,24 @@ class Hook:
 
     def _start(self) -> Reply | None:
         # A new conversation finds the answers in its brief.
-        news = self._news(only_remarks=self._payload.get("source") not in ("resume", "compact"))
+        self._news.start_from_now()
+        news = self._news.text(only_remarks=self._payload.get("source") not in ("resume", "compact"))
         written = brief(self._project, self._ledger, Focus(), self._host.context_characters - len(news) - 2)
         is_worth_saying = written.decisions or written.left_out or written.unreadable
         return self._context("\n\n".join(filter(None, (written.text if is_worth_saying else "", news))))
-
-    def _news(self, *, marks: bool = True, only_remarks: bool = False) -> str:
-        told = _Told(self._project, self._payload, "news")
-        unheard = {_version_of(entry): entry for entry in self._ledger.unheard()}
-        fresh = [
-            name for name, entry in unheard.items() if name not in told.names and (entry.is_open or not only_remarks)
-        ]
-        said, later = fresh[:_MOST_NEWS], fresh[_MOST_NEWS:]
-        if marks:
-            told.keep([name for name in unheard if name not in later])
-        items = [_news_of(unheard[name])[: _LONGEST_ITEM * 2 // 3] for name in said]
-        return "\n\n".join([_NEWS, *items]) if items else ""
 
     def _stop(self) -> Reply | None:
         from decisionpack.service.check import Check
         from decisionpack.service.judging import Judging
 
-        news = "" if self._host.hears_at_a_prompt else self._news()
+        news = "" if self._host.hears_at_a_prompt else self._news.text()
         check = Check(self._project, self._ledger, only_new=True) if self._project.is_in_git else None
-        if broken := [one for one in check.run().violations if one.kind != "unread"] if check else []:
+        found = check.run().violations if check else ()
+        if broken := [one for one in found if one.kind != "unread" or (check and check.work.holds(one.path))]:
             said = [
-                "Your changes go against what a person decided.",
+                "Your changes go against what a person decided."
+                if any(one.kind != "unread" for one in broken)
+                else "A file that you changed can't be checked against what a person decided.",
                 *(str(one)[:_LONGEST_ITEM] for one in broken[:10]),
             ]
             return self._host.send_back("\n".join([*said, f"Fix this. {_TO_CHANGE_ONE}", news]).strip())
@@ -141,7 +89,7 @@ class Hook:
     def _plan(self) -> Reply | None:
         from decisionpack.service.presented_plan import hold_against_decisions
 
-        told = _Told(self._project, self._payload, "plan")
+        told = Told(self._project, self._payload, "plan")
         text = self._payload["tool_input"].get("plan")
         if not isinstance(text, str) or told.names.count("objected") >= _MOST_OBJECTIONS_TO_A_PLAN:
             return None
@@ -161,24 +109,10 @@ class Hook:
     def _plan_approved(self) -> None:
         response = self._payload.get("tool_response")
         if not (isinstance(response, dict) and response.get("awaitingLeaderApproval")):
-            _Told(self._project, self._payload, "plan").keep([])
+            Told(self._project, self._payload, "plan").keep([])
 
     def _dialog(self) -> None:
         from decisionpack.hosts.dialog import notes_in
 
         if notes := list(notes_in(self._payload, self._ledger.actor.name)):
             self._ledger.ask(notes)
-
-
-def _version_of(entry: Entry) -> str:
-    return entry.decision.id if entry.decision else f"{entry.uid}.{len(entry.question.thread)}"
-
-
-def _news_of(entry: Entry) -> str:
-    if entry.binds:
-        return block_of(entry)
-    asked = f"- {entry.id}, “{shortened(entry.question.headline, 200)}”"
-    if not entry.is_open:
-        return f"{asked}: not an issue."
-    remark = entry.question.thread[-1]
-    return f"{asked}, is still open. `respond` to {remark.by}, who wrote: {remark.text}".replace("\n", "\n  ")

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 import tomlkit
@@ -144,14 +145,18 @@ def _within_our_table(text: str, entry: Entry | None) -> str:
     """To a parser, the comments above the next table belong to ours, and would move or go with it."""
     lines = text.splitlines(keepends=True)
     headers = {at: bool(_OUR_HEADER.match(line)) for at, line in enumerate(lines) if line.lstrip().startswith("[")}
-    start = next((at for at, is_ours in headers.items() if is_ours), None)
-    if start is None:
-        return text
-    end = next((at for at, is_ours in headers.items() if at > start and not is_ours), len(lines))
-    while lines[end - 1].strip()[:1] in ("", "#"):
-        end -= 1
-    table = "" if entry is None else _in_place("".join(lines[start:end]), entry)
-    return "".join([*lines[:start], table, *lines[end:]])
+    runs = []
+    for is_ours, starts in groupby(headers, headers.__getitem__):
+        if is_ours:
+            start = next(starts)
+            end = next((at for at, ours in headers.items() if at > start and not ours), len(lines))
+            while lines[end - 1].strip()[:1] in ("", "#"):
+                end -= 1
+            runs.append((start, end))
+    # A table beneath ours, such as its env, may stand further down.
+    for start, end in reversed(runs if entry is None else runs[:1]):
+        lines[start:end] = [] if entry is None else [_in_place("".join(lines[start:end]), entry)]
+    return "".join(lines)
 
 
 def _in_place(text: str, entry: Entry | None) -> str:

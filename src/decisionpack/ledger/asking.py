@@ -100,8 +100,7 @@ def assumed(queries: Queries) -> list[Entry]:
     return [
         entry
         for entry in queries.tagged(talking.ASSUMED)
-        if entry.is_open
-        or (entry.redo and any(collection(queries, entry, one.agent) for one in entry.question.assumptions))
+        if entry.is_open or any(collection(queries, entry, one.agent) for one in entry.overturned)
     ]
 
 

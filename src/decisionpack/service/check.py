@@ -126,6 +126,11 @@ class Check:
                     self._violations.append(
                         Violation(kind="record", message="This record was edited. Restore it.", path=name)
                     )
+            except InputError as error:
+                # A hook has no way to fail, so it must go on to the rules.
+                if not self._only_new:
+                    raise
+                self._violations.append(Violation(kind="unread", message=str(error), path=name))
         present = {record.decision.id: record for record in found}
         for name, change in (self.work.changed or {}).items():
             if change != "A" and name.startswith(f"{records.FOLDER}/") and decision_file.FILE_NAME.search(name):

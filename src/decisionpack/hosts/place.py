@@ -1,0 +1,45 @@
+"""Which project a hook speaks for."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from decisionpack.binding.records import FOLDER
+from decisionpack.project import Project
+
+
+def project_for(payload: dict[str, Any], find: Callable[[Path], Project]) -> Project:
+    """An agent may have gone into a submodule, or out of the project. That place counts if it has its own decisions."""
+    homes = [
+        *payload.get("workspace_roots", ()),
+        *(os.environ.get(f"{name}_PROJECT_DIR") for name in ("CLAUDE", "GEMINI")),
+    ]
+    home = next((Path(folder).resolve() for folder in homes if folder), None)
+    project = find(Path(payload.get("cwd") or home or "."))
+    while project.root != home and (home or _outer(project)) and not _has_its_own(project):
+        outer = _outer(project)
+        if outer and (outer == home or (outer / ".gitmodules").is_file()):
+            project = find(outer)
+            continue
+        at_home = find(home) if home else project
+        # Another worktree of the project has the same ledger, and work of its own.
+        is_a_worktree = project.is_in_git and _ledger_of(project) == _ledger_of(at_home)
+        return at_home if not is_a_worktree and _has_its_own(at_home) else project
+    return project
+
+
+def _outer(project: Project) -> Path | None:
+    return next((folder for folder in project.root.parents if os.path.lexists(folder / ".git")), None)
+
+
+def _ledger_of(project: Project) -> str:
+    return project.server or project.ledger_location
+
+
+def _has_its_own(project: Project) -> bool:
+    """A ledger that the environment names is the same in both, so it shows nothing."""
+    if any((project.root / name).exists() for name in (FOLDER, project.settings_path)):
+        return True
+    is_its_own = not project.server and not os.environ.get("DECISIONPACK_DB") and project.database.exists()
+    return is_its_own and bool(project.as_agent("dpack", "hook").search("", 1))
