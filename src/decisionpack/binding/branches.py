@@ -1,6 +1,6 @@
 """Decisions that were made on a branch which this checkout doesn't have. They bind all the same, and we say so."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -30,31 +30,30 @@ class Stray:
 
 
 def strays(root: Path, decided: Iterable[Entry]) -> dict[str, Stray]:
-    """By permanent id. A record that is committed here shows that the decision was merged, even by a squash."""
-    on_branches = [
-        (entry, entry.decision) for entry in decided if entry.binds and entry.decision and entry.decision.branch
+    """By permanent id."""
+    return {stray.entry.uid: stray for stray, _ in _unmerged(root, (entry for entry in decided if entry.binds))}
+
+
+def revoked_elsewhere(root: Path, revoked: Iterable[Entry]) -> list[str]:
+    """A note for each decision that this checkout's records still hold, and that another branch has ended."""
+    return [
+        f"{stray.entry.id} binds no more: it was revoked on the branch {stray.branch}, which is not merged here. "
+        f"A person can decide it again; `dpack log {stray.entry.id}` shows what it said."
+        for stray, replaces_a_record in _unmerged(root, revoked)
+        if replaces_a_record
     ]
-    git, found = Git(root), {}
+
+
+def _unmerged(root: Path, entries: Iterable[Entry]) -> Iterator[tuple[Stray, bool]]:
+    """Each with whether it replaces a record that is committed here.
+
+    Its own record, if committed here, shows that a decision was merged, even by a squash.
+    """
+    on_branches = [(entry, entry.decision) for entry in entries if entry.decision and entry.decision.branch]
+    git = Git(root)
     fate_of = cache(git.fate_of)
     with suppress(InputError):
         committed = {id_of(Path(name)) for name in git.tracked(FOLDER)} if on_branches else set()
         for entry, decision in on_branches:
             if decision.branch and decision.id not in committed and (fate := fate_of(decision.branch)) != "merged":
-                found[entry.uid] = Stray(entry, decision.branch.name, fate == "gone")
-    return found
-
-
-def revoked_elsewhere(root: Path, revoked: Iterable[Entry]) -> list[str]:
-    """A note for each decision that this checkout's records still hold, and that another branch has ended."""
-    on_branches = [(entry, entry.decision) for entry in revoked if entry.decision and entry.decision.branch]
-    git, notes = Git(root), []
-    with suppress(InputError):
-        committed = {id_of(Path(name)) for name in git.tracked(FOLDER)} if on_branches else set()
-        for entry, ending in on_branches:
-            is_still_recorded = ending.id not in committed and not committed.isdisjoint(ending.supersedes)
-            if ending.branch and is_still_recorded and git.fate_of(ending.branch) != "merged":
-                notes.append(
-                    f"{entry.id} binds no more: it was revoked on the branch {ending.branch.name}, which is not merged "
-                    f"here. A person can decide it again; `dpack log {entry.id}` shows what it said."
-                )
-    return notes
+                yield Stray(entry, decision.branch.name, fate == "gone"), not committed.isdisjoint(decision.supersedes)

@@ -57,7 +57,7 @@ class Work:
         files = [] if self.staged else Tree(self.root).files()
         with suppress(InputError):
             unseen = set(self._git.tracked()).difference(files)
-            files += [name for name in unseen if self.staged or is_file_inside(self.root, name)]
+            files += [name for name in unseen if self.staged or self.has(name)]
         return sorted(name for name in files if not is_ours(name))
 
     @cached_property
@@ -66,9 +66,7 @@ class Work:
         if self.changed is None:
             return list(filter(self.holds, self.all_files))
         present = (name for name, change in self.changed.items() if change != "D" and self.holds(name))
-        return sorted(
-            name for name in present if not is_ours(name) and (self.staged or is_file_inside(self.root, name))
-        )
+        return sorted(name for name in present if not is_ours(name) and (self.staged or self.has(name)))
 
     def has(self, file: str) -> bool:
         return is_file_inside(self.root, file)
@@ -77,7 +75,7 @@ class Work:
         """A binary file has no text, however large it is."""
         if self.staged:
             return _unless_binary(self._git.content("", file))
-        if not is_file_inside(self.root, file):
+        if not self.has(file):
             return b""
         with suppress(OSError), (self.root / file).open("rb") as opened:
             if not _unless_binary(opened.read(_TELLING_BYTES)):

@@ -9,7 +9,7 @@ from decisionpack.cli.keyboard import MovedOnError, chooses, confirms, discard_t
 from decisionpack.cli.screen import Line, tell, write
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.language.words import counted, holds_a_question, joined
-from decisionpack.ledger.answering import option_indexes
+from decisionpack.ledger.answering import as_one_order, option_indexes
 from decisionpack.ledger.conditions import is_moot
 from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.model import Answer, Entry, letter
@@ -157,8 +157,7 @@ class Sitting:
         if text := read_text("> "):
             if holds_a_question(text) and _is_a_remark():
                 return self._remark(entry, text)
-            orders = (f"{option.label}: {text}" if option.takes else option.label for option in options)
-            self._confirm(answer.but(text=text), "; ".join(orders) if len(options) > 1 else text)
+            self._confirm(answer.but(text=text), as_one_order(options, text) if len(options) > 1 else text)
         return ""
 
     def _own_words(self, entry: Entry, answer: Answer) -> str:

@@ -21,7 +21,7 @@ DENIED = tuple(f"{tool}({command})" for tool in ("Bash", "PowerShell") for comma
 _OLD_COMMAND = "dpack hook claude || true"
 _OLD_RULES = tuple(f"Bash(dpack -* {name}*)" for name in _FOR_PEOPLE + _ALSO_BARE)
 # Our command and nothing else, though a launcher such as `uv run` may stand before it.
-_ONLY_OURS = re.compile(r"(?P<wrapper>[^;&|\n]*)dpack hook [\w -]+?(?: \|\| true|; exit 0)?")
+_ONLY_OURS = re.compile(r"[^;&|\n]*dpack hook [\w -]+?(?: \|\| true|; exit 0)?")
 
 _Path = list[str | int]
 

@@ -35,7 +35,7 @@ class News:
         self._project, self._ledger, self._payload = project, ledger, payload
 
     def start_from_now(self) -> None:
-        """After a brief, which holds all that was decided so far."""
+        """For a conversation that gets a brief, which holds all that was decided so far."""
         Told(self._project, self._payload, "decided").keep([str(self._ledger.position()), now().isoformat()])
 
     def text(self, *, marks: bool = True, only_remarks: bool = False) -> str:

@@ -17,20 +17,25 @@ def project_for(payload: dict[str, Any], find: Callable[[Path], Project]) -> Pro
     ]
     home = next((Path(folder).resolve() for folder in homes if folder), None)
     project = find(Path(payload.get("cwd") or home or "."))
-    while project.root != home and (home or _outer(project)) and not _has_its_own(project):
+    # With nowhere else to go, the ledger need not be opened.
+    if not home and not _outer(project):
+        return project
+    while project.root != home and not _has_its_own(project):
         outer = _outer(project)
-        if outer and (outer == home or (outer / ".gitmodules").is_file()):
-            project = find(outer)
-            continue
-        at_home = find(home) if home else project
-        # Another worktree of the project has the same ledger, and work of its own.
-        is_a_worktree = project.is_in_git and _ledger_of(project) == _ledger_of(at_home)
-        return at_home if not is_a_worktree and _has_its_own(at_home) else project
+        if not outer or not (outer == home or (outer / ".gitmodules").is_file()):
+            return _after_leaving(find(home), project) if home else project
+        project = find(outer)
     return project
 
 
 def _outer(project: Project) -> Path | None:
     return next((folder for folder in project.root.parents if os.path.lexists(folder / ".git")), None)
+
+
+def _after_leaving(home: Project, here: Project) -> Project:
+    """Another worktree of the project has the same ledger, and work of its own."""
+    is_a_worktree = here.is_in_git and _ledger_of(here) == _ledger_of(home)
+    return home if not is_a_worktree and _has_its_own(home) else here
 
 
 def _ledger_of(project: Project) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from decisionpack.formats.globs import matcher
 from decisionpack.judge.changes import Piece
-from decisionpack.language.words import shortened, terms
+from decisionpack.language.words import terms
 from decisionpack.model import Entry, Judgement, Location, digest, fingerprint
 
 # Every decision and every program has these.
@@ -61,7 +61,7 @@ class Case:
     def copies_of(self, place: Location) -> list[Location]:
         """The changed lines of its file that have its words."""
         lines = (line for piece in self.pieces if piece.path == place.path for line in piece.changed)
-        return [place.but(line=line.number) for line in lines if shortened(line.text, 200) == place.quote]
+        return [place.but(line=line.number) for line in lines if line.quote == place.quote]
 
     @cached_property
     def broken(self) -> list[Judgement]:

@@ -28,6 +28,10 @@ class DiffLine(NamedTuple):
     number: int
     text: str
 
+    @property
+    def quote(self) -> str:
+        return shortened(self.text, 200)
+
 
 @dataclass(frozen=True)
 class Piece:
@@ -49,7 +53,7 @@ class Piece:
         return [
             digest(self.path, line.mark, line.text)[:16]
             for line in self.changed
-            if not only or (line.number, shortened(line.text, 200)) == (only.line, only.quote)
+            if not only or (line.number, line.quote) == (only.line, only.quote)
         ]
 
     @cached_property
@@ -69,7 +73,7 @@ class Piece:
             for match in re.finditer(re.escape(quote), "".join(texts)):
                 touched = lines[bisect_right(ends, match.start()) : bisect_right(ends, match.end() - 1) + 1]
                 if line := next((line for line in touched if line.mark == marks[0] and line.text.strip()), None):
-                    yield Location(path=self.path, line=line.number, quote=shortened(line.text, 200))
+                    yield Location(path=self.path, line=line.number, quote=line.quote)
 
 
 def pieces_of(path: str, status: str, before: str, after: str) -> Iterator[Piece]:

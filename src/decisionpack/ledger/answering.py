@@ -1,8 +1,22 @@
 """Turning a person's answer into a decision, or refusing it."""
 
+from collections.abc import Sequence
+
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.ledger.identity import new_id
-from decisionpack.model import LAYERS, NOT_AN_ISSUE, Actor, Answer, Decision, Entry, letter, now, timestamp, unique
+from decisionpack.model import (
+    LAYERS,
+    NOT_AN_ISSUE,
+    Actor,
+    Answer,
+    Decision,
+    Entry,
+    Option,
+    letter,
+    now,
+    timestamp,
+    unique,
+)
 
 
 def decide(entry: Entry, answer: Answer, person: Actor) -> Decision:
@@ -48,8 +62,11 @@ def decide(entry: Entry, answer: Answer, person: Actor) -> Decision:
     )
     if len(options) == 1:
         return decision.but(option=indexes[0], label=options[0].label, text=text)
-    orders = (f"{option.label}: {text}" if option.takes else option.label for option in options)
-    return decision.but(options=tuple(indexes), text="; ".join(orders))
+    return decision.but(options=tuple(indexes), text=as_one_order(options, text))
+
+
+def as_one_order(options: Sequence[Option], text: str) -> str:
+    return "; ".join(f"{option.label}: {text}" if option.takes else option.label for option in options)
 
 
 def already_answered(entry: Entry, decision: Decision) -> RefusedError:

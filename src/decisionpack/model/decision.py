@@ -176,9 +176,13 @@ class Entry(Model):
         """Whether it was answered with other options than this one, or as no issue."""
         if not self.decision or self.status != "answered":
             return False
-        labels = [option.label for option in self.question.options]
-        chosen = [one for at, one in enumerate(labels) if at in self.decision.chosen]
-        return self.decision.dismissed or bool(chosen and label in labels and label not in chosen)
+        is_offered, chosen = any(option.label == label for option in self.question.options), self._chosen_labels
+        return self.decision.dismissed or bool(chosen and is_offered and label not in chosen)
+
+    @property
+    def _chosen_labels(self) -> list[str]:
+        chosen = self.decision.chosen if self.decision else ()
+        return [option.label for at, option in enumerate(self.question.options) if at in chosen]
 
     @property
     def binds(self) -> bool:
@@ -193,10 +197,10 @@ class Entry(Model):
     @property
     def overturned(self) -> list[Assumption]:
         """Where an agent went on with another option than the person chose."""
-        if not self.binds or not self.decision:
+        if not self.binds:
             return []
-        chosen = {option.label for at, option in enumerate(self.question.options) if at in self.decision.chosen}
-        return [assumed for assumed in self.question.assumptions if assumed.label not in (*chosen, self.answer)]
+        decided = (*self._chosen_labels, self.answer)
+        return [assumed for assumed in self.question.assumptions if assumed.label not in decided]
 
     @property
     def redo(self) -> list[str]:

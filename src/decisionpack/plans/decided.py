@@ -84,8 +84,8 @@ def _firm_rules(document: Document, paths: tuple[str, ...]) -> Iterator[Stated]:
         is_firm = _FIRM_IN_CAPITALS.search(text) or _FIRM_ORDER.search(text)
         # A ticked box is a task.
         is_a_rule = block.kind in ("item", "paragraph") and block.checked is None and not text.endswith(("?", "？"))
-        listed = _list_after(document.blocks[at + 1 :]) if block.kind == "heading" else []
-        if listed and _FIRM_HEADING.fullmatch(text):
+        is_a_firm_heading = block.kind == "heading" and _FIRM_HEADING.fullmatch(text)
+        if is_a_firm_heading and (listed := _list_after(document.blocks[at + 1 :])):
             taken.update(listed)
             topic = "".join(titles[-1:])
             yield Stated(text=_words_of([block, *listed]), topic=topic, paths=paths, place=document.at(block.line))

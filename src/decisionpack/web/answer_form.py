@@ -19,7 +19,7 @@ def shown(visit: Visit, entry: Entry, sent: FormData | None) -> dict[str, Any]:
     """What a template needs to show a question and its form. `sent` is a form that was refused."""
     entry = with_precedents(visit.project, visit.ledger, entry, even_if_decided=True)
     typed = Draft(visit, entry).words() | dict(sent or {})
-    boxes = _value_boxes(entry).values()
+    boxes = {f"value_{at}" for at, option in enumerate(entry.question.options, 1) if option.takes}
     return {
         "entry": entry,
         "excerpts": excerpts(visit.project, visit.ledger, entry.question),
@@ -33,10 +33,6 @@ def shown(visit: Visit, entry: Entry, sent: FormData | None) -> dict[str, Any]:
         # After a rewording, the same number may be another option.
         "chosen": sent.getlist("choice") if sent and sent.get("wording") == entry.question.wording else [],
     }
-
-
-def _value_boxes(entry: Entry) -> dict[str, str]:
-    return {str(at): f"value_{at}" for at, option in enumerate(entry.question.options, 1) if option.takes}
 
 
 def _question_in(form: FormData) -> str:

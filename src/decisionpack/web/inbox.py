@@ -88,10 +88,8 @@ def _inbox(
 
 
 def _with_its_reason(visit: Visit, entry: Entry) -> Entry:
-    if entry.status != "withdrawn":
-        return entry
-    reasons = [event.data.get("reason", "") for event in visit.ledger.events(entry.uid) if event.type == "withdrawn"]
-    return entry.but(remark="".join(reasons[-1:]))
+    """Collecting a withdrawn question only reads it: it has no answer or remark that an agent could miss."""
+    return visit.ledger.collect([entry.uid])[0] if entry.status == "withdrawn" else entry
 
 
 @router.get("/live")
@@ -99,10 +97,8 @@ def live(visit: Visiting, view: Viewing, position: int, current: str = "", wordi
     """The queue and the open question's state, once anything has changed. The form itself is never replaced."""
     if position == visit.ledger.position():
         return Response(status_code=204)
-    queue, entry = (
-        visit.board.current(visit.ledger),
-        _with_its_reason(visit, visit.ledger.get(current)) if current else None,
-    )
+    queue = visit.board.current(visit.ledger)
+    entry = _with_its_reason(visit, visit.ledger.get(current)) if current else None
     return visit.page("live", **_listing(visit, queue, view, entry), entry=entry, wording=wording)
 
 
@@ -137,7 +133,12 @@ def answer(name: str, visit: Visiting, view: Viewing, form: Submitted) -> Respon
             answer_form.require_a_seen_warning(visit, entry, given, form)
             visit.decider.answer([given])
             # What is no part of the answer is kept.
-            words.clear(*(["reason"] if given.dismiss else [] if given.choice else ["text", "reason"]))
+            if given.dismiss:
+                words.clear("reason")
+            elif given.choice:
+                words.clear()
+            else:
+                words.clear("text", "reason")
     except (InputError, RefusedError) as error:
         return _inbox(visit, view, visit.ledger.get(name), answer_form.status_of(error), problem=str(error), sent=form)
     return RedirectResponse(f"{_next_after(visit, view, entry, place)}?{view.query(saved=entry.uid)}", 303)
