@@ -76,8 +76,13 @@ def test_brief_and_check_in_each_hosts_own_form(host, broken):
     started, stopped = fire(host, "start"), fire(host, "stop")
     assert (shape(started), shape(stopped)) == REPLIES[host]
     assert ("No JWT" in str(started), "a.py:1" in str(stopped)) == (True, True)
-    is_the_second = {"cursor": "loop_count", "copilot": "stopHookActive"}.get(host, "stop_hook_active")
-    assert fire(host, "stop", **{is_the_second: 1}) is None
+    assert fire(host, "stop", **({"loop_count": 1} if host == "cursor" else {"stop_hook_active": True})) is None
+
+
+def test_copilot_has_its_own_word_for_a_second_stop(broken):
+    dpack("setup", "copilot")
+    assert fire("copilot", "stop", stopHookActive=False)["decision"] == "block"
+    assert fire("copilot", "stop", stopHookActive=True) is None
 
 
 def test_no_stop_is_held_up_in_plan_mode(broken):
@@ -102,7 +107,7 @@ def test_a_ruined_record_does_not_silence_the_stop(broken):
     assert all(part in hook("Stop")["reason"] for part in ("a.py:1", record.name))
 
 
-def test_outside_the_project_its_own_work_is_checked_and_in_a_worktree_that_ones(broken, here, tmp_path, monkeypatch):
+def test_a_stop_outside_the_project_checks_it_unless_in_a_worktree(broken, here, tmp_path, monkeypatch):
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(here))
     commit_all(write(tmp_path / "sibling/a.py", "").parent)
     (tmp_path / "plain").mkdir()

@@ -85,15 +85,14 @@ async def test_an_answer_from_elsewhere_beats_an_open_form():
         assert (await tools("ask", **prompt()))["answer"]["option"] == "A"
 
 
+async def choose_the_first(_context, form):
+    return ElicitResult(action="accept", content={"choice": form.requested_schema["properties"]["choice"]["enum"][0]})
+
+
 @each_protocol
 async def test_the_pack_workflow(protocol):
-    async def on_form(_context, form):
-        return ElicitResult(
-            action="accept", content={"choice": form.requested_schema["properties"]["choice"]["enum"][0]}
-        )
-
     write_plan([gap("GET /a"), gap("GET /b")])
-    async with connect(protocol, on_form) as tools:
+    async with connect(protocol, choose_the_first) as tools:
         assert await tools("tracker_read", **PACK, fields=["md.a"]) == {"md": {"a": ["shop"]}}
         assert (await tools("run_pack"))["open"] == 2
         assert "still wait" in await tools.error("tracker_update", **PACK, status="completed")
@@ -112,11 +111,9 @@ async def test_the_pack_workflow(protocol):
 
 @each_protocol
 async def test_the_reply_to_a_packs_last_form_says_that_its_file_could_not_be_written(protocol):
-    async def on_form(_context, form):
+    async def on_form(context, form):
         (OUT / "decisions.json").mkdir()
-        return ElicitResult(
-            action="accept", content={"choice": form.requested_schema["properties"]["choice"]["enum"][0]}
-        )
+        return await choose_the_first(context, form)
 
     write_plan([gap("GET /a")])
     dpack("run", code=3)
