@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from decisionpack import limits
-from decisionpack.plans import read_plan
+from decisionpack.plans.sources import Sources
 from tests.support import OUT, dpack, gap, questions, snapshot, tracker, write, write_plan
 
 TRACEABILITY = OUT / "traceability.json"
@@ -15,7 +15,7 @@ CLEAN = json.dumps({"chains": [gap("Die Größe of GET /a", severity="critical")
 
 
 def gaps():
-    plan = read_plan(Path())
+    plan = Sources(Path()).read()
     return [(c.story_id, c.module_id, g.gap_type, g.description, g.severity) for c, g in plan.gaps()]
 
 
@@ -84,7 +84,10 @@ def test_counts_that_disagree_give_a_warning():
 def test_the_dependency_graph_in_its_usual_shapes(graph):
     write_plan()
     write(OUT / "global_flow.json", {"modules": [{"module_id": "a"}, "b"], "system_dependency_graph": graph})
-    assert {module.module_id: module.depends_on for module in read_plan(Path()).modules} == {"a": ("b",), "b": ("a",)}
+    assert {module.module_id: module.depends_on for module in Sources(Path()).read().modules} == {
+        "a": ("b",),
+        "b": ("a",),
+    }
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from decisionpack.limits import MAX_DOCUMENT_BYTES
-from decisionpack.plans import read_plan
+from decisionpack.plans.sources import Sources
 from tests.support import OUT, dpack, gap, output, questions, scan, snapshot, statuses, write, write_plan
 
 MARKER = "- FR-1: MUST [NEEDS CLARIFICATION: {}?]\n"
@@ -161,7 +161,7 @@ def test_statements_leave_out_what_the_plan_does_not_assert(specs):
         "specs/001-recipes/data-model.md",
         "## Recipe\n### Fields\n- `title`: string, required\n## Examples\n- It MUST be Soup\n",
     )
-    said = " ".join(statement.text for statement in read_plan(Path()).statements)
+    said = " ".join(statement.text for statement in Sources(Path()).read().statements)
     assert all(
         words in said
         for words in ("5 MB", "Testing: Vitest", "Only the household", "Valkey", "Recipe.title has the type string")

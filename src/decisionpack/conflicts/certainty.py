@@ -3,7 +3,7 @@
 import re
 
 from decisionpack.conflicts.claims import Claims
-from decisionpack.conflicts.judging import Clash
+from decisionpack.conflicts.clashes import Clash
 from decisionpack.model import Statement
 
 CONSTITUTION = "constitution"

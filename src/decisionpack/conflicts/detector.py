@@ -10,7 +10,7 @@ from math import inf, log
 
 from decisionpack.conflicts.certainty import CONSTITUTION, SMALL_PLAN, are_declared, is_nearly_certain
 from decisionpack.conflicts.claims import Claims, claims_in
-from decisionpack.conflicts.judging import LEAST_NEED, Clash, anchored_clashes, clashes, scopes_differ
+from decisionpack.conflicts.clashes import LEAST_NEED, Clash, anchored_clashes, clashes, scopes_differ
 from decisionpack.conflicts.topics import Gist, Topics, gist_of
 from decisionpack.language.catalogue import Catalogue
 from decisionpack.model import Statement

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from decisionpack.conflicts.clashes import Clash
 from decisionpack.conflicts.detector import Pair
-from decisionpack.conflicts.judging import Clash
 from decisionpack.model import Statement, fingerprint, unique
 
 

@@ -98,7 +98,7 @@ class Analysis:
         return Writer(plan, self.decided, self.detector(plan), self.memory.verdicts, self.points, self._recognise)
 
     def _recognise(self, found: list[Question]) -> list[Question]:
-        from decisionpack.plans.recognising import recognised
+        from decisionpack.plans.fingerprints import recognised
 
         return recognised(found, self._asked_before, {candidate.file.path for candidate in self.sources.candidates})
 

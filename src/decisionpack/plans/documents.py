@@ -12,10 +12,10 @@ from decisionpack.model import Stated, Statement
 from decisionpack.plans import contracts
 from decisionpack.plans import vocabulary as words
 from decisionpack.plans.decided import in_a_plan
+from decisionpack.plans.files import Candidate
 from decisionpack.plans.layouts import DOCUMENT, Member, is_paperwork
 from decisionpack.plans.markdown import Document, parse_markdown
 from decisionpack.plans.readers import adr, openspec
-from decisionpack.plans.sources import Candidate
 from decisionpack.plans.statements import statements_in
 
 _OUR_OWN_RECORD = re.compile(r"\A---\s*\ndecisionpack:")

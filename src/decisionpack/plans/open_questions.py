@@ -10,7 +10,7 @@ from itertools import islice
 from decisionpack.formats.clarifications import NOTE
 from decisionpack.language.words import shortened, terms
 from decisionpack.model import Finding, Location, SetAside, Severity, fingerprint, unique
-from decisionpack.plans import settling
+from decisionpack.plans import set_aside
 from decisionpack.plans import vocabulary as words
 from decisionpack.plans.answers import REQUIREMENT_ID, KnownAnswer, clarifications, decisions, gist, overlap
 from decisionpack.plans.loose_ends import LooseEnd, loose_ends
@@ -122,13 +122,13 @@ def _why_its_number_is_decided(one: _Open, numbered: dict[str, KnownAnswer]) -> 
 
 def _marked_in(document: Document) -> list[_Open]:
     items = [
-        (item, settling.why_answered(item) or settling.why_its_section_settles(item))
+        (item, set_aside.why_answered(item) or set_aside.why_its_section_settles(item))
         for item in question_items(document)
     ]
     owners = {block: (item, why) for item, why in items for block in (item.block, *item.body)}
     marked: set[Block] = set()
     found: list[_Open] = []
-    blanket = settling.why_all_markers_are(document) if document.has_markers else ""
+    blanket = set_aside.why_all_markers_are(document) if document.has_markers else ""
     for block in document.blocks if document.has_markers else ():
         for marker in markers_in(block):
             item, why = owners.get(block) or (None, _why_answered_in_place(block, marker))
@@ -186,8 +186,8 @@ def _why_answered_in_place(block: Block, marker: Marker) -> str:
     after = marker.after if block.kind == "item" or words.ANSWER_LABEL.match(rest) else own_line
     # A decision that `apply` wrote on this line is another marker's.
     item = Item(replace(block, checked=None), f"Why? {NOTE.sub('', without_markers(after))}", 0, block.children)
-    return settling.why_its_heading_settles(block) or (
-        "" if block.kind in ("row", "header") else settling.why_answered(item)
+    return set_aside.why_its_heading_settles(block) or (
+        "" if block.kind in ("row", "header") else set_aside.why_answered(item)
     )
 
 

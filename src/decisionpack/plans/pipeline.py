@@ -10,8 +10,8 @@ from decisionpack.formats.loose import Fields, bare, severity_named, snake
 from decisionpack.language.mentions import ModuleNames
 from decisionpack.language.words import folded
 from decisionpack.model import Chain, Finding, Gap, Plan, Severity, fingerprint, unique
+from decisionpack.plans.files import GLOBAL_FLOW, TRACEABILITY, File
 from decisionpack.plans.module_graph import read_modules
-from decisionpack.plans.sources import GLOBAL_FLOW, TRACEABILITY, File
 
 _GAP_TYPES = (
     "missing_screen",

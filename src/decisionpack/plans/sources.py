@@ -1,20 +1,19 @@
 """The files that a plan is read from, as they are now. This loads no reader, so a remembered result comes quickly."""
 
-import hashlib
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import Literal
 
 from decisionpack.cache import remembered
 from decisionpack.errors import InputError, NoPlanError
-from decisionpack.formats.text import Text, decode, read_bytes
+from decisionpack.formats.text import read_bytes
 from decisionpack.formats.tree import Tree, is_file_inside
 from decisionpack.language.words import is_printable
 from decisionpack.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES
 from decisionpack.model import Layout, Plan, Stated, digest
+from decisionpack.plans.files import GLOBAL_FLOW, TRACEABILITY, Candidate, File, Reason
 from decisionpack.plans.layouts import (
     DATA,
     HISTORY,
@@ -29,47 +28,8 @@ from decisionpack.plans.layouts import (
 
 RECONCILIATION = "agent_output/reconciliation"
 REVIEWS = "agent_output/reviews"
-GLOBAL_FLOW = f"{RECONCILIATION}/global_flow.json"
-TRACEABILITY = f"{RECONCILIATION}/traceability.json"
 _INSTRUCTIONS = ("agents.md", "claude.md", "gemini.md")
 _MAX_CONTRACT_BYTES = 8 * MAX_DOCUMENT_BYTES
-# Why a file that no layout claims is read. One that is only in docs/ must also have a section of open questions.
-_Choice = Literal["by name", "by folder", "by its title", "in docs", ""]
-
-
-@dataclass(frozen=True)
-class File:
-    """`problem` says why there is no content."""
-
-    path: str
-    content: bytes = b""
-    problem: str = ""
-
-    @cached_property
-    def digest(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
-
-    def text(self) -> Text:
-        if self.problem:
-            raise InputError(self.problem)
-        return decode(self.content, self.path)
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A file that may be part of the plan. Unless a layout claims it or the user chose it, its content decides."""
-
-    file: File
-    kind: Literal["markdown", "contract", "attachment"]
-    member: Member | None
-    chosen: _Choice
-    folder_name: str
-
-    @property
-    def identity(self) -> tuple[object, ...]:
-        """All that reading it depends on."""
-        file = self.file
-        return file.path, file.digest, file.problem, self.kind, repr(self.member), self.chosen, self.folder_name
 
 
 @dataclass(frozen=True)
@@ -243,7 +203,7 @@ class Sources:
         # A contract in a language that only a model reads, such as GraphQL.
         return Candidate(self._open(path, MAX_DOCUMENT_BYTES), "attachment", member, "", "") if member else None
 
-    def _why_chosen(self, path: str) -> _Choice:
+    def _why_chosen(self, path: str) -> Reason:
         names = self.named or self.listed
         if path in names:
             return "by name"

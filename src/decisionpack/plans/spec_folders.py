@@ -9,10 +9,10 @@ from decisionpack.language.words import terms
 from decisionpack.model import Chain, Finding, Module, Plan, SetAside, digest, unique
 from decisionpack.plans import contracts, layouts
 from decisionpack.plans.documents import PlanFile
+from decisionpack.plans.files import Candidate
 from decisionpack.plans.layouts import Member
 from decisionpack.plans.readers import reader_for
 from decisionpack.plans.readers.interface import Feature, Found
-from decisionpack.plans.sources import Candidate
 
 
 def read_specs(candidates: Sequence[Candidate], unlisted_folders: Sequence[str], *, statements_only: bool) -> Plan:

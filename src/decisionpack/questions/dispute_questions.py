@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from decisionpack.conflicts.certainty import CONSTITUTION
+from decisionpack.conflicts.clashes import Clash
 from decisionpack.conflicts.detector import Detector, Pair
 from decisionpack.conflicts.groups import Dispute, Side, disputes
-from decisionpack.conflicts.judging import Clash
 from decisionpack.conflicts.standing import in_scope
 from decisionpack.language.footprints import rules_against
 from decisionpack.language.words import joined, upper_first

@@ -9,11 +9,11 @@ from decisionpack.conflicts.standing import as_statements
 from decisionpack.language.catalogue import built_in_catalogue
 from decisionpack.language.footprints import with_catalogue_rules
 from decisionpack.model import SEVERITIES, Entry, Finding, Plan, Question, Verdict, fingerprint, unique
+from decisionpack.questions.citation_groups import with_citations_grouped
 from decisionpack.questions.dispute_questions import dispute_questions
 from decisionpack.questions.finding_questions import finding_question
 from decisionpack.questions.gap_questions import gap_question
 from decisionpack.questions.graph_questions import graph_questions
-from decisionpack.questions.grouping import with_citations_grouped
 from decisionpack.questions.plan_questions import own_finding_question
 from decisionpack.questions.setting import Setting, with_effects
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decisionpack.plans.open_questions import open_questions
 from decisionpack.plans.readers.interface import Feature, Found
 from decisionpack.plans.reports import report_rows
-from decisionpack.plans.settling import why_a_document_is_closed
+from decisionpack.plans.set_aside import why_a_document_is_closed
 
 
 def read(feature: Feature) -> Iterator[Found]:
