@@ -1,5 +1,7 @@
+import compileall
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,14 @@ settings.register_profile(
     "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    # A shell's background job ignores Ctrl-C, and so would every child. A handler is not inherited.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if not hasattr(config, "workerinput"):
+        # Where Python is told to write no bytecode, every child would compile the package again.
+        compileall.compile_dir(ROOT / "src", quiet=2)
 
 
 @pytest.fixture(scope="session")
