@@ -44,9 +44,9 @@ def results():
 
 @pytest.fixture
 def harbour(here):
-    shutil.copytree(RELEASED / "project", here, dirs_exist_ok=True)
+    shutil.copytree(RELEASED / "0.1.0/project", here, dirs_exist_ok=True)
     Path(".decisionpack").mkdir()
-    shutil.copy(RELEASED / "answered.db", ".decisionpack/ledger.db")
+    shutil.copy(RELEASED / "0.1.0/answered.db", ".decisionpack/ledger.db")
     write("decisionpack.toml", NO_REMINDERS)
     commit_all()
 

@@ -1,21 +1,32 @@
-"""What programs depend on, as plain data. `tests/fixtures/released/` holds the same data from the last release."""
+"""What programs depend on, as plain data. `tests/fixtures/released/` holds the same data from each release."""
 
 import inspect
 import json
+import shutil
 
 import click
 
 import decisionpack
 from decisionpack import cli
 from tests.mcp_client import connect
-from tests.support import ROOT
+from tests.support import ROOT, write
 
 RELEASED = ROOT / "tests/fixtures/released"
+# Each release, and the newest format that it reads.
+RELEASES = {"0.1.0": 1, "0.2.0": 2}
 _PROSE = ("description", "title", "summary")
 
 
-def released(name):
-    return json.loads((RELEASED / f"{name}.json").read_bytes())
+def released(name, release="0.1.0"):
+    return json.loads((RELEASED / release / f"{name}.json").read_bytes())
+
+
+def copy_project(release):
+    shutil.copytree(RELEASED / release / "project", ".", dirs_exist_ok=True)
+
+
+def copy_ledger(release):
+    write(".decisionpack/ledger.db", (RELEASED / release / "answered.db").read_bytes())
 
 
 def flags(command=cli.dpack, name="dpack"):

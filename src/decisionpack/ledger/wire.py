@@ -7,10 +7,11 @@ from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter, create_model
 
+from decisionpack.errors import InputError
 from decisionpack.ledger.roles import PersonLedger
 from decisionpack.ledger.tokens import Role
-from decisionpack.model import Model
-from decisionpack.model.versions import in_format
+from decisionpack.model import Entry, Model, Record
+from decisionpack.model.versions import FORMAT, holds_whole, in_format
 
 # How the name of a checkout on a client's machine begins, so that a server never takes it for a folder of its own.
 REMOTE_CHECKOUT = "remote "
@@ -18,6 +19,11 @@ REMOTE_CHECKOUT = "remote "
 FORMAT_HEADER = "Dpack-Format"
 # The branch that a person decides on, as JSON.
 BRANCH_HEADER = "Dpack-Branch"
+
+# A client checks work against what these give, and exports it.
+_ENFORCED = ("standing", "records")
+# These give the decisions that a client names. The remaining operations look up words, or confirm a write.
+_NAMED = ("get", "collect")
 
 
 @dataclass(frozen=True)
@@ -43,14 +49,39 @@ class Operation:
 
     def write_reply(self, result: Any, client_format: int) -> bytes:
         """The first release refuses any key that it doesn't know, so defaults and newer fields are left out."""
+        if client_format < FORMAT:
+            self._require_whole(result, client_format)
         return self._result.dump_json(in_format(result, client_format), exclude_defaults=True)
 
     def read_reply(self, reply: bytes) -> Any:
         return self._result.validate_json(reply, extra="ignore")
 
+    def _require_whole(self, result: Any, client_format: int) -> None:
+        """A client that was given part of a decision would take it for all of it."""
+        if self.name not in (*_ENFORCED, *_NAMED):
+            return
+        given = result if isinstance(result, list) else [result]
+        if self.name in _NAMED:
+            given = [_as_declared(entry) for entry in given]
+        for item in given:
+            if not holds_whole(item, client_format):
+                name = item.alias if isinstance(item, Record) else item.id
+                raise InputError(
+                    f"The decision {name} holds something that this release of decisionpack can't read, such as "
+                    "a newer kind of rule. Upgrade decisionpack here to the server's release."
+                )
+
     @cached_property
     def _result(self) -> TypeAdapter[Any]:
         return TypeAdapter(get_type_hints(getattr(PersonLedger, self.name))["return"])
+
+
+def _as_declared(entry: Entry) -> Entry:
+    """Without the catalogue's rules. They only repeat the answer's words, which an older agent may be waiting for."""
+    if entry.decision is None:
+        return entry
+    declared = tuple(rule for rule in entry.decision.rules if not rule.about)
+    return entry.but(decision=entry.decision.but(rules=declared))
 
 
 OPERATIONS = {

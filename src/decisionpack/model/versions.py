@@ -3,7 +3,7 @@
 from typing import Any
 
 from decisionpack.model.base import Model
-from decisionpack.model.decision import Actor, Decision, Entry, Hint
+from decisionpack.model.decision import Actor, Decision, Entry, Hint, Record
 from decisionpack.model.pack import PackState
 from decisionpack.model.question import Option, Question, Rule
 
@@ -28,7 +28,7 @@ def in_format(value: Any, number: int) -> Any:
     if number >= FORMAT:
         return value
     if type(value) in (list, tuple):
-        return type(value)(in_format(item, number) for item in value if not _needs_format_2(item))
+        return type(value)(in_format(item, number) for item in value if _format_needed_by(item) <= number)
     if not isinstance(value, Model):
         return value
     fields = type(value).model_fields
@@ -40,8 +40,22 @@ def oldest_format_of(value: Model) -> int:
     return next(number for number in range(1, FORMAT + 1) if in_format(value, number) == value)
 
 
-def _needs_format_2(item: object) -> bool:
-    """Without its new fields, it would say something else."""
-    return (isinstance(item, Rule) and item.kind not in ("forbid", "require")) or (
-        isinstance(item, Hint) and item.is_open
-    )
+def holds_whole(value: Entry | Record, number: int) -> bool:
+    """Whether that format loses nothing of a record, or nothing that an entry's decision orders or lets pass."""
+    older = in_format(value, number)
+    if isinstance(value, Record):
+        return bool(older == value)
+    if value.decision is None:
+        return True
+    # The decision's text repeats the chosen options, and its branch only earns a remark.
+    binding = value.decision.but(options=(), branch=None)
+    return bool(in_format(binding, number) == binding and older.meaning == value.meaning)
+
+
+def _format_needed_by(item: object) -> int:
+    """In an older format, this item of a list would say something else, so it is left out."""
+    if isinstance(item, Rule):
+        return ADDED[Rule].get(item.kind, 1)
+    if isinstance(item, Hint) and item.is_open:
+        return ADDED[Hint]["is_open"]
+    return 1
