@@ -17,7 +17,7 @@ from filling import fill, prompt
 from large_plan import write_large_plan
 from measure import DPACK, finish, medians, release, report, timed
 
-from decisionpack.hosts.table import HOSTS
+from decisionpack.hosts.adapters import HOSTS
 
 ROUNDS = 7
 edits = count()

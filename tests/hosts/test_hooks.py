@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from decisionpack.hosts.table import HOSTS
+from decisionpack.hosts.adapters import HOSTS
 from tests.support import ROOT, ask, commit_all, decide, dpack, gap, git, hook, needs, prompt, write, write_plan
 
 ID = "D-design-001"
@@ -77,6 +78,20 @@ def test_brief_and_check_in_each_hosts_own_form(host, broken):
     assert (shape(started), shape(stopped)) == REPLIES[host]
     assert ("No JWT" in str(started), "a.py:1" in str(stopped)) == (True, True)
     assert fire(host, "stop", **({"loop_count": 1} if host == "cursor" else {"stop_hook_active": True})) is None
+
+
+def test_only_an_adapter_names_a_host():
+    package = ROOT / "src/decisionpack"
+    shared = [
+        "hosts/*.py",
+        "cli/hook.py",
+        "cli/hosts.py",
+        "service/moments.py",
+        "service/news.py",
+        "service/workplace.py",
+    ]
+    names = re.compile("|".join(f"{name}|{host.title}" for name, host in HOSTS.items()), re.IGNORECASE)
+    assert [file.name for pattern in shared for file in package.glob(pattern) if names.search(file.read_text())] == []
 
 
 def test_copilot_has_its_own_word_for_a_second_stop(broken):

@@ -15,8 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decisionpack import cli
+from decisionpack.hosts.adapters import HOSTS
 from decisionpack.hosts.jsonc import JsoncDocument
-from decisionpack.hosts.table import HOSTS
 from decisionpack.mcp.server import INSTRUCTIONS
 from tests.compatibility.surface import released
 from tests.support import ask, dpack, snapshot, write

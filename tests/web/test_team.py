@@ -13,8 +13,8 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from decisionpack.hosts.adapters import HOSTS
 from decisionpack.hosts.servers import entry_in
-from decisionpack.hosts.table import HOSTS
 from decisionpack.ledger.wire import OPERATIONS
 from tests.mcp_client import Tools, connect
 from tests.postgres import PASSWORD
@@ -104,7 +104,7 @@ def test_setup_points_at_a_server_and_leaves_the_token_in_the_environment(host, 
     written = Path(HOSTS[host].mcp_file).read_text()
     assert ["https://decisions.example/mcp" in written, "DECISIONPACK_TOKEN" in written] == [True, True]
     assert "the-secret" not in written
-    assert "command" not in entry_in(host, written)
+    assert "command" not in entry_in(HOSTS[host], written)
 
 
 def test_a_ledger_is_copied_whole_and_the_password_is_never_shown(example, postgres):

@@ -13,9 +13,10 @@ from decisionpack.cli.options import WAITING, db_option, json_option, open_proje
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.errors import InputError
 from decisionpack.formats.edits import Edit
+from decisionpack.hosts.adapters import HOSTS
+from decisionpack.hosts.adapters.interface import Host
 from decisionpack.hosts.doctor import examine
 from decisionpack.hosts.setup import SPECKIT_EXTENSION, hooks_left, hosts_used, removal_edits, setup_edits, wrappers
-from decisionpack.hosts.table import HOSTS
 from decisionpack.language.words import joined
 
 
@@ -38,7 +39,7 @@ def setup_command(host: str | None, url: str, dry_run: bool, remove: bool, yes: 
         tell("Run that in the project: spec-kit installs and removes its extensions itself.")
         return
     root = open_project().root
-    hosts = [host] if host else hosts_used(root)
+    hosts = [HOSTS[host]] if host else hosts_used(root)
     if not hosts:
         raise InputError(f"No coding agent's settings are in {root}. Name yours: `dpack setup {'|'.join(HOSTS)}`.")
     edits = removal_edits(hosts, root) if remove else setup_edits(hosts, root, url)
@@ -66,11 +67,13 @@ def setup_command(host: str | None, url: str, dry_run: bool, remove: bool, yes: 
 
 
 def _verbs(edit: Edit) -> tuple[str, str]:
-    return ("delete", "Deleted") if not edit.after else ("change", "Updated") if edit.before else ("create", "Wrote")
+    if not edit.after:
+        return "delete", "Deleted"
+    return ("change", "Updated") if edit.before else ("create", "Wrote")
 
 
-def _require_consent(hosts: list[str], edits: list[Edit]) -> None:
-    tell(f"This project uses {joined(HOSTS[host].title for host in hosts)}.", "bold")
+def _require_consent(hosts: list[Host], edits: list[Edit]) -> None:
+    tell(f"This project uses {joined(host.title for host in hosts)}.", "bold")
     result(Line(f"Will {_verbs(edit)[0]} {edit.name}") for edit in edits if edit.changes)
     if not (is_terminal() and confirms("Go on? (y/n) ")):
         tell("Nothing was changed. --dry-run shows each line, and --yes makes the changes.")
@@ -102,14 +105,8 @@ def doctor_command(as_json: bool) -> None:
     if as_json:
         print_json({"checks": [asdict(check) for check in checks]})
     else:
-        result(
-            Line(
-                check.says,
-                "",
-                f"{'ok     ' if check.ok else 'PROBLEM'} {check.subject}: ",
-                "green" if check.ok else "red",
-            )
-            for check in checks
-        )
+        for check in checks:
+            verdict, colour = ("ok", "green") if check.ok else ("PROBLEM", "red")
+            result([Line(check.says, "", f"{verdict:7} {check.subject}: ", colour)])
     if not all(check.ok for check in checks):
         raise SystemExit(1)

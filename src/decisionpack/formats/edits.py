@@ -40,8 +40,8 @@ class Edit:
         write_atomically(self.path.resolve(), self.after)
 
 
-def edited(root: Path, name: str, change: Callable[[str], str]) -> Edit:
-    """`change` gets the text with its own line ends, and without a byte order mark. A missing file is empty."""
+def edited(root: Path, name: str, *changes: Callable[[str], str]) -> Edit:
+    """Each change gets the text with its own line ends, and without a byte order mark. A missing file is empty."""
     before = _content(root / name, name)
     encoding = encoding_of(before)
     if encoding in ("utf-16", "utf-32"):
@@ -49,8 +49,23 @@ def edited(root: Path, name: str, change: Callable[[str], str]) -> Edit:
     errors = "surrogateescape" if encoding == "utf-8" else "replace"
     text = before.decode(encoding, errors)
     mark = "\ufeff" if text.startswith("\ufeff") else ""
-    changed = mark + change(text.removeprefix(mark))
+    changed = text.removeprefix(mark)
+    for change in changes:
+        changed = change(changed)
+    changed = mark + changed
     return Edit(root / name, name, before, before if changed == text else changed.encode(encoding, errors))
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def appended(text: str, block: str) -> str:
+    """With an empty line between the two."""
+    if not text:
+        return block
+    newline = newline_of(text)
+    return text.removesuffix(newline) + newline + newline + block
 
 
 def _content(path: Path, name: str) -> bytes:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import tomlkit
 
-from decisionpack.formats.edits import edited
+from decisionpack.formats.edits import edited, newline_of
 
 _HEADING = "# Part of the plan, beside the spec folders that dpack finds by itself.\n"
 
@@ -20,6 +20,6 @@ def add_to_plan(file: Path, entries: Sequence[str]) -> None:
             return tomlkit.dumps(document)
         # First in the file, since a key after a table would belong to that table.
         added = _HEADING + tomlkit.dumps({"plan": entries})
-        return added.replace("\n", "\r\n" if "\r\n" in text else "\n") + text
+        return added.replace("\n", newline_of(text)) + text
 
     edited(file.parent, file.name, add).save()

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from decisionpack.errors import DecisionPackError
+from decisionpack.hosts.adapters.interface import Host
 from decisionpack.hosts.setup import hosts_set_up, hosts_used, setup_edits
 from decisionpack.language.words import counted
 from decisionpack.project import Project
@@ -37,24 +38,20 @@ def examine(project: Project) -> Iterator[Check]:
 
 def _ledger(project: Project) -> Check:
     try:
-        return Check(
-            "ledger",
-            f"{project.describe_ledger()}, "
-            f"{counted(len(project.as_agent('dpack', 'cli').summaries()), 'open question')}",
-        )
+        place, waiting = project.describe_ledger(), project.as_agent("dpack", "cli").summaries()
+        return Check("ledger", f"{place}, {counted(len(waiting), 'open question')}")
     except DecisionPackError as error:
         return Check("ledger", str(error), ok=False)
 
 
-def _host(project: Project, host: str) -> Check | None:
+def _host(project: Project, host: Host) -> Check | None:
     try:
         edits, is_set_up = setup_edits([host], project.root), host in hosts_set_up(project.root)
     except DecisionPackError as error:
-        return Check(host, str(error), ok=False)
+        return Check(host.name, str(error), ok=False)
     if not is_set_up:
         return None
-    if outdated := [edit.name for edit in edits if edit.changes]:
-        return Check(
-            host, f"something is missing or outdated in {' and '.join(outdated)}. Run `dpack setup {host}`.", ok=False
-        )
-    return Check(host, "set up")
+    if outdated := " and ".join(edit.name for edit in edits if edit.changes):
+        problem = f"something is missing or outdated in {outdated}. Run `dpack setup {host.name}`."
+        return Check(host.name, problem, ok=False)
+    return Check(host.name, "set up")

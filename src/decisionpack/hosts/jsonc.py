@@ -2,14 +2,17 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from decisionpack.errors import InputError
+from decisionpack.formats.edits import newline_of
 from decisionpack.formats.json_text import parse_json
 from decisionpack.formats.text import Text
 
+KeyPath = Sequence[str | int]
+UNCHANGED = "Correct it; nothing was changed."
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])", re.DOTALL)
@@ -28,7 +31,7 @@ class _Node:
 class JsoncDocument:
     def __init__(self, text: str, name: str) -> None:
         self._name = name
-        self._newline = "\r\n" if "\r\n" in text else "\n"
+        self._newline = newline_of(text)
         self.text = text if _blanked(_COMMENT, text).strip() else text + "{}" + self._newline
         indent = re.search(r'^([ \t]+)"', text, re.MULTILINE)
         self._indent = indent[1] if indent else "  "
@@ -37,48 +40,55 @@ class JsoncDocument:
     def _bare(self) -> str:
         return _blanked(_TRAILING_COMMA, _blanked(_COMMENT, self.text))
 
-    def get(self, path: Sequence[str]) -> Any:
-        value = parse_json(Text(self._name, self._bare))
-        for depth, key in enumerate(path):
-            if value is None and depth:
-                break
-            if not isinstance(value, dict):
-                place = ".".join(path[:depth]) or "the top level"
-                raise InputError.at(self._name, place, "expected an object", "Correct it; nothing was changed.")
-            value = value.get(key)
-        return value
+    def get(self, path: KeyPath) -> Any:
+        """None if it is missing. An index must exist."""
+        if not path:
+            return parse_json(Text(self._name, self._bare))
+        if isinstance(key := path[-1], int):
+            return self.items(path[:-1])[key]
+        return self.members(path[:-1]).get(key)
 
-    def put(self, path: Sequence[str], value: Any) -> None:
+    def members(self, path: KeyPath) -> dict[str, Any]:
+        if (value := self.get(path)) is not None or not path:
+            require_kind(dict, value, self._name, path)
+        return value or {}
+
+    def items(self, path: KeyPath) -> list[Any]:
+        if (value := self.get(path)) is not None:
+            require_kind(list, value, self._name, path)
+        return value or []
+
+    def put(self, path: KeyPath, value: Any) -> None:
+        *parent, key = path
         if self.get(path) == value:
-            return None
-        node = self._tree()
-        for depth, key in enumerate(path):
-            rest = value
-            for inner in reversed(path[depth + 1 :]):
-                rest = {inner: rest}
-            if key not in node.members:
-                return self._insert(node, f"{json.dumps(key)}: ", rest, depth)
-            node = node.members[key]
-            if depth == len(path) - 1 or self.text[node.start] != "{":
-                self.text = self.text[: node.start] + self._written(rest, depth + 1) + self.text[node.end :]
-                return None
-        return None
+            return
+        if self.get(parent) is None:
+            self.put(parent, {key: value})
+        elif node := self._node(parent).members.get(key):
+            self.text = self.text[: node.start] + self._written(value, len(path)) + self.text[node.end :]
+        else:
+            self._insert(parent, f"{json.dumps(key)}: ", value)
 
-    def append(self, path: Sequence[str], item: Any) -> None:
-        if not self.items(path) and self.get(path) is None:
-            return self.put(path, [item])
-        return self._insert(self._node(path), "", item, len(path))
+    def update(self, path: KeyPath, members: dict[str, Any]) -> None:
+        """Like `put`, but the comments between the members stay."""
+        for key, value in members.items():
+            self.put([*path, key], value)
+        for key in self.members(path).keys() - members.keys():
+            self.remove([*path, key])
 
-    def replace(self, path: Sequence[str | int], value: Any) -> None:
-        node = self._node(path)
-        self.text = self.text[: node.start] + self._written(value, len(path)) + self.text[node.end :]
+    def append(self, path: KeyPath, item: Any) -> None:
+        if self.get(path) is None:
+            self.put(path, [item])
+        else:
+            self._insert(path, "", item)
 
-    def remove(self, path: Sequence[str | int]) -> None:
+    def remove(self, path: KeyPath) -> None:
         """Also each list or object around it that this leaves empty. Comments stay."""
         parent, node = self._node(path[:-1]), self._node(path)
         inside = self.text[parent.start : node.entry_start] + self.text[node.end : parent.end]
         if len(parent.members) == 1 and path[:-1] and _blanked(_COMMENT, inside) == inside:
-            return self.remove(path[:-1])
+            self.remove(path[:-1])
+            return
         bare = _blanked(_COMMENT, self.text)
         head, tail = self.text[: node.entry_start], self.text[node.end :]
         if comma := re.match(r"\s*,", bare[node.end :]):
@@ -87,21 +97,9 @@ class JsoncDocument:
             head = head[: comma.start()] + head[comma.start() + 1 :]
         # After a line comment, the line break must stay.
         self.text = head.rstrip() + tail if re.match(r"[ \t]*\r?\n", tail) else head + tail.lstrip(" ")
-        return None
 
-    def _node(self, path: Sequence[str | int]) -> _Node:
-        node = self._tree()
-        for key in path:
-            node = node.members[key]
-        return node
-
-    def items(self, path: Sequence[str]) -> list[Any]:
-        items = self.get(path)
-        if items is not None and not isinstance(items, list):
-            raise InputError.at(self._name, ".".join(path), "expected a list", "Correct it; nothing was changed.")
-        return items or []
-
-    def _insert(self, parent: _Node, prefix: str, value: Any, depth: int) -> None:
+    def _insert(self, path: KeyPath, prefix: str, value: Any) -> None:
+        parent, depth = self._node(path), len(path)
         close = parent.end - 1
         head = self.text[:close].rstrip()
         line = f"{self._newline}{self._indent * (depth + 1)}{prefix}{self._written(value, depth + 1)}"
@@ -114,20 +112,33 @@ class JsoncDocument:
     def _written(self, value: Any, depth: int) -> str:
         return json.dumps(value, indent=self._indent).replace("\n", self._newline + self._indent * depth)
 
-    def _tree(self) -> _Node:
+    def _node(self, path: KeyPath) -> _Node:
         tokens = _TOKEN.finditer(self._bare)
+        node = _read_node(next(tokens), tokens)
+        for key in path:
+            node = node.members[key]
+        return node
 
-        def read(token: re.Match[str]) -> _Node:
-            node = _Node(*token.span())
-            if token[0] in "{[":
-                while (inner := next(tokens))[0] not in "}]":
-                    key = json.loads(inner[0], strict=False) if token[0] == "{" else len(node.members)
-                    node.members[key] = read(next(tokens) if token[0] == "{" else inner)
-                    node.members[key].entry_start = inner.start()
-                node.end = inner.end()
-            return node
 
-        return read(next(tokens))
+def require_kind(kind: type, value: object, file: str, path: KeyPath) -> None:
+    if not isinstance(value, kind):
+        problem = "expected a list" if kind is list else "expected an object"
+        raise InputError.at(file, ".".join(map(str, path)) or "the top level", problem, UNCHANGED)
+
+
+def _read_node(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Node:
+    node = _Node(*first.span())
+    if first[0] not in "{[":
+        return node
+    while (token := next(tokens))[0] not in "}]":
+        if first[0] == "{":
+            key, member = json.loads(token[0], strict=False), _read_node(next(tokens), tokens)
+        else:
+            key, member = len(node.members), _read_node(token, tokens)
+        member.entry_start = token.start()
+        node.members[key] = member
+    node.end = token.end()
+    return node
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:

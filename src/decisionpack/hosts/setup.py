@@ -6,16 +6,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from pathlib import Path
 
 from decisionpack.errors import InputError
-from decisionpack.formats.edits import Edit, edited
+from decisionpack.formats.edits import Edit, appended, edited, newline_of
 from decisionpack.formats.text import read_text
 from decisionpack.hosts import servers
+from decisionpack.hosts.adapters import HOSTS
+from decisionpack.hosts.adapters.interface import Host, is_a_wrapper
 from decisionpack.hosts.hook_settings import with_hooks, without_hooks
-from decisionpack.hosts.jsonc import JsoncDocument
-from decisionpack.hosts.table import HOSTS
 from decisionpack.service.guidance import IN_SHORT, skill
 
 SPECKIT_EXTENSION = Path(__file__).with_name("speckit")
@@ -24,25 +24,26 @@ _OUR_SKILL = "Written by `dpack setup`"
 _Change = Callable[[str], str]
 
 
-def hosts_used(root: Path) -> list[str]:
-    return [name for name, host in HOSTS.items() if any((root / sign).exists() for sign in host.signs)]
+def hosts_used(root: Path) -> list[Host]:
+    return [host for host in HOSTS.values() if any((root / sign).exists() for sign in host.signs)]
 
 
-def hosts_set_up(root: Path) -> list[str]:
-    return [name for name, host in HOSTS.items() if servers.SERVER in _text(root, host.mcp_file)]
+def hosts_set_up(root: Path) -> list[Host]:
+    return [host for host in HOSTS.values() if servers.SERVER in _text(root, host.mcp_file)]
 
 
-def setup_edits(hosts: Sequence[str], root: Path, url: str = "") -> list[Edit]:
+def setup_edits(hosts: Sequence[Host], root: Path, url: str = "") -> list[Edit]:
     """One edit for each file that the hosts need, whether or not it changes. `url` is a server's address."""
     return _edits(root, [(file, add) for host in hosts for file, add, _ in _parts(host, root, url)])
 
 
-def removal_edits(hosts: Sequence[str], root: Path) -> list[Edit]:
+def removal_edits(hosts: Sequence[Host], root: Path) -> list[Edit]:
     """A file that another host still uses is left alone, and one that held nothing but ours goes."""
     others = (host for host in hosts_set_up(root) if host not in hosts)
-    shared = {(root / file).resolve() for host in others for file, _, _ in _parts(host, root, "")}
-    changes = [(file, remove) for host in hosts for file, _, remove in _parts(host, root, "")]
-    if "gemini" in hosts:  # Release 0.1.0 wrote there.
+    shared = {(root / file).resolve() for host in others for file, _, _ in _parts(host, root)}
+    changes = [(file, remove) for host in hosts for file, _, remove in _parts(host, root)]
+    # Release 0.1.0 wrote there, also for a host that reads another file.
+    if any(_guidance_file(host, root) for host in hosts):
         changes.append(("AGENTS.md", partial(_without_guidance, "AGENTS.md")))
     present = [(file, change) for file, change in changes if (root / file).exists()]
     wanted = [(file, change) for file, change in present if (root / file).resolve() not in shared]
@@ -50,39 +51,38 @@ def removal_edits(hosts: Sequence[str], root: Path) -> list[Edit]:
     return [replace(edit, after=b"", goes_if_empty=True) if _is_empty(edit) else edit for edit in edits if edit.changes]
 
 
-def wrappers(hosts: Sequence[str], root: Path) -> list[str]:
+def wrappers(hosts: Sequence[Host], root: Path) -> list[str]:
     """The files in which the user starts our server with a command of their own."""
-    files = {host: HOSTS[host].mcp_file for host in hosts}
-    return [file for host, file in files.items() if servers.is_a_wrapper(servers.entry_in(host, _text(root, file)))]
+    entries = {host.mcp_file: servers.entry_in(host, _text(root, host.mcp_file)) for host in hosts}
+    return [file for file, entry in entries.items() if entry and is_a_wrapper(entry)]
 
 
-def hooks_left(hosts: Sequence[str], root: Path) -> list[str]:
+def hooks_left(hosts: Sequence[Host], root: Path) -> list[str]:
     """After a removal: the files in which a hook of the user's own still runs us."""
-    others = {HOSTS[host].hooks_file for host in hosts_set_up(root) if host not in hosts}
-    return sorted(
-        file for file in {HOSTS[host].hooks_file for host in hosts} - others if "dpack hook" in _text(root, file)
-    )
+    others = {host.hooks_file for host in hosts_set_up(root) if host not in hosts}
+    return sorted(file for file in {host.hooks_file for host in hosts} - others if "dpack hook" in _text(root, file))
 
 
-def _parts(host: str, root: Path, url: str) -> Iterator[tuple[str, _Change, _Change]]:
+def _parts(host: Host, root: Path, url: str = "") -> Iterator[tuple[str, _Change, _Change]]:
     """Each file, how to add our part to it, and how to take that out."""
-    yield HOSTS[host].mcp_file, partial(servers.with_server, host, url=url), partial(servers.without_server, host)
-    yield HOSTS[host].hooks_file, partial(with_hooks, host), partial(without_hooks, host)
-    folder = ".claude" if host == "claude" else ".agents"
-    yield f"{folder}/skills/decisionpack/SKILL.md", _with_skill, lambda text: "" if _OUR_SKILL in text else text
-    if host != "claude":
-        file = _read_by_gemini(root) if host == "gemini" else "AGENTS.md"
+    yield host.mcp_file, partial(servers.with_server, host, url=url), partial(servers.without_server, host)
+    yield host.hooks_file, partial(with_hooks, host), partial(without_hooks, host)
+    yield f"{host.skills_folder}/decisionpack/SKILL.md", _with_skill, lambda text: "" if _OUR_SKILL in text else text
+    if file := _guidance_file(host, root):
         yield file, partial(_with_guidance, file), partial(_without_guidance, file)
 
 
+def _guidance_file(host: Host, root: Path) -> str | None:
+    return host.guidance_file(lambda path: servers.setting(host, _text(root, host.mcp_file), path))
+
+
 def _edits(root: Path, changes: Sequence[tuple[str, _Change]]) -> list[Edit]:
-    by_file: dict[Path, list[tuple[str, _Change]]] = defaultdict(list)
+    names: dict[Path, str] = {}
+    by_name: dict[str, list[_Change]] = defaultdict(list)
     for file, change in changes:
-        # GEMINI.md is often a link to AGENTS.md, and one skills folder a link to the other.
-        by_file[(root / file).resolve()].append((file, change))
-    return [
-        edited(root, some[0][0], partial(reduce, lambda text, named: named[1](text), some)) for some in by_file.values()
-    ]
+        # One host's instructions or skills are often a link to another's.
+        by_name[names.setdefault((root / file).resolve(), file)].append(change)
+    return [edited(root, name, *its_changes) for name, its_changes in by_name.items()]
 
 
 def _text(root: Path, file: str) -> str:
@@ -95,15 +95,6 @@ def _is_empty(edit: Edit) -> bool:
     return False
 
 
-def _read_by_gemini(root: Path) -> str:
-    file = HOSTS["gemini"].mcp_file
-    named = JsoncDocument(_text(root, file), file).get(["context", "fileName"])
-    names = [
-        name for name in (named if isinstance(named, list) else [named]) if re.fullmatch(r"\w[\w.-]*\.md", str(name))
-    ]
-    return next((name for name in ("AGENTS.md", "GEMINI.md", *names) if name in names), "GEMINI.md")
-
-
 def _with_skill(text: str) -> str:
     """One of that name that the user wrote is theirs."""
     is_current = text.replace("\r\n", "\n") == skill()
@@ -111,10 +102,10 @@ def _with_skill(text: str) -> str:
 
 
 def _with_guidance(file: str, text: str) -> str:
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = newline_of(text)
     block = f"{_BEGIN}\n{IN_SHORT}\n{_END}".replace("\n", newline)
     if _BEGIN not in text:
-        return f"{text}{newline * (2 - text.endswith(newline)) if text else ''}{block}{newline}"
+        return appended(text, block + newline)
     before, after = _around_guidance(file, text)
     return before + block + after
 

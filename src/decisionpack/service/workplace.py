@@ -1,22 +1,17 @@
-"""Which project a hook speaks for."""
+"""The project that a coding agent is working in, and that a hook speaks for."""
 
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from decisionpack.binding.records import FOLDER
 from decisionpack.project import Project
 
 
-def project_for(payload: dict[str, Any], find: Callable[[Path], Project]) -> Project:
+def project_for(folder: str, started_in: str, find: Callable[[Path], Project]) -> Project:
     """An agent may have gone into a submodule, or out of the project. That place counts if it has its own decisions."""
-    homes = [
-        *payload.get("workspace_roots", ()),
-        *(os.environ.get(f"{name}_PROJECT_DIR") for name in ("CLAUDE", "GEMINI")),
-    ]
-    home = next((Path(folder).resolve() for folder in homes if folder), None)
-    project = find(Path(payload.get("cwd") or home or "."))
+    home = Path(started_in).resolve() if started_in else None
+    project = find(Path(folder or home or "."))
     # With nowhere else to go, the ledger need not be opened.
     if not home and not _outer(project):
         return project

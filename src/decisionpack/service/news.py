@@ -1,7 +1,6 @@
 """What a person has said that a running conversation has yet to hear."""
 
 from datetime import datetime
-from typing import Any
 
 from decisionpack.cache import cache_file, recall, remember
 from decisionpack.language.words import counted, shortened
@@ -18,8 +17,7 @@ _LONGEST_ITEM = 1000
 class Told:
     """What one conversation has been told already."""
 
-    def __init__(self, project: Project, payload: dict[str, Any], topic: str) -> None:
-        conversation = payload.get("session_id") or payload.get("sessionId") or payload.get("conversation_id")
+    def __init__(self, project: Project, conversation: str | None, topic: str) -> None:
         self._file = cache_file("told", digest(str(project.root), conversation, topic))
         self.names = recall(self._file).decode().split()
 
@@ -27,52 +25,51 @@ class Told:
         """False if it can't be remembered."""
         if names != self.names:
             remember(self._file, " ".join(names).encode())
-        return recall(self._file).decode().split() == names
+        self.names = recall(self._file).decode().split()
+        return self.names == names
 
 
 class News:
-    def __init__(self, project: Project, ledger: Ledger, payload: dict[str, Any]) -> None:
-        self._project, self._ledger, self._payload = project, ledger, payload
+    def __init__(self, project: Project, ledger: Ledger, conversation: str | None) -> None:
+        self._ledger = ledger
+        self._told_answers = Told(project, conversation, "news")
+        self._told_until = Told(project, conversation, "decided")
 
     def start_from_now(self) -> None:
         """For a conversation that gets a brief, which holds all that was decided so far."""
-        Told(self._project, self._payload, "decided").keep([str(self._ledger.position()), now().isoformat()])
+        self._told_until.keep([str(self._ledger.position()), now().isoformat()])
 
     def text(self, *, marks: bool = True, only_remarks: bool = False) -> str:
         """Unless it `marks`, the same is said again the next time."""
-        told = Told(self._project, self._payload, "news")
         unheard = {_version_of(entry): entry for entry in self._ledger.unheard()}
-        fresh = [
-            name for name, entry in unheard.items() if name not in told.names and (entry.is_open or not only_remarks)
-        ]
+        fresh = [name for name in unheard if name not in self._told_answers.names]
+        if only_remarks:
+            fresh = [name for name in fresh if unheard[name].is_open]
         said, later = fresh[:_MOST_NEWS], fresh[_MOST_NEWS:]
         if marks:
-            told.keep([name for name in unheard if name not in later])
-        items = [_news_of(unheard[name])[:_LONGEST_ITEM] for name in said]
-        decided = self._lately_decided(marks=marks)
-        room = _MOST_NEWS - len(items)
-        items += [_news_of(entry)[:_LONGEST_ITEM] for entry in decided[:room]]
-        items += [f"{counted(len(decided) - room, 'more decision')}: see `dpack brief`."] if decided[room:] else []
+            self._told_answers.keep([name for name in unheard if name not in later])
+        entries = [unheard[name] for name in said] + self._lately_decided(marks=marks)
+        items = [_news_of(entry)[:_LONGEST_ITEM] for entry in entries[:_MOST_NEWS]]
+        if more := entries[_MOST_NEWS:]:
+            items.append(f"{counted(len(more), 'more decision')}: see `dpack brief`.")
         return "\n\n".join([_NEWS, *items]) if items else ""
 
     def _lately_decided(self, *, marks: bool) -> list[Entry]:
         """What nobody waits for, since this conversation last heard: a plan's answers, stated decisions, revokes."""
-        told = Told(self._project, self._payload, "decided")
-        position, since = told.names or ("", "")
+        position, since = self._told_until.names or ("", "")
         current, moment = self._ledger.position(), now()
         if position == str(current):
             return []
         changed = self._ledger.changed_since(int(position)) if position else []
         if marks:
-            told.keep([str(current), moment.isoformat()])
-        return [
-            entry
-            for entry in changed
-            if entry.decision
-            and entry.decision.at
-            and entry.decision.at >= datetime.fromisoformat(since)
-            and (entry.status == "revoked" or (entry.binds and entry.question.source.kind not in ("agent", "contest")))
-        ]
+            self._told_until.keep([str(current), moment.isoformat()])
+        return [entry for entry in changed if _is_news(entry, datetime.fromisoformat(since))]
+
+
+def _is_news(entry: Entry, since: datetime) -> bool:
+    if not (entry.decision and entry.decision.at and entry.decision.at >= since):
+        return False
+    return entry.status == "revoked" or (entry.binds and entry.question.source.kind not in ("agent", "contest"))
 
 
 def _version_of(entry: Entry) -> str:

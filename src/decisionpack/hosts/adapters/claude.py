@@ -1,0 +1,86 @@
+"""Claude Code, which also has a plan mode, a question dialog and permission rules."""
+
+import os
+from collections.abc import Iterator
+
+from decisionpack.hosts.adapters.interface import Event, Host, Json, Note
+
+_FOR_PEOPLE = ("answer", "discuss", "defer", "decide", "supersede", "revoke", "rule", "accept", "overrule", "token")
+# These are for people too, and act without an argument.
+_ALSO_BARE = ("adopt", "inbox", "import", "serve")
+_DENIED = (
+    *(line for name in _FOR_PEOPLE + _ALSO_BARE for line in (f"dpack {name}:*", f"dpack -* {name} *")),
+    *(f"dpack -* {name}" for name in _ALSO_BARE),
+    "dpack *--answers*",
+)
+# What the dialog writes where a person gave no answer.
+_NO_ANSWER = ("[No preference]", "[User dismissed", "[User did not answer")
+
+
+class Adapter(Host):
+    title = "Claude Code"
+    agent = "claude-code"
+    signs = (".claude", "CLAUDE.md", ".mcp.json")
+    skills_folder = ".claude/skills"
+    mcp_file = ".mcp.json"
+    hooks_file = ".claude/settings.json"
+    events = Host.events | {"plan": "PreToolUse", "plan approved": "PostToolUse", "dialog": "PostToolUse"}
+    tools = {"plan": "ExitPlanMode", "plan approved": "ExitPlanMode", "dialog": "AskUserQuestion"}
+    deny_rules = tuple(f"{tool}({command})" for tool in ("Bash", "PowerShell") for command in _DENIED)
+    # PowerShell 5.1 has no ||, and these rules also matched `dpack -C . check server/`.
+    outdated = ("dpack hook claude || true", *(f"Bash(dpack -* {name}*)" for name in _FOR_PEOPLE + _ALSO_BARE))
+    is_imitated = True
+
+    def guidance_file(self, setting: object) -> None:
+        """It needs none, since it shows the model our server's instructions."""
+
+    def home(self, payload: Json) -> str | None:
+        return os.environ.get("CLAUDE_PROJECT_DIR")
+
+    def read(self, event: Event, payload: Json) -> Event | None:
+        given, response = payload.get("tool_input", {}), payload.get("tool_response")
+        if not isinstance(response, dict):
+            response = {}
+        if response.get("awaitingLeaderApproval") or response.get("afkTimeoutMs") or response.get("unanswered"):
+            return None
+        if event.moment == "plan" and isinstance(given.get("plan"), str):
+            event = event._replace(plan=given["plan"])
+        if event.moment == "dialog":
+            event = event._replace(notes=list(_notes(given, response)))
+        return super().read(event, payload)
+
+    def send_back(self, event: Event, text: str) -> Json:
+        if event.moment == "stop":
+            return super().send_back(event, text)
+        denial = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": text}
+        return {"hookSpecificOutput": denial}
+
+    def remind(self, event: Event, text: str) -> Json:
+        """It shows a block as an error, and this is a calmer way to go on."""
+        return self.inform(event, text)
+
+
+def _notes(given: Json, response: Json) -> Iterator[Note]:
+    annotations = response.get("annotations") or given.get("annotations") or {}
+    unanswered = []
+    for asked in given.get("questions") or response.get("questions") or ():
+        text, remarks = asked["question"], annotations.get(asked["question"], {})
+        answer = (response.get("answers") or {}).get(text, "")
+        if isinstance(answer, list):
+            answer = ", ".join(answer)
+        if _is_a_persons(answer) and not remarks.get("unanswered"):
+            yield Note(text, _options(asked), answer, remarks.get("notes") or "")
+        else:
+            unanswered.append(asked)
+    # Words that were typed in place of choosing belong to all that was left.
+    if unanswered and _is_a_persons(response.get("response")):
+        options = _options(unanswered[0]) if len(unanswered) == 1 else []
+        yield Note(" ".join(asked["question"] for asked in unanswered), options, response["response"])
+
+
+def _options(asked: Json) -> list[tuple[str, str]]:
+    return [(option["label"], option.get("description") or "") for option in asked.get("options", ())]
+
+
+def _is_a_persons(answer: object) -> bool:
+    return isinstance(answer, str) and bool(answer.strip()) and not answer.strip().startswith(_NO_ANSWER)
