@@ -2,6 +2,7 @@
 
 import re
 
+from decisionpack.formats.text import printable_line
 from decisionpack.language.words import shortened
 from decisionpack.model import Entry
 
@@ -30,6 +31,4 @@ def answer_of(entry: Entry) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join("".join(character if character.isprintable() else " " for character in text).split()).replace(
-        "<", "\\<"
-    )
+    return printable_line(text).replace("<", "\\<")

@@ -7,7 +7,7 @@ from decisionpack.errors import InputError
 from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.rules import require_usable
 from decisionpack.formats.shapes import validated
-from decisionpack.formats.text import Text
+from decisionpack.formats.text import Text, printable_line
 from decisionpack.formats.yaml_text import dump_yaml, parse_yaml
 from decisionpack.language.words import shortened
 from decisionpack.model import Record, digest, timestamp
@@ -59,8 +59,7 @@ def _digest(data: object, body: str) -> str:
 
 def _text(text: str) -> str:
     """One line in which nothing is markup."""
-    line = " ".join("".join(one if one.isprintable() else " " for one in text).split())
-    return _MARKUP.sub(lambda mark: "\\" + mark[0], line)
+    return _MARKUP.sub(lambda mark: "\\" + mark[0], printable_line(text))
 
 
 def _body(record: Record) -> str:

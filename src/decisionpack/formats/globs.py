@@ -19,9 +19,6 @@ def matcher(globs: tuple[str, ...]) -> GitIgnoreSpec:
 
 
 def _expanded(pattern: str) -> list[str]:
-    braces = _BRACES.search(pattern)
-    return (
-        [pattern[: braces.start()] + one + pattern[braces.end() :] for one in braces[1].split(",")]
-        if braces
-        else [pattern]
-    )
+    if not (braces := _BRACES.search(pattern)):
+        return [pattern]
+    return [pattern[: braces.start()] + choice + pattern[braces.end() :] for choice in braces[1].split(",")]

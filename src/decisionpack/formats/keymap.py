@@ -96,12 +96,10 @@ def _tree(keymap: dict[str, str], parent: str, *, expanding: bool) -> _Tree:
 
 
 def _translate(value: Any, tree: _Tree, place: str) -> Any:
-    if not tree:
+    if not tree or not isinstance(value, list | dict):
         return value
     if isinstance(value, list):
         return [_translate(item, tree, place) for item in value]
-    if not isinstance(value, dict):
-        return value
     if unknown := [key for key in value if key not in tree]:
         allowed = ", ".join(f"{key} ({name})" for key, (name, _) in tree.items())
         raise InputError(f"{place}: unknown key {', '.join(map(repr, unknown))}. The keys here are {allowed}.")

@@ -42,9 +42,9 @@ def unstringified(value: Any) -> Any:
 
 def _as_text(value: Any) -> Any:
     """An unquoted YAML label such as 8080 is still a label."""
-    return (
-        str(value) if isinstance(value, int | float) and not isinstance(value, bool) else without_lone_surrogates(value)
-    )
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value)
+    return without_lone_surrogates(value)
 
 
 def _filled(text: str) -> str:

@@ -1,6 +1,7 @@
 """The Structured Decision Prompt, exactly as its schema has it."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any, Self
 
@@ -21,11 +22,9 @@ def _whole(number: Any) -> Any:
 
 
 def _date_time(text: str) -> str:
-    try:
+    with suppress(ValueError):
         if _RFC_3339.fullmatch(text) and datetime.fromisoformat(text.upper()):
             return text
-    except ValueError:
-        pass
     raise ValueError(f"{text!r} is not a date and time. Write it like 2026-01-31T09:30:00Z")
 
 

@@ -39,22 +39,18 @@ _OTHER_NAMES = {
 _BY_ENDING = {ending: language for language, endings in LANGUAGES.items() for ending in endings.split()}
 METAVARIABLE = re.compile(r"\$\$\$[A-Z_0-9]*|\$[A-Z_][A-Z_0-9]*")
 _SCRIPT = re.compile(r"<script\b[^>]{0,500}>((?:[^<]++|<(?!/script))*+)", re.IGNORECASE)
+_IN_A_CLASS = (
+    "class _C { void _f() { _g(%s); } }",
+    "class _C { void _f() { %s } }",
+    "class _C { %s }",
+    "%s class _C {}",
+)
 # Where a fragment may stand, so that it is whole code. Most need none of these.
 _SETTINGS = {
     "go": ("func _() {\n%s\n}",),
     "rust": ("fn _f() { %s; }", "%s fn _f() {}"),
-    "java": (
-        "class _C { void _f() { _g(%s); } }",
-        "class _C { void _f() { %s } }",
-        "class _C { %s }",
-        "%s class _C {}",
-    ),
-    "csharp": (
-        "class _C { void _f() { _g(%s); } }",
-        "class _C { void _f() { %s } }",
-        "class _C { %s }",
-        "%s class _C {}",
-    ),
+    "java": _IN_A_CLASS,
+    "csharp": _IN_A_CLASS,
     "dart": ("void _f() { %s; }",),
     "python": ("try: pass\n%s", "%s\ndef _f(): pass"),
     "javascript": ("try {} %s",),
@@ -124,7 +120,7 @@ def _matcher_in(setting: str, pattern: str, sample: str, grammar: str) -> Any:
     tree = parse(setting % sample + "\n", grammar)
     if tree.find(kind="ERROR") or not _is_balanced(sample):
         return None
-    for node in reversed(tree.find_all(regex=f"^{_escaped(sample)}$", pattern="$_")):
+    for node in reversed(tree.find_all(regex=f"^{re.escape(sample)}$", pattern="$_")):
         matcher: Any = {"context": setting % pattern, "selector": node.kind()}
         with suppress(RuntimeError):
             if any(found.text().strip() == sample for found in tree.find_all(pattern=matcher)):
@@ -145,7 +141,3 @@ def _is_balanced(sample: str) -> bool:
     """The parser makes up a missing bracket without an error."""
     bare = re.sub(r"\"[^\"]*\"|'[^']*'", "", sample)
     return all(bare.count(opening) == bare.count(closing) for opening, closing in ("()", "[]", "{}"))
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)

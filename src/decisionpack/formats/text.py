@@ -86,6 +86,11 @@ def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("dpack-windows", _as_windows_1252)
 
 
+def printable_line(text: str) -> str:
+    """With one space for each run of spaces, line ends and control characters."""
+    return " ".join("".join(character if character.isprintable() else " " for character in text).split())
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Readers see the old file or the new one, also after a crash."""
     draft = path.parent / f".{path.name}.{secrets.token_hex(4)}.tmp"

@@ -59,7 +59,7 @@ class Tree:
             inner = []
             for entry in entries:
                 is_folder = entry.is_dir(follow_symlinks=False)
-                path = folder + entry.name + "/" * is_folder
+                path = f"{folder}{entry.name}/" if is_folder else folder + entry.name
                 if entry.name in _NEVER or _is_ignored(path, ignores):
                     continue
                 if is_folder:

@@ -120,7 +120,8 @@ def _scalar(event: Any) -> Any:
         return text
     if number := _NUMBER.fullmatch(text):
         # Version 3.10 must not become 3.1.
-        return int(text) if not number[1] else float(text) if str(float(text)) == text else text
+        value = float(text) if number[1] else int(text)
+        return text if number[1] and str(value) != text else value
     return _CONSTANTS.get(text.lower(), text)
 
 

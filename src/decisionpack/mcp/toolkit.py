@@ -57,10 +57,9 @@ def _flattened(schema: Any, definitions: dict[str, Any]) -> Any:
         return _flattened(definitions[schema["$ref"].rpartition("/")[2]] | rest, definitions)
     if "anyOf" in schema:
         return _flattened(schema["anyOf"][0] | rest, definitions)
-    noise = [
-        key for key, value in rest.items() if (key, type(value)) == ("title", str) or (key == "default" and not value)
-    ]
-    return {key: _flattened(value, definitions) for key, value in rest.items() if key not in noise}
+    if isinstance(rest.get("title"), str):
+        del rest["title"]
+    return {key: _flattened(value, definitions) for key, value in rest.items() if value or key != "default"}
 
 
 def first_page(items: Sequence[Any], room: int = MAX_PAGE_BYTES) -> list[Any]:
