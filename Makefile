@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test docs bench pins
+.PHONY: setup demo test quick docs bench pins
 
 setup: .venv/ready
 
@@ -18,7 +18,7 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest --numprocesses auto --cov --cov-report=term:skip-covered
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 docs: setup
 	$(BIN)/python scripts/command_reference.py > docs/commands.md

@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 import shutil
 import signal
@@ -21,9 +22,24 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+MEMORY = Path("/dev/shm")
+
+
+def has_room_in_memory():
+    """A container's is often tiny, and can hold no program."""
+    if not os.access(MEMORY, os.W_OK):
+        return False
+    return shutil.disk_usage(MEMORY).free > 2**30 and not os.statvfs(MEMORY).f_flag & os.ST_NOEXEC
+
+
 def pytest_configure(config):
     # A shell's background job ignores Ctrl-C, and so would every child. A handler is not inherited.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # As `dpack` itself does, since looking for cycles takes a fifth of the time.
+    gc.set_threshold(50_000)
+    if has_room_in_memory():
+        # Every commit to a ledger waits for the disk several times.
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(MEMORY))
     if not hasattr(config, "workerinput"):
         # Where Python is told to write no bytecode, every child would compile the package again.
         compileall.compile_dir(ROOT / "src", quiet=2)

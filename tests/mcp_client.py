@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 from mcp import Client, StdioServerParameters
 
-from tests.support import DPACK
+from tests.preloaded import dpack_program
 
 PROTOCOLS = ["2025-06-18", "2025-11-25", "2026-07-28"]
 PACK = {"agent_id": "decision_pack"}
@@ -29,8 +29,8 @@ class Tools:
 
 @asynccontextmanager
 async def connect(protocol=PROTOCOLS[-1], on_form=None, longest_wait=45):
-    arguments = [*DPACK[1:], "mcp", "--longest-wait", str(longest_wait)]
-    server = StdioServerParameters(command=DPACK[0], args=arguments, env=dict(os.environ))
+    arguments = ["mcp", "--longest-wait", str(longest_wait)]
+    server = StdioServerParameters(command=dpack_program(), args=arguments, env=dict(os.environ))
     is_modern = protocol == PROTOCOLS[-1]
     # The client has no setting for an older handshake version.
     with patch("mcp.client.session.LATEST_HANDSHAKE_VERSION", PROTOCOLS[1] if is_modern else protocol):

@@ -35,7 +35,8 @@ class Postgres:
         self.start()
 
     def start(self):
-        self._run("pg_ctl", "start", "-w", "-l", "log", "-o", f"-h 127.0.0.1 -p {self._port} -k ''")
+        # A crash of the server alone loses nothing without fsync.
+        self._run("pg_ctl", "start", "-w", "-l", "log", "-o", f"-h 127.0.0.1 -p {self._port} -k '' -c fsync=off")
 
     def crash(self):
         self._run("pg_ctl", "stop", "-m", "immediate")

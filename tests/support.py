@@ -11,9 +11,11 @@ import pytest
 from click.testing import CliRunner
 
 from decisionpack import cli
+from tests.preloaded import dpack_program
 
 ROOT = Path(__file__).resolve().parents[1]
 OUT = Path("agent_output/reconciliation")
+# For a test of how Python starts and what it loads. `dpack_program()` is quicker.
 DPACK = [sys.executable, "-m", "decisionpack"]
 
 
@@ -41,7 +43,9 @@ def dpack(*arguments, stdin=None, code=0):
 
 def start(*arguments, **options):
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-    return subprocess.Popen([*DPACK, *map(str, arguments)], **(pipes | options))
+    # What `preexec_fn` does would reach only the launcher.
+    program = DPACK if "preexec_fn" in options else [dpack_program(options.get("env"))]
+    return subprocess.Popen([*program, *map(str, arguments)], **(pipes | options))
 
 
 def finish(process):

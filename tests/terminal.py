@@ -5,17 +5,17 @@ import os
 import pexpect
 import pyte
 
-from tests.support import DPACK
+from tests.preloaded import dpack_program
 
 
 class Terminal:
-    def __init__(self, *arguments, columns=100):
+    def __init__(self, *arguments, columns=100, program=None):
         self.screen = pyte.Screen(columns, 400)
         self._stream = pyte.Stream(self.screen)
         environment = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
         self.process = pexpect.spawn(
-            DPACK[0],
-            [*DPACK[1:], *arguments],
+            program or dpack_program(),
+            list(arguments),
             dimensions=(400, columns),
             encoding="utf-8",
             timeout=60,

@@ -6,13 +6,13 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import decisionpack
 from decisionpack.formats.keymap import KEYMAPS
 from scripts.command_reference import reference
+from tests.preloaded import path_with_dpack
 from tests.support import DPACK, ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -28,7 +28,7 @@ def test_console_examples_print_what_they_show(page, here, tmp_path):
     shutil.copytree(ROOT / "examples", here / "examples")
     steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.MULTILINE)
     script = "".join(f"{command}\necho '<<<next>>>'\n" for command, _ in steps)
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    environment = os.environ | {"PATH": path_with_dpack()}
     done = subprocess.run(
         ["bash", "-c", f"exec 2>&1 </dev/null\n{script}"], env=environment, stdout=subprocess.PIPE, text=True
     )

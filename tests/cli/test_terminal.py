@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from tests.preloaded import INSTALLED
 from tests.support import dpack, finding, gap, output, questions, statuses, write_plan
 
 
@@ -54,7 +55,7 @@ def test_keys_typed_before_the_prompt_are_discarded(three_gaps, terminal):
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_promise_nothing_acknowledged_is_lost(three_gaps, terminal, ending):
-    session = terminal("run")
+    session = terminal("run", program=INSTALLED)
     session.choose("1")
     session.wait_for("Choose 1-")
     session.process.kill(ending)

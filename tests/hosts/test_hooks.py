@@ -4,12 +4,12 @@ import json
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from decisionpack.hosts.adapters import HOSTS
+from tests.preloaded import path_with_dpack
 from tests.support import ROOT, ask, commit_all, decide, dpack, gap, git, hook, needs, prompt, write, write_plan
 
 ID = "D-design-001"
@@ -49,7 +49,7 @@ def fire(host, moment, *, settings_of=None, path=None, **more):
     done = subprocess.run(
         ["/bin/sh", "-c", handler.get("command") or handler["bash"]],
         input=json.dumps(PAYLOADS[host] | naming | place | more),
-        env=os.environ | {"PATH": path or f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"},
+        env=os.environ | {"PATH": path or path_with_dpack()},
         capture_output=True,
         text=True,
         check=True,
