@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from decisionpack.formats.clarifications import answer_of, note
 from decisionpack.language.blanks import filler_after, fits_after
-from decisionpack.model import RECORD_STATUS, Entry, Location
+from decisionpack.model import RECORD_STATUS, Entry, Location, Origin
 from decisionpack.plans import vocabulary as words
 from decisionpack.plans.markdown import parse_markdown
 from decisionpack.plans.markers import full_stop_of, marker_spans
@@ -24,7 +24,7 @@ def with_answer(text: str, line: int, entry: Entry) -> str:
     start = sum(map(len, lines[: line - 1]))
     said = lines[line - 1].rstrip()
     end = start + len(said)
-    if entry.question.source.found_as == "undecided":
+    if entry.question.origin is Origin.UNDECIDED_RECORD:
         return text[:start] + _with_status(said, entry) + text[end:]
     if span := _own_marker(text, start, end, entry):
         written = _in_place_of_a_marker(text[start : span[0]], span[2], entry)
@@ -54,7 +54,7 @@ def with_answer_replaced(text: str, place: Location, old: Entry, new: Entry | No
 def _renderings(place: Location, old: Entry, new: Entry | None) -> list[tuple[str, str, str]]:
     """Each form in which `old` may stand: a pattern for what precedes it, its text, and what replaces that."""
     quote = place.quote
-    if old.question.source.found_as == "undecided":
+    if old.question.origin is Origin.UNDECIDED_RECORD:
         status, original = RECORD_STATUS.get(old.meaning[0]), _status_in(quote)
         replacement = RECORD_STATUS.get(new.meaning[0], original) if new else original
         return [(r"(?i:status)[\W_]{1,12}", status, replacement)] if status and original else []

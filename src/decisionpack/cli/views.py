@@ -11,7 +11,7 @@ from decisionpack.formats.listing import (
     describe_standing,
 )
 from decisionpack.language.words import counted, joined
-from decisionpack.model import Decision, Entry, Event, Location, Option, Rule, Stale, letter, timestamp
+from decisionpack.model import Decision, Entry, Event, Location, Option, Origin, Rule, Stale, letter, timestamp
 
 SEVERITY_STYLES = {"critical": "bold red", "warning": "yellow", "info": "cyan"}
 
@@ -22,7 +22,7 @@ def question_lines(entry: Entry, *, prompting: bool = False, previews: Sequence[
     if question.is_unasked:
         yield from _unasked_lines(entry)
         return
-    numbered = prompting or source.kind not in ("gap", "finding")
+    numbered = prompting or not source.origin.is_from_a_plan
     askers = f"asked by {joined(entry.agents)}" if entry.agents else ""
     state = "" if entry.status == "pending" else entry.status
     facts = [question.severity, joined(question.modules), source.phase, askers, state, "imported" * entry.imported]
@@ -162,7 +162,7 @@ def list_lines(entries: Sequence[Entry]) -> Iterator[Line]:
         lead = f"{entry.id:<{width}}  {state:<9} "
         yield Line(" ".join(entry.question.headline.split()), "", lead, SEVERITY_STYLES.get(state, "dim"))
         yield from (Line(said, "dim", " " * len(lead)) for said in describe_standing(entry))
-        if (entry.decision or entry.question.source.kind == "note") and entry.answer != entry.question.headline:
+        if (entry.decision or entry.question.origin is Origin.NOTE) and entry.answer != entry.question.headline:
             said = choice(entry.decision) if entry.decision else entry.question.source.text
             yield Line(f"→ {said}", "yellow" if entry.status == "revoked" else "green", " " * len(lead))
 

@@ -10,7 +10,7 @@ from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import Text, printable_line
 from decisionpack.formats.yaml_text import dump_yaml, parse_yaml
 from decisionpack.language.words import shortened
-from decisionpack.model import Record, digest, timestamp
+from decisionpack.model import Origin, Record, digest, timestamp
 from decisionpack.model.versions import FORMAT, oldest_format_of
 
 FILE_NAME = re.compile(r"(d_[0-9a-f]{20})\.md$")
@@ -75,7 +75,7 @@ def _body(record: Record) -> str:
     sections = [
         f"# {record.alias}: {_text(shortened(question.headline, 200))}",
         f"Decided by {_text(decision.by)} at {timestamp(decision.at)}, through {_text(decision.channel)}.",
-        question.source.found_as == "adopted" and f"Adopted from {_text(str(question.source.locations[0]))}.",
+        question.origin is Origin.ADOPTED and f"Adopted from {_text(str(question.source.locations[0]))}.",
         not question.is_unasked and "## Context and Problem Statement",
         *map(_text, question.context.splitlines()),
         *(("## Considered Options", options) if options else ()),

@@ -13,6 +13,7 @@ from decisionpack.model import (
     Entry,
     Layer,
     Model,
+    Origin,
     Question,
     Severity,
     letter,
@@ -108,8 +109,8 @@ def questions_document(name: str, entries: Sequence[Entry]) -> dict[str, Any]:
 def decisions_document(entries: Sequence[Entry], person: str) -> dict[str, Any]:
     """`person` stands as the decider only when there was nothing to decide."""
     decided = [(entry, entry.decision) for entry in entries if entry.decision]
-    gaps = [_decision(entry, made) for entry, made in decided if entry.question.source.kind == "gap"]
-    conflicts = [_decision(entry, made) for entry, made in decided if entry.question.source.kind != "gap"]
+    gaps = [_decision(entry, made) for entry, made in decided if entry.question.origin is Origin.GAP]
+    conflicts = [_decision(entry, made) for entry, made in decided if entry.question.origin is not Origin.GAP]
     return {
         "generated_at": timestamp(now()),
         "decided_by": ", ".join(unique(made.by for _, made in decided)) or person,
@@ -134,7 +135,7 @@ def context_suffix(question: Question) -> str:
 def question_document(entry: Entry) -> dict[str, Any]:
     question, source = entry.question, entry.question.source
     origin: dict[str, Any]
-    if source.kind == "gap":
+    if source.origin is Origin.GAP:
         origin = {"source_gap": {"story_id": source.ref, "gap_type": source.type, "severity": question.severity}}
     else:
         origin = {

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StrictStr, model_validator
 
 from decisionpack.errors import InputError
-from decisionpack.model import Decision, Entry, Model, timestamp
+from decisionpack.model import Decision, Entry, Model, Origin, timestamp
 from decisionpack.model.question import DEFAULT_ESCAPE_HATCH
 
 ID_PATTERN = r"^D-[a-z]+-[0-9]{3}$"
@@ -80,7 +80,7 @@ def why_not_an_sdp(entry: Entry) -> str:
     question = entry.question
     if not re.fullmatch(ID_PATTERN, entry.id):
         return "no agent asked it, so it has no SDP id, phase or agent"
-    if question.source.kind == "log" or not question.recommendation:
+    if question.origin is Origin.LOG or not question.recommendation:
         return "it came from a log, which keeps no descriptions and no recommendation"
     return ""
 

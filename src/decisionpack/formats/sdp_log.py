@@ -10,7 +10,7 @@ from pydantic import Field, StrictStr, field_validator, model_validator
 from decisionpack.formats.sdp import ID_PATTERN, Resolution, Sdp, require_option, resolution, sdp_heading
 from decisionpack.formats.shapes import validated
 from decisionpack.limits import MAX_OPTIONS
-from decisionpack.model import NOT_AN_ISSUE, Decision, Entry, Model, Option, Question, Record, Source, digest
+from decisionpack.model import NOT_AN_ISSUE, Decision, Entry, Model, Option, Origin, Question, Record, Source, digest
 
 
 class LogRecord(Resolution):
@@ -75,7 +75,7 @@ def _record(logged: LogRecord) -> Record:
         text="",
         context=logged.context,
         options=tuple(Option(label=label, impact="") for label in logged.options_snapshot),
-        source=Source(kind="log", phase=logged.phase, agent=logged.agent),
+        source=Source.of(Origin.LOG, phase=logged.phase, agent=logged.agent),
     )
     labels = logged.options_snapshot
     decision = Decision(

@@ -11,7 +11,7 @@ from decisionpack.ledger.identity import Registrar
 from decisionpack.ledger.queries import Queries
 from decisionpack.ledger.rows import intact
 from decisionpack.ledger.schema import events
-from decisionpack.model import SEVERITIES, Actor, Entry, Question, Status, now
+from decisionpack.model import SEVERITIES, Actor, Entry, Origin, Question, Status, now
 
 _COLLECTIONS = select(events.c.data).filter_by(question=bindparam("question"), type="collected")
 
@@ -33,12 +33,12 @@ def ask(queries: Queries, actor: Actor, question: Question) -> Entry:
 
 
 def with_its_rules(question: Question) -> Question:
-    is_an_agents = question.source.kind == "agent"
+    is_an_agents = question.origin is Origin.AGENT
     return with_catalogue_rules(question, question.paths or folders_of(question.modules)) if is_an_agents else question
 
 
 def _asked(queries: Queries, actor: Actor, question: Question, agent: str) -> Entry:
-    is_note = question.source.kind == "note"
+    is_note = question.origin is Origin.NOTE
     status: Status = "noted" if is_note else "pending"
     words = {"terms": searching.words_of(question, question.source.text)} if is_note else {}
     if question.only_if:
@@ -53,7 +53,11 @@ def _asked(queries: Queries, actor: Actor, question: Question, agent: str) -> En
 def _asked_again(queries: Queries, actor: Actor, entry: Entry, question: Question, agent: str) -> Entry:
     changes = collection(queries, entry, agent)
     has_news = entry.is_open and bool(changes)
-    if entry.status in ("withdrawn", "revoked") and question.source.kind != "note" and not conditions.is_moot(entry):
+    if (
+        entry.status in ("withdrawn", "revoked")
+        and question.origin is not Origin.NOTE
+        and not conditions.is_moot(entry)
+    ):
         changes.append(Change("reopened", entry.uid, {}))
     if entry.status != "answered" and agent not in entry.agents:
         changes.append(Change("joined", entry.uid, {"agents": [*entry.agents, agent]}))
@@ -90,7 +94,7 @@ def unheard(queries: Queries) -> list[Entry]:
     return [
         entry
         for entry in sorted(spoken, key=lambda entry: entry.id)
-        if (entry.is_open or entry.question.source.kind == "agent")
+        if (entry.is_open or entry.question.origin is Origin.AGENT)
         and all(collection(queries, entry, agent) for agent in entry.agents or [""])
     ]
 
@@ -116,7 +120,8 @@ def withdrawal(entry: Entry, reason: str) -> list[Change]:
         raise RefusedError(f"{entry.id} was revoked, so there is nothing to withdraw.")
     if entry.decision:
         raise already_answered(entry, entry.decision)
-    if entry.question.source.kind in ("gap", "finding", "contest") and entry.status != "withdrawn":
+    origin = entry.question.origin
+    if (origin.is_from_a_plan or origin.is_about_decisions) and entry.status != "withdrawn":
         raise RefusedError(
             f"{entry.id} was not asked by an agent, so it can't be withdrawn. It goes when its source does, "
             'or when a person answers "not an issue".'
@@ -133,12 +138,7 @@ def rewording(queries: Queries, actor: Actor, question: Question, wording: str) 
         and entry.question.recommendation == question.recommendation
     ):
         return []
-    if (
-        not entry
-        or not entry.is_open
-        or entry.question.wording != wording
-        or entry.question.source.kind not in ("gap", "finding")
-    ):
+    if not entry or not entry.is_open or entry.question.wording != wording or not entry.question.origin.is_from_a_plan:
         name = entry.id if entry else question.fingerprint
         raise RefusedError(f"{name} was answered or changed meanwhile, so nothing was reworded. Read the node again.")
     words = {

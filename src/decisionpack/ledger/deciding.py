@@ -8,7 +8,20 @@ from decisionpack.ledger.history import Change
 from decisionpack.ledger.identity import Registrar, new_id
 from decisionpack.ledger.merging import decided, update_contest
 from decisionpack.ledger.queries import Queries
-from decisionpack.model import Actor, Answer, Decision, Entry, Location, Record, Rule, Stale, Stated, now, unique
+from decisionpack.model import (
+    Actor,
+    Answer,
+    Decision,
+    Entry,
+    Location,
+    Origin,
+    Record,
+    Rule,
+    Stale,
+    Stated,
+    now,
+    unique,
+)
 
 
 def require_unanswered(entry: Entry) -> None:
@@ -25,8 +38,8 @@ def answer(queries: Queries, person: Actor, entry: Entry, reply: Answer) -> Entr
     require_unanswered(entry)
     answered = _record(queries, person, "answered", entry, decision)
     question = entry.question
-    if question.source.kind == "contest":
-        _SETTLING[question.source.type](queries, person, entry, decision)
+    if question.origin.is_about_decisions:
+        _SETTLING[question.origin](queries, person, entry, decision)
     for replaced in queries.matching("fingerprint", [question.replaces]) if question.replaces else ():
         if decision.binds and replaced.answer not in (None, decision.order):
             revoke(queries, person, replaced, f"Replaced by {entry.id}: {decision.order}")
@@ -107,7 +120,11 @@ def stale(queries: Queries, entry: Entry) -> Stale:
         stories=unique(
             filter(
                 None,
-                [source.ref] if source.kind == "gap" else source.refs if source.found_as == "open_question" else [],
+                [source.ref]
+                if source.origin is Origin.GAP
+                else source.refs
+                if source.origin is Origin.OPEN_QUESTION
+                else [],
             )
         ),
         files=unique([*question.paths, *(place.path for place in source.locations), *globs]),
@@ -119,7 +136,7 @@ def stale(queries: Queries, entry: Entry) -> Stale:
 def _standing(entry: Entry) -> Decision:
     if not entry.decision or entry.status != "answered":
         raise RefusedError(f"{entry.id} is {entry.status}, so it has no decision to change. Use `dpack answer`.")
-    if entry.question.source.kind == "contest":
+    if entry.question.origin.is_about_decisions:
         raise RefusedError(f"{entry.id} was only about other decisions. Change those.")
     return entry.decision
 
@@ -151,7 +168,7 @@ def _settle_contest(queries: Queries, person: Actor, contest: Entry, choice: Dec
     _record(queries, person, "superseded", target, decision)
 
 
-_SETTLING = {"": _settle_contest, "rules": _settle_proposal, "clash": _settle_clash}
+_SETTLING = {Origin.CONTEST: _settle_contest, Origin.PROPOSAL: _settle_proposal, Origin.CLASH: _settle_clash}
 
 
 def _record(queries: Queries, person: Actor, event: str, entry: Entry, decision: Decision) -> Entry:

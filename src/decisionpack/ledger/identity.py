@@ -12,11 +12,11 @@ from decisionpack.ledger.prepared import Prepared
 from decisionpack.ledger.queries import Queries
 from decisionpack.ledger.schema import questions
 from decisionpack.model import Question
+from decisionpack.model.origins import ORIGINS
 
 _IN_PROJECT = questions.c.project == bindparam("project")
 _HIGHEST = Prepared(select(func.max(questions.c.number)).where(_IN_PROJECT, questions.c.series == bindparam("series")))
 _TAKEN = Prepared(select(questions.c.alias).where(_IN_PROJECT, questions.c.alias == bindparam("alias")))
-_SERIES = {"gap": "GQ", "finding": "CQ", "contest": "CQ", "note": "N"}
 _PER_SDP_SERIES = 999
 
 
@@ -39,7 +39,7 @@ class Registrar:
 
     def register(self, question: Question, **more: Any) -> Change:
         question = question.with_talk_of(None)
-        if series := "DEC" if question.is_unasked else _SERIES.get(question.source.kind):
+        if series := ORIGINS[question.origin].series:
             return asked_as(f"{series}-{self._next(series):03}", question, **more)
         wanted = question.source.ref
         if wanted and not self._is_taken(wanted):

@@ -10,7 +10,19 @@ from decisionpack.ledger.identity import Registrar, asked_as
 from decisionpack.ledger.queries import CONTEST, Queries
 from decisionpack.ledger.rows import intact
 from decisionpack.limits import MAX_OPTIONS
-from decisionpack.model import Actor, Decision, Entry, Model, Option, Question, Record, Source, fingerprint, timestamp
+from decisionpack.model import (
+    Actor,
+    Decision,
+    Entry,
+    Model,
+    Option,
+    Origin,
+    Question,
+    Record,
+    Source,
+    fingerprint,
+    timestamp,
+)
 
 
 class Merged(Model):
@@ -96,13 +108,13 @@ def _add(queries: Queries, actor: Actor, record: Record) -> str | None:
     changes = [] if entry else [asked_as(record.alias, record.question)]
     uid = entry.uid if entry else str(changes[0].question)
     earlier = queries.decisions_of(uid) if entry else []
-    if record.question.source.kind == "log" and any(_is_logged_as(one, record.decision) for one in earlier):
+    if record.question.origin is Origin.LOG and any(_is_logged_as(one, record.decision) for one in earlier):
         return None
     standing = contenders([*earlier, record.decision])[0]
-    if entry and (record.question.source.kind != "log" or entry.question.source.kind == "log"):
+    if entry and (record.question.origin is not Origin.LOG or entry.question.origin is Origin.LOG):
         # A decision's letter refers to the options that its maker saw.
         answered = record if standing.id == record.decision.id else queries.records([standing.id])[0]
-        if answered.question.wording != entry.question.wording and answered.question.source.kind != "log":
+        if answered.question.wording != entry.question.wording and answered.question.origin is not Origin.LOG:
             changes.append(Change("revised", uid, {"question": answered.question.plain()}))
     history.append(queries.connection, queries.project, actor, [*changes, decided("imported", uid, record, standing)])
     return uid
@@ -115,7 +127,7 @@ def _is_logged_as(decision: Decision, logged: Decision) -> bool:
 
 def _question_of(queries: Queries, record: Record) -> Entry | None:
     found = queries.matching("fingerprint", [record.question.fingerprint])
-    if not found and record.question.source.kind == "log":
+    if not found and record.question.origin is Origin.LOG:
         namesakes = queries.matching("alias", [record.alias])
         found = [entry for entry in namesakes if entry.question.fingerprint_in_a_log == record.question.fingerprint]
     return intact(found[0]) if found else None
@@ -137,5 +149,5 @@ def _contest(entry: Entry, rivals: list[Decision]) -> Question:
         options=options,
         severity="critical",
         modules=entry.question.modules,
-        source=Source(kind="contest", ref=entry.question.fingerprint, text=" ".join(rival.id for rival in rivals)),
+        source=Source.of(Origin.CONTEST, ref=entry.question.fingerprint, text=" ".join(rival.id for rival in rivals)),
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from decisionpack.errors import InputError
 from decisionpack.language.words import shortened
 from decisionpack.ledger.queries import CONTEST
-from decisionpack.model import Entry, Option, Question, Rule, Source, digest, fingerprint, unique
+from decisionpack.model import Entry, Option, Origin, Question, Rule, Source, digest, fingerprint, unique
 
 
 def of_rules(entry: Entry, rules: Sequence[Rule], reason: str, agent: str) -> Question:
@@ -24,7 +24,7 @@ def of_rules(entry: Entry, rules: Sequence[Rule], reason: str, agent: str) -> Qu
         ),
         severity="info",
         modules=entry.question.modules,
-        source=Source(kind="contest", type="rules", agent=agent),
+        source=Source.of(Origin.PROPOSAL, agent=agent),
         depends_on=(entry.question.fingerprint,),
     )
 
@@ -46,12 +46,12 @@ def of_a_clash(one: Entry, other: Entry, why: str, agent: str) -> Question:
             for kept, lost in ((one, other), (other, one))
         ),
         modules=unique([*one.question.modules, *other.question.modules]),
-        source=Source(kind="contest", type="clash", agent=agent),
+        source=Source.of(Origin.CLASH, agent=agent),
         depends_on=sides,
     )
 
 
 def _order_of(entry: Entry) -> str:
-    if not entry.binds or not entry.answer or entry.question.source.kind == "contest":
+    if not entry.binds or not entry.answer or entry.question.origin.is_about_decisions:
         raise InputError(f"{entry.id} is no standing decision. `dpack brief` lists those.")
     return entry.answer

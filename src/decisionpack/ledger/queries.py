@@ -136,7 +136,7 @@ class Queries:
         if modules and all(map(str.isascii, modules)):
             named = (decisions.c.body.icontains(json.dumps(module), autoescape=True) for module in modules)
             statement = statement.where(or_(~decisions.c.body.contains('"modules":['), *named))
-        return [entry for entry in self.load(statement) if entry.question.source.kind != "contest"]
+        return [entry for entry in self.load(statement) if not entry.question.origin.is_about_decisions]
 
     def decided_holding(self, words: Sequence[str]) -> Iterator[Entry]:
         """The newest first, and read only as far as they are used. `words` only narrow the list."""

@@ -30,7 +30,10 @@ def changes_for(queries: Queries, reading: Reading, owner: str = "") -> list[Cha
             changes.append(registrar.register(question))
             present.append(str(changes[-1].question))
             continue
-        if entry.question.source.kind != question.source.kind:
+        if (
+            entry.question.origin.is_a_finding != question.origin.is_a_finding
+            or not entry.question.origin.is_from_a_plan
+        ):
             raise InputError(f"{entry.id} doesn't come from a plan, so no plan can change it.")
         present.append(entry.uid)
         if entry.status in ("withdrawn", "revoked"):

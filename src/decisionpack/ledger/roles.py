@@ -33,6 +33,7 @@ from decisionpack.model import (
     Hint,
     Judgement,
     Location,
+    Origin,
     PackKey,
     PackState,
     Question,
@@ -152,7 +153,7 @@ class Ledger:
     def records(self) -> list[Record]:
         """Every decision that travels, superseded ones too, oldest first."""
         with self._reading() as queries:
-            return [record for record in queries.records() if record.question.source.kind != "contest"]
+            return [record for record in queries.records() if not record.question.origin.is_about_decisions]
 
     def decision_ids(self) -> list[str]:
         with self._reading() as queries:
@@ -350,7 +351,7 @@ class PersonLedger(Ledger):
                 raise RefusedError(
                     f"{entry.id} was revoked, so nobody waits for it. It can be answered or asked again."
                 )
-            status: Status = "filed" if entry.question.source.kind == "note" else "deferred"
+            status: Status = "filed" if entry.question.origin is Origin.NOTE else "deferred"
             if entry.status != status:
                 self._append(queries, [Change(status, entry.uid, {"reason": reason})])
         return entry.but(status=status)

@@ -8,7 +8,7 @@ from typing import get_args
 from pydantic import ValidationError
 
 from decisionpack.errors import LedgerError
-from decisionpack.model import Entry, Question, Record, Source, Status, now
+from decisionpack.model import Entry, Origin, Question, Record, Source, Status, now
 
 _STATUSES: dict[str, Status] = {status: status for status in get_args(Status)}
 
@@ -54,7 +54,7 @@ def entry_from(
     except ValidationError:
         pass
     stand_in = Question(
-        fingerprint=fingerprint, text=str(damage(alias)), context="", options=(), source=Source(kind="log")
+        fingerprint=fingerprint, text=str(damage(alias)), context="", options=(), source=Source.of(Origin.LOG)
     )
     known_status = _STATUSES.get(status, "pending")
     return Entry(id=alias, uid=uid, status=known_status, asked_at=now(), question=stand_in, damaged=True)

@@ -13,7 +13,7 @@ from decisionpack.language.words import terms as stems
 from decisionpack.ledger.prepared import Prepared
 from decisionpack.ledger.queries import Queries
 from decisionpack.ledger.schema import decisions, questions, terms
-from decisionpack.model import OPEN, SEVERITIES, Entry, Hint, Question, unique
+from decisionpack.model import OPEN, SEVERITIES, Entry, Hint, Origin, Question, unique
 
 _ID = re.compile(r"[A-Za-z]+(-[A-Za-z]+)?-\d{3,}|[qd]_[0-9a-f]{20}")
 _WORDS_INDEXED = 200
@@ -61,7 +61,7 @@ _NEWEST_OPEN = Prepared(
 def words_of(question: Question, answer: str = "") -> str:
     """The most telling words come first."""
     labels = " ".join(option.label for option in question.options)
-    text = " ".join((answer, labels if question.source.kind != "gap" else "", question.text, question.context))
+    text = " ".join((answer, labels if question.origin is not Origin.GAP else "", question.text, question.context))
     return " ".join(unique(stems(f"{text[:5000]} {' '.join(question.modules)}"))[:_WORDS_INDEXED])
 
 
@@ -136,7 +136,7 @@ def _open_twins(queries: Queries, question: Question) -> list[Hint]:
         Hint(id=entry.id, question=entry.question.headline, answer="", binding=False, is_open=True)
         for entry in queries.matching("uid", closest)
         if entry.question.fingerprint != question.fingerprint
-        and "agent" in (question.source.kind, entry.question.source.kind)
+        and Origin.AGENT in (question.origin, entry.question.origin)
     ][:_HINTS]
 
 
@@ -157,6 +157,6 @@ def _sharing(queries: Queries, words: Sequence[str], least: int) -> list[str]:
 
 def _gist(question: Question) -> tuple[str, ...]:
     """What a question is about. Ours share their phrasing, so there only the source's words count."""
-    if question.source.kind in ("gap", "finding"):
+    if question.origin.is_from_a_plan:
         return unique(stems(question.source.text[:2000]))
     return tuple(words_of(question).split())

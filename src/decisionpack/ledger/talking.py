@@ -8,7 +8,7 @@ from decisionpack.ledger.history import Change
 from decisionpack.ledger.queries import REVISED_TO, Queries
 from decisionpack.ledger.schema import events
 from decisionpack.limits import MAX_MESSAGE_CHARACTERS, MAX_MESSAGES
-from decisionpack.model import Assumption, Entry, Message, Question, now
+from decisionpack.model import Assumption, Entry, Message, Origin, Question, now
 
 ASSUMED = "@assumed"
 _RECENT_EVENTS = 2000
@@ -48,7 +48,7 @@ def _redone_by(entry: Entry, agent: str) -> Assumption:
 
 
 def _revised(queries: Queries, entry: Entry, revised: Question) -> Question:
-    if entry.question.source.kind != "agent":
+    if entry.question.origin is not Origin.AGENT:
         raise RefusedError(
             f"{entry.id} was not asked by an agent. Respond without revising, or improve it in a review."
         )

@@ -34,6 +34,7 @@ from decisionpack.model.decision import (
 from decisionpack.model.effects import RECORD_STATUS, Effect
 from decisionpack.model.judgement import Judgement
 from decisionpack.model.layout import Layout
+from decisionpack.model.origins import Origin
 from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading, Review, Verdict
 from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan, SetAside, Statement
 from decisionpack.model.question import Claim, Option, Question, Recommendation, Rule, Source
@@ -69,6 +70,7 @@ __all__ = [
     "Model",
     "Module",
     "Option",
+    "Origin",
     "PackKey",
     "PackState",
     "PackStatus",

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field
 
 from decisionpack.model.base import Layer, Location, Model, Severity, fingerprint, letter
 from decisionpack.model.effects import Effect
+from decisionpack.model.origins import Origin
 from decisionpack.model.question import Claim, Question, Rule, Source
 from decisionpack.model.talk import Assumption
 
@@ -64,9 +65,9 @@ class Stated(Model):
 
     @property
     def question(self) -> Question:
-        source = Source(kind="note", found_as="stated", text=self.text)
+        source = Source.of(Origin.STATED, text=self.text)
         if self.place:
-            source = source.but(found_as="adopted", locations=(self.place,))
+            source = Source.of(Origin.ADOPTED, text=self.text, locations=(self.place,))
         return Question(
             fingerprint=fingerprint(source.found_as, self.text, self.topic, *sorted(self.modules), *sorted(self.paths)),
             text=self.topic or self.text,

@@ -1,13 +1,14 @@
 """A question and what it offers."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from decisionpack.limits import MAX_OPTIONS, MIN_OPTIONS
 from decisionpack.model.base import ConflictType, Layer, Location, Model, Severity, digest, fingerprint
 from decisionpack.model.effects import Effect, implied_by
+from decisionpack.model.origins import ORIGINS, Origin, StoredKind, origin_stored_as
 from decisionpack.model.talk import Assumption, Condition, Message
 
 DEFAULT_ESCAPE_HATCH = "Custom response / discuss further"
@@ -97,20 +98,16 @@ class Recommendation(Model):
 
 
 class Source(Model):
-    """What raised a question. `type` is a gap type or a finding category, and `ref` a story id or a finding id.
+    """What raised a question. Read `origin`: `kind`, `found_as` and a contest's `type` are only how that is stored.
 
-    For an agent's question, `ref` is the id that it asked for. A `note` was answered in a host's own dialog, with
-    `text`. A `log` question comes from an SDP log, which keeps no descriptions. A `contest` asks which of several
-    imported answers to the question with the fingerprint `ref` stands.
-
-    Two kinds have variants that the first release can read. A `note` that is `found_as` "stated" or "adopted" is a
-    decision that nobody asked about. A `contest` of the `type` "rules" or "clash" is about the decisions that its
-    question `depends_on`.
+    From a plan, `type` is a gap type or a finding category, and `ref` a story id or a finding id. From an agent, `ref`
+    is the id that it asked for. A note's answer is its `text`. A contest is about the question with the fingerprint
+    `ref`, and a proposal or a clash about those that its question `depends_on`.
     """
 
-    kind: Literal["gap", "finding", "agent", "note", "log", "contest"]
+    kind: StoredKind
     type: str = ""
-    # The kind that `scan` shows, for a finding of our own.
+    # Also the kind that `scan` shows, for a finding of our own.
     found_as: str = ""
     ref: str = ""
     text: str = ""
@@ -119,6 +116,15 @@ class Source(Model):
     conflict_type: ConflictType | None = None
     phase: str = ""
     agent: str = ""
+
+    @classmethod
+    def of(cls, origin: Origin, **details: Any) -> Self:
+        row = ORIGINS[origin]
+        return cls(**{"kind": row.kind, "found_as": row.found_as, "type": row.type} | details)
+
+    @property
+    def origin(self) -> Origin:
+        return origin_stored_as(self.kind, self.type if self.kind == "contest" else self.found_as)
 
 
 class Question(Model):
@@ -150,11 +156,16 @@ class Question(Model):
 
     @model_validator(mode="after")
     def _offers_a_choice(self) -> Self:
-        if len(self.options) < MIN_OPTIONS and self.source.kind not in ("log", "note"):
+        was_never_offered = self.is_unasked or self.origin in (Origin.LOG, Origin.NOTE)
+        if len(self.options) < MIN_OPTIONS and not was_never_offered:
             raise ValueError(f"a question needs at least {MIN_OPTIONS} options")
         if self.recommendation and not 0 <= self.recommendation.option < len(self.options):
             raise ValueError("the recommendation must point at an option")
         return self
+
+    @property
+    def origin(self) -> Origin:
+        return self.source.origin
 
     @property
     def headline(self) -> str:
@@ -164,12 +175,12 @@ class Question(Model):
     @property
     def is_reviewed(self) -> bool:
         """A model's review raised it. `source.agent` names that model."""
-        return self.source.found_as == "review"
+        return self.origin is Origin.REVIEW
 
     @property
     def is_unasked(self) -> bool:
         """A person recorded the decision without a question, or adopted it from a document."""
-        return self.source.found_as in ("stated", "adopted")
+        return self.origin.is_unasked
 
     @property
     def places(self) -> tuple[Location, ...]:
@@ -183,12 +194,12 @@ class Question(Model):
 
     @property
     def own_words_label(self) -> str:
-        return self.escape_hatch or (DEFAULT_ESCAPE_HATCH if self.source.kind == "agent" else "Write your own answer")
+        return self.escape_hatch or (DEFAULT_ESCAPE_HATCH if self.origin is Origin.AGENT else "Write your own answer")
 
     @property
     def invites_talk(self) -> bool:
         """Its last choice may be a remark as well as an answer."""
-        return self.source.kind == "agent"
+        return self.origin is Origin.AGENT
 
     @property
     def fingerprint_in_a_log(self) -> str:
@@ -199,7 +210,7 @@ class Question(Model):
     def wording(self) -> str:
         """A digest of what a person reads before choosing, so that an answer to other words can be refused."""
         # An agent's question never changes its rules, and the catalogue's are no part of what it asked.
-        options = map(Option.as_asked, self.options) if self.source.kind == "agent" else self.options
+        options = map(Option.as_asked, self.options) if self.origin is Origin.AGENT else self.options
         offered = [option.but(effect=None).plain() for option in options]
         return digest(self.text, offered, *(["multiple"] if self.multiple else []))[:8]
 
@@ -209,10 +220,10 @@ class Question(Model):
 
     def meaning_of(self, option: Option) -> tuple[Effect, str]:
         """The option's effect and value."""
-        if self.source.kind != "finding":
+        if not self.origin.is_a_finding:
             return option.effect or "choose", ""
-        effect, value = (option.effect, "") if option.effect else implied_by(option.label, self.source.found_as)
-        if self.source.found_as == "open_question" and option.claims and not option.claims[0].subject:
+        effect, value = (option.effect, "") if option.effect else implied_by(option.label, self.origin)
+        if self.origin is Origin.OPEN_QUESTION and option.claims and not option.claims[0].subject:
             value = option.claims[0].value
         return effect, value
 

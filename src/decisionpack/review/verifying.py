@@ -12,7 +12,7 @@ from decisionpack.errors import InputError
 from decisionpack.formats.shapes import validated
 from decisionpack.language.footprints import with_catalogue_rules
 from decisionpack.limits import MAX_OPTIONS
-from decisionpack.model import Entry, Location, Option, Question, Recommendation, Source, fingerprint, unique
+from decisionpack.model import Entry, Location, Option, Origin, Question, Recommendation, Source, fingerprint, unique
 from decisionpack.plans.sources import Sources
 from decisionpack.questions.classify import conflict_type, layers_named
 from decisionpack.review.assignment import has_fixed_options
@@ -65,7 +65,7 @@ class Verifier:
         overlapping = [(known, theirs) for known, theirs in self._known.values() if not lines.isdisjoint(theirs)]
         if same := next((known for known, theirs in overlapping if known.is_reviewed and theirs == lines), None):
             return Verified(same.but(reworded_by=""))
-        marked = [known for known, _ in overlapping if known.source.found_as == "open_question"]
+        marked = [known for known, _ in overlapping if known.origin is Origin.OPEN_QUESTION]
         if point.kind == "marked" and len(marked) == 1:
             entry = next(entry for entry in self._asked.values() if entry.question.fingerprint == marked[0].fingerprint)
             return self._improvement(entry, question, name)
@@ -136,10 +136,9 @@ class Verifier:
             recommendation=None if point.recommend is None else Recommendation(option=point.recommend, reason=reason),
             severity=point.severity,
             modules=unique(filter(None, (self._sources.documents[place.path].module for place in places))),
-            source=Source(
-                kind="finding",
+            source=Source.of(
+                Origin.REVIEW,
                 type=point.kind,
-                found_as="review",
                 ref=f"REVIEW-{identity[:6]}",
                 text=point.question,
                 locations=places,

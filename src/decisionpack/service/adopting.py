@@ -9,7 +9,7 @@ from decisionpack.formats.clarifications import answer_of, one_line
 from decisionpack.language.footprints import folders_of, rules_of_order
 from decisionpack.language.words import counted, likeness, shortened
 from decisionpack.ledger import Ledger
-from decisionpack.model import Entry, Location, Stated, fingerprint
+from decisionpack.model import Entry, Location, Origin, Stated, fingerprint
 from decisionpack.plans.sources import Sources
 from decisionpack.project import Project
 from decisionpack.review.coverage import from_root
@@ -92,7 +92,7 @@ def survey(project: Project, ledger: Ledger, sources: Sources | None = None) -> 
     for entry in standing:
         source = entry.question.source
         if (
-            source.found_as == "adopted"
+            source.origin is Origin.ADOPTED
             and entry.binds
             and present.isdisjoint(
                 (fingerprint(text), entry.question.paths) for text in (source.text, entry.answer or "")
@@ -130,7 +130,7 @@ def _known_words(project: Project, ledger: Ledger, standing: Sequence[Entry]) ->
             texts = (record.question.source.text, record.decision.order)
             topic = "" if record.question.text == record.question.source.text else record.question.text
             known |= {_words(Stated(text=text, topic=topic)) for text in texts}
-    asked = (entry for entry in standing if entry.binds and entry.question.source.kind == "finding")
+    asked = (entry for entry in standing if entry.binds and entry.question.origin.is_a_finding)
     return known | {
         _words(Stated(text=answer_of(entry), topic=one_line(entry.question.source.text))) for entry in asked
     }

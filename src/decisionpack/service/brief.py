@@ -12,7 +12,7 @@ from decisionpack.errors import DecisionPackError
 from decisionpack.formats.listing import describe_rules
 from decisionpack.language.words import counted, folded, joined, shortened, terms
 from decisionpack.ledger import Ledger
-from decisionpack.model import SEVERITIES, Decision, Entry, Layer, Model, Question
+from decisionpack.model import SEVERITIES, Decision, Entry, Layer, Model, Origin, Question
 from decisionpack.project import Project
 from decisionpack.service.owed import all_edits_owed
 from decisionpack.service.scanning import analyses
@@ -117,7 +117,7 @@ def _lapsed_condition(entry: Entry, ledger: Ledger) -> str:
 def _relevance(entry: Entry, focus: Focus) -> int | None:
     """None for a decision that doesn't apply."""
     decision, question = entry.decision, entry.question
-    if not decision or not decision.binds or question.source.kind == "contest":
+    if not decision or not decision.binds or question.origin.is_about_decisions:
         return None
     if focus.phase and folded(focus.phase) != folded(question.source.phase):
         return None
@@ -169,7 +169,7 @@ def block_of(entry: Entry, *remarks: str) -> str:
 
 
 def _origin(question: Question) -> str:
-    if question.source.found_as == "adopted":
+    if question.origin is Origin.ADOPTED:
         topic = f", on “{shortened(question.text, 300)}”" if question.text != question.source.text else ""
         return f"From {question.source.locations[0]}{topic}"
     return "" if question.is_unasked else f"Question: {shortened(question.headline, 300)}"

@@ -23,11 +23,11 @@ def complete_packs(project: Project, changed: Sequence[Entry]) -> list[Notice]:
     ledger = project.as_agent("dpack", "run")
     # Answering a proposal or a contest changes another question's decision.
     others = {
-        one.question.source.ref if one.question.source.kind == "contest" else one.question.replaces for one in changed
+        one.question.source.ref if one.question.origin.is_about_decisions else one.question.replaces for one in changed
     }
-    others |= {name for one in changed if one.question.source.kind == "contest" for name in one.question.depends_on}
+    others |= {name for one in changed if one.question.origin.is_about_decisions for name in one.question.depends_on}
     changed = [*changed, *(ledger.by_fingerprint(sorted(others - {""})) if others - {""} else ())]
-    uids = {entry.uid for entry in changed if entry.question.source.kind in ("gap", "finding")}
+    uids = {entry.uid for entry in changed if entry.question.origin.is_from_a_plan}
     is_revoked = any(entry.status == "revoked" for entry in changed)
     is_replaced = any(entry.decision and entry.decision.supersedes for entry in changed)
     notices = []

@@ -33,7 +33,7 @@ class Run(PackRun):
 
     def prepare(self) -> None:
         recorded = take_in(
-            self._project, self._ledger, lambda record: record.question.source.kind in ("gap", "finding"), strict=True
+            self._project, self._ledger, lambda record: record.question.origin.is_from_a_plan, strict=True
         )
         self._unimported = {entry.question.fingerprint: entry for entry in recorded}
         super().prepare()

@@ -7,7 +7,7 @@ from typing import Any
 from decisionpack.binding.records import standing_here
 from decisionpack.ledger import Ledger
 from decisionpack.ledger.rows import intact
-from decisionpack.model import Entry, Plan, Question
+from decisionpack.model import Entry, Origin, Plan, Question
 from decisionpack.pack.analysis import Analysis
 from decisionpack.pack.memory import Memory
 from decisionpack.plans.sources import Sources
@@ -32,14 +32,14 @@ class Scan:
     def _item(self, question: Question) -> dict[str, Any]:
         source, entry = question.source, self.decided.get(question.fingerprint)
         return {
-            "kind": source.found_as or (source.type if source.kind == "gap" else "finding"),
+            "kind": source.found_as or (source.type if source.origin is Origin.GAP else "finding"),
             "severity": question.severity,
             "module": next(iter(question.modules), ""),
             "modules": list(question.modules),
             "text": source.text,
             "question": question.text,
             "locations": list(dict.fromkeys(map(str, question.places))),
-            "refs": [] if source.found_as == "conflict" else list(source.refs),
+            "refs": [] if source.origin is Origin.CONFLICT else list(source.refs),
             "fingerprint": question.fingerprint,
             "decided": bool(entry),
             "id": entry.id if entry else None,

@@ -5,7 +5,7 @@ from statistics import median
 from typing import Any
 
 from decisionpack.ledger import Ledger
-from decisionpack.model import Decision, Entry, now
+from decisionpack.model import Decision, Entry, Origin, now
 
 _Row = tuple[Entry, Decision | None]
 
@@ -17,7 +17,7 @@ def stats(ledger: Ledger) -> dict[str, Any]:
     rows = [
         (one, None if one.is_open else first.get(one.question.fingerprint))
         for one in asked
-        if one.question.source.kind in ("agent", "gap", "finding")
+        if one.question.origin.is_from_a_plan or one.question.origin is Origin.AGENT
     ]
     by_agent: dict[str, list[_Row]] = defaultdict(list)
     by_phase: dict[str, list[_Row]] = defaultdict(list)

@@ -9,7 +9,7 @@ from decisionpack.formats.prompt import agent_fingerprint
 from decisionpack.formats.rules import parse_rule, require_usable
 from decisionpack.formats.sdp import ID_PATTERN
 from decisionpack.ledger import wire
-from decisionpack.model import Entry, PackKey, Question, Reading, Record, Review, Rule, Stated, fingerprint
+from decisionpack.model import Entry, Origin, PackKey, Question, Reading, Record, Review, Rule, Stated, fingerprint
 from decisionpack.project import Project
 from decisionpack.service.completion import complete_packs
 
@@ -50,7 +50,7 @@ def _guard_asking(questions: Sequence[Question]) -> None:
     for question in questions:
         source = question.source
         as_a_note = fingerprint("note", question.text, source.text, *(option.label for option in question.options))
-        expected = {"agent": agent_fingerprint(question), "note": as_a_note}.get(source.kind)
+        expected = {Origin.AGENT: agent_fingerprint(question), Origin.NOTE: as_a_note}.get(source.origin)
         if (
             question.fingerprint != expected
             or source.found_as
@@ -80,13 +80,13 @@ def _guard_reading(reading: Reading) -> None:
 def _guard_review(review: Review) -> None:
     _guard_checkout(review.key)
     _guard_plan_questions(review.points)
-    if not all(point.is_reviewed and point.source.kind == "finding" for point in review.points):
+    if not all(point.is_reviewed for point in review.points):
         raise ValueError("a review raises only reviewed findings")
 
 
 def _guard_plan_questions(questions: Sequence[Question]) -> None:
     for question in questions:
-        if question.source.kind not in ("gap", "finding") or not re.fullmatch(r"[0-9a-f]{20}", question.fingerprint):
+        if not question.origin.is_from_a_plan or not re.fullmatch(r"[0-9a-f]{20}", question.fingerprint):
             raise ValueError("a plan raises only gaps and findings")
         # Words marked as reworded would outlast the next true reading.
         if question.reworded_by or question.replaces or question.only_if:

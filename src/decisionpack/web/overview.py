@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from decisionpack.conflicts.dependencies import Dependencies
 from decisionpack.language.words import counted
-from decisionpack.model import SEVERITIES, Entry, Module
+from decisionpack.model import SEVERITIES, Entry, Module, Origin
 from decisionpack.service.inbox import Outline, outline, read_plans
 from decisionpack.web.board import NO_MODULE
 from decisionpack.web.visiting import Visiting
@@ -65,7 +65,7 @@ def _counts(waiting: list[Entry]) -> dict[str, Counter[str]]:
     for entry in waiting:
         source = entry.question.source
         is_a_clash = source.type in ("conflict", "inconsistency", "dependency_cycle")
-        kind = "gap" if source.kind == "gap" else "conflict" if is_a_clash else "question"
+        kind = "gap" if source.origin is Origin.GAP else "conflict" if is_a_clash else "question"
         for name in entry.question.modules or [NO_MODULE]:
             counts[name].update([kind, entry.question.severity])
     return counts
