@@ -6,22 +6,22 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from decisionpack.binding.report import Report
 from decisionpack.errors import InputError
 from decisionpack.formats.prompt import parse_statement
-from decisionpack.ledger import Ledger, wait, wait_async
-from decisionpack.model import Answer, Entry, Option, Rule, Severity, Summary
-from decisionpack.project import Project
-from decisionpack.service import asking, plans
+from decisionpack.model import Answer, Entry, Option, Rule, Severity, Stated, Summary
+from decisionpack.project import LedgerView, Project
+from decisionpack.service import agent_questions
+from decisionpack.service.agent_questions import wait, wait_async
 from decisionpack.service.brief import Focus, brief
-from decisionpack.service.check import Check
-from decisionpack.service.deciding import Decider
+from decisionpack.service.check import Check, Report
+from decisionpack.service.decider import Decider
+from decisionpack.service.submissions import Submission
 
 _log = logging.getLogger("decisionpack")
 
 
 class _Connection:
-    _ledger: Ledger
+    _ledger: LedgerView
 
     def __init__(self, folder: str | os.PathLike[str], db: str | os.PathLike[str] | None) -> None:
         self._project = Project.find(Path(folder), os.fspath(db) if db else None)
@@ -104,8 +104,10 @@ class Agent(_Connection):
 
     def ask_prompts(self, prompts: Sequence[Mapping[str, Any]]) -> list[Entry]:
         """Ask Structured Decision Prompts, all or none."""
-        questions = asking.parse(self._ledger, list(map(dict, prompts)), "prompts", agent=self._ledger.actor.name)
-        return asking.ask(self._project, self._ledger, questions)
+        questions = agent_questions.parse(
+            self._ledger, list(map(dict, prompts)), "prompts", agent=self._ledger.actor.name
+        )
+        return agent_questions.ask(self._project, self._ledger, questions)
 
     def wait(self, id: str, timeout: float | None = None) -> Entry:
         """Wait until the question is answered, deferred, withdrawn or remarked on. A timeout leaves it pending."""
@@ -117,7 +119,7 @@ class Agent(_Connection):
 
     def respond(self, id: str, text: str, *, revise: Mapping[str, Any] | None = None) -> Entry:
         """Reply to a person's remark in `question.thread`. `revise` is a prompt with the question's new words."""
-        return asking.respond(self._ledger, id, text, self._ledger.actor.name, revise and dict(revise))
+        return agent_questions.respond(self._ledger, id, text, self._ledger.actor.name, revise and dict(revise))
 
     def withdraw(self, id: str, reason: str = "") -> Entry:
         """Take back an unanswered question. Asking it again reopens it under the same id."""
@@ -125,7 +127,7 @@ class Agent(_Connection):
 
     def propose_rules(self, id: str, rules: Sequence[Rule | Mapping[str, Any]], reason: str = "") -> Entry:
         """Ask a person to add checks to a standing decision. Returns that question."""
-        return asking.propose_rules(self._project, self._ledger, id, rules, reason)
+        return agent_questions.propose_rules(self._ledger, id, rules, reason)
 
     def run(self, plan: str | os.PathLike[str] = ".", *, modules: Sequence[str] = ()) -> list[Entry]:
         """Run the pack on a plan, relative to the project's root, and return its questions.
@@ -133,9 +135,11 @@ class Agent(_Connection):
         `decisions.json` is written when none of them is open. A file that can't be read raises `InputError`, after
         the questions of the others are saved.
         """
-        from decisionpack.service.running import Run
+        from decisionpack.service import plans
 
-        run = Run(self._project, self._ledger, plans.inside(self._project, os.fspath(plan)), only_modules=modules)
+        run = plans.PackRun(
+            self._project, self._ledger, plans.inside(self._project, os.fspath(plan)), only_modules=modules
+        )
         run.prepare()
         run.finish()
         if unread := run.nodes.source.unread:
@@ -155,13 +159,11 @@ class Person(_Connection):
         """`choice` is a letter, or a number that counts from 1. `text` is their own answer, or an option's value.
 
         Raises `RefusedError` if the question already has another answer. The result's `similar` holds the standing
-        decisions that this answer contradicts. If `decisions.json` can't be written, that is logged as a warning.
+        decisions that this answer contradicts. Any objection is logged as a warning, and so is a `decisions.json` that
+        can't be written.
         """
         answer = Answer(question=id, choice=None if choice is None else str(choice), text=text, reason=reason)
-        outcome = self._decider.answer([answer])
-        for notice in outcome.notices:
-            _log.log(logging.WARNING if notice.is_a_problem else logging.INFO, "%s", notice.text)
-        return outcome.entry
+        return self._submit(Submission(answer))
 
     def decide(
         self,
@@ -175,7 +177,7 @@ class Person(_Connection):
         """Record a decision that nobody asked about. The result's `similar` holds those that it contradicts."""
         written = [rule.plain() if isinstance(rule, Rule) else rule for rule in rules]
         statement = {"text": text, "reason": reason, "modules": modules, "paths": paths, "rules": written}
-        return self._decider.decide(parse_statement(statement))
+        return self._submit(parse_statement(statement))
 
     def discuss(self, id: str, text: str) -> Entry:
         """Send a remark or a question to the waiting agent. It decides nothing."""
@@ -184,3 +186,9 @@ class Person(_Connection):
     def defer(self, id: str, reason: str = "") -> Entry:
         """Tell waiting agents that no answer comes soon. The question can still be answered."""
         return self._decider.defer(id, reason)
+
+    def _submit(self, given: Submission | Stated) -> Entry:
+        outcome = self._decider.submit(given, unattended=True).unless_refused()
+        for notice in outcome.warnings:
+            _log.log(logging.WARNING if notice.is_a_problem else logging.INFO, "%s", notice.text)
+        return outcome.entry

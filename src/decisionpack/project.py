@@ -6,22 +6,28 @@ import socket
 import subprocess
 import tomllib
 import unicodedata
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator
 
+from decisionpack.binding.records import highest_numbers
+from decisionpack.binding.view import LedgerView
 from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import read_text
 from decisionpack.git import Git
 from decisionpack.language.catalogue import Catalogue, catalogue_with
-from decisionpack.ledger import Database, Ledger, PersonLedger
+from decisionpack.ledger import Checkout, Database, Ledger, PersonLedger
 from decisionpack.ledger.tokens import Token
 from decisionpack.ledger.wire import REMOTE_CHECKOUT
 from decisionpack.model import Actor, Branch, Layout, Model, PackKey, Severity
+
+__all__ = ["SETTINGS_FILE", "LedgerView", "Project", "Settings", "read_settings"]
 
 SETTINGS_FILE = "decisionpack.toml"
 _OWN_FOLDER = ".decisionpack"
@@ -59,8 +65,9 @@ class Project:
     token: Token | None = None
     # Relative to `root`. The file need not exist.
     settings_path: str = SETTINGS_FILE
-    # With `token`: the branch that its holder is on.
+    # With `token`: the branch that its holder is on, and how far the records there have counted their aliases.
     client_branch: Branch | None = None
+    client_numbers: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
     def find(cls, start: Path, db: str | None = None) -> Self:
@@ -117,36 +124,51 @@ class Project:
         if "database" in vars(self):
             self.database.close()
 
-    def as_agent(self, name: str, channel: str) -> Ledger:
+    def as_agent(self, name: str, channel: str) -> LedgerView:
         actor = Actor(name=self.token.name if self.token else name, channel=channel)
-        return self._remote(actor) if self.server else Ledger(self.database, self.settings.project, actor)
-
-    def as_client(self, channel: str) -> Ledger:
-        """On a server, for a client that reads plans itself. An agent's readings are kept under its token's name."""
-        assert self.token
-        owner = self.token.name if self.token.role == "agent" else ""
-        return Ledger(self.database, self.settings.project, Actor(name=self.token.name, channel=channel), owner=owner)
+        if self.server:
+            return self.view_of(self._remote(actor))
+        return self.view_of(Ledger(self.database, self.settings.project, actor, checkout=self._checkout))
 
     def as_person(self, channel: str) -> PersonLedger:
+        """For writing. `view_of` it is what a person reads."""
         if self.token and self.token.role != "person":
             raise NotAllowedError("This is an agent's token, and only a person can decide.")
         actor = Actor(name=self.token.name if self.token else self.person_name, channel=channel)
         if self.server:
             return self._remote(actor)
-        return PersonLedger(self.database, self.settings.project, actor, branch=self._branch)
+        return PersonLedger(self.database, self.settings.project, actor, checkout=self._checkout)
 
-    def on_branch(self, branch: Branch | None) -> Self:
-        return self._view(client_branch=branch)
+    def as_client(self, channel: str) -> Ledger:
+        """On a server, for a client that has its own plans and records. An agent's are kept under its token's name."""
+        assert self.token
+        owner = self.token.name if self.token.role == "agent" else ""
+        actor = Actor(name=self.token.name, channel=channel)
+        return Ledger(self.database, self.settings.project, actor, owner=owner, checkout=self._checkout)
+
+    def view_of(self, stored: Ledger) -> LedgerView:
+        return LedgerView(stored, self.root, lambda: self.as_person("import"))
+
+    def for_client(self, branch: Branch | None, numbers: Mapping[str, int]) -> Self:
+        return self._view(client_branch=branch, client_numbers=numbers)
+
+    @property
+    def _checkout(self) -> Checkout:
+        return Checkout(self._branch, self._highest_numbers)
 
     def _branch(self) -> Branch | None:
         if self.token:
             return self.client_branch
         return Git(self.root).side_branch() if self.is_in_git else None
 
+    def _highest_numbers(self, ledger: Ledger) -> Mapping[str, int]:
+        return Counter(highest_numbers(self.root, ledger)) | Counter(self.client_numbers)
+
     def _remote(self, actor: Actor) -> PersonLedger:
         from decisionpack.ledger.remote import RemoteLedger
 
-        return RemoteLedger(self.server, os.environ.get("DECISIONPACK_TOKEN", "").strip(), actor, branch=self._branch)
+        token = os.environ.get("DECISIONPACK_TOKEN", "").strip()
+        return RemoteLedger(self.server, token, actor, checkout=self._checkout)
 
     @cached_property
     def person_name(self) -> str:

@@ -39,7 +39,7 @@ def test_two_clones_merge_without_conflict_and_rival_answers_become_a_question(h
     assert "2 records in decisions/ not imported" in dpack("list").err
     assert "different answers" in dpack("check", code=1).out
     assert "CQ-001" in dpack("import", code=0).err
-    assert "names 2 questions" in dpack("show", ID, code=2).err
+    assert "to 2 questions" in dpack("show", ID, code=2).err
     assert questions()["D-design-002"]["answer"]["imported"]
 
     dpack("answer", "CQ-001", "2", code=0)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import jsonschema
 
-from decisionpack.review.assignment import method
-from decisionpack.review.reply import SCHEMA, Point, Settled
+from decisionpack.assignments.review.assignment import PlanReview
+from decisionpack.assignments.review.reply import SCHEMA, Point, Settled
 from tests.review.loans import API, SPEC, assigned, assignment, point, reply
 from tests.support import ask, dpack, finish, prompt, start, write
 
@@ -91,7 +91,7 @@ def test_leads_are_what_the_rules_only_suspect():
 
 
 def test_the_schema_and_the_example_agree_with_what_is_accepted():
-    example = json.loads(re.search(r"```json\n(.*)```", method(), re.DOTALL)[1])
+    example = json.loads(re.search(r"```json\n(.*)```", PlanReview.instructions(), re.DOTALL)[1])
     for data in (example, {"read": [], "points": [point()]}):
         jsonschema.validate(data, SCHEMA)
         assert Point.model_validate(data["points"][0]).options

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from decisionpack.plans.files import File
+from decisionpack.plans.quotes import QuoteFinder, squeezed
 from decisionpack.plans.sources import PlanDocument
-from decisionpack.review.quotes import QuoteFinder, squeezed
 from tests.review.loans import API, SIDES, SPEC, assigned, cite, point, reply
 from tests.support import dpack, questions, scan, statuses, write
 

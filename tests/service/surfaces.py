@@ -128,8 +128,8 @@ class JsonApi(CommandLine):
 
 class Web(JsonApi):
     def answer(self, name, number):
-        csrf = re.search(r'name="csrf" value="(\w+)"', self.client.get(f"/questions/{name}").text)[1]
-        form = {"csrf": csrf, "choice": number, "wording": questions()[name]["wording"]}
+        hidden = re.findall(r'"hidden" name="(\w+)" value="(.*?)"', self.client.get(f"/questions/{name}").text)
+        form = dict(hidden) | {"choice": number, "wording": questions()[name]["wording"]}
         reply = self.client.post(f"/questions/{name}", data=form)
         return None if reply.status_code == 409 else html.unescape(reply.raise_for_status().text)
 

@@ -7,7 +7,7 @@ from decisionpack.ledger import PersonLedger
 from decisionpack.ledger.remote import RemoteLedger
 from decisionpack.ledger.wire import OPERATIONS
 from decisionpack.model import Actor, Reading
-from decisionpack.web.operations import GUARDS
+from decisionpack.service.operations import GUARDS
 from tests.support import dpack, gap, output, statuses, token, write_plan
 
 

@@ -48,7 +48,7 @@ def test_a_remark_comes_back_as_a_remark_and_a_question_is_no_answer(specs, visi
     page = go(visit(), "/questions/CQ-004")
     page.keyboard.type("wWhat does it cost?")
     save(page)
-    expect(page.get_by_role("alert")).to_contain_text("a question is no answer")
+    expect(page.get_by_role("alert")).to_contain_text("read as a question")
     with page.expect_response("**/drafts/*"):
         page.get_by_label("Only a remark").check()
     go(page, "/questions/CQ-004").get_by_label("Your words").fill("Tell me the cost")

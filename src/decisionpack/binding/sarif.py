@@ -1,9 +1,7 @@
 """A check's report as SARIF 2.1.0, as GitHub's code scanning takes it."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import cache
-from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
@@ -22,28 +20,24 @@ _HELP = "Change the work so that it follows the decision. Only a person can chan
 
 def sarif(report: Report, text_of: Callable[[str], str]) -> dict[str, Any]:
     """`text_of` gives a file's text, since a region must say where its line ends."""
+    from importlib.metadata import version  # Slow to import, and every check loads this file.
+
     text_of = cache(text_of)
     first: dict[str, Violation] = {}
     for violation in report.violations:
         first.setdefault(_subject(violation), violation)
-    # Decisions from two clones may share an alias. Their ids must not depend on which of them is broken.
-    aliases = Counter((*report.in_code, *report.in_plan, *report.judged, *report.unchecked))
-    ids: dict[str, str] = {}
-    for subject, violation in first.items():
-        name = violation.id if violation.decision else violation.kind
-        ids[subject] = f"{name}/{subject[:8]}" if aliases[name] > 1 or name in ids.values() else name
-    rules = [_rule(ids[subject], violation) for subject, violation in first.items()]
+    rules = [_rule(name, violation) for name, violation in first.items()]
     run = {
         "tool": {"driver": {"name": "decisionpack", "version": version("decisionpack"), "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(ids[_subject(violation)], violation, text_of) for violation in report.violations],
+        "results": [_result(_subject(violation), violation, text_of) for violation in report.violations],
         "properties": report.model_dump(exclude={"violations"}),
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
 def _subject(violation: Violation) -> str:
-    return violation.fingerprint or violation.kind
+    return violation.id if violation.decision else violation.kind
 
 
 def _rule(name: str, violation: Violation) -> dict[str, Any]:

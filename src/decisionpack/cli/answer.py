@@ -1,14 +1,12 @@
 """`dpack answer`, `discuss`, `defer`, `supersede` and `revoke`: a person's commands."""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
 import click
 
 from decisionpack.cli import views
-from decisionpack.cli.consent import require_consent, with_say_on_rules
-from decisionpack.cli.keyboard import is_terminal
+from decisionpack.cli.consent import Consent
 from decisionpack.cli.options import (
     WORDS,
     db_option,
@@ -18,11 +16,11 @@ from decisionpack.cli.options import (
     reason_option,
     tell_notices,
 )
-from decisionpack.cli.screen import print_json, result, write
+from decisionpack.cli.screen import print_json, result
 from decisionpack.formats.listing import entry_json, reply_json
 from decisionpack.model import Answer
-from decisionpack.service.deciding import Decider, Outcome
-from decisionpack.service.precedents import against_choice, with_precedents
+from decisionpack.service.decider import Decider, Outcome
+from decisionpack.service.submissions import Submission
 
 
 def _takes_an_answer(command: Callable[..., None]) -> Callable[..., None]:
@@ -59,12 +57,8 @@ def answer_command(as_json: bool, **given: Any) -> None:
     This command is for people. The first answer stands; a different second one exits 1. The last answer of a paused
     run completes it.
     """
-    project, answer = open_project(), _answer(**given)
-    decider = Decider(project, "cli")
-    if is_terminal() and answer.choice:
-        entry = with_precedents(project, decider.ledger, decider.entry(answer.question))
-        require_consent(against_choice(entry, answer.choice))
-    _report(decider.answer([answer]), as_json)
+    submission = Submission(_answer(**given))
+    _report(Consent(_decider(), submission).submit(), as_json)
 
 
 @click.command("supersede")
@@ -72,10 +66,8 @@ def answer_command(as_json: bool, **given: Any) -> None:
 @click.option("--keep-rules/--drop-rules", default=None, help="With --custom: whether the old rules go on applying.")
 def supersede_command(as_json: bool, keep_rules: bool | None, **given: Any) -> None:
     """Change the decision on ID, and show what that makes stale. The old decision stays in the history."""
-    decider, answer = _decider(), _answer(**given).but(keep_rules=bool(keep_rules))
-    if keep_rules is None and is_terminal():
-        answer = with_say_on_rules(decider.entry(answer.question), answer)
-    _report(decider.supersede(answer), as_json)
+    submission = Submission(_answer(**given), supersedes=True, keeps_rules=keep_rules)
+    _report(Consent(_decider(), submission).submit(), as_json)
 
 
 @click.command("revoke")
@@ -120,5 +112,4 @@ def _report(outcome: Outcome, as_json: bool) -> None:
         print_json(entry_json(entry) | reply_json(entry) | ({"stale": stale.model_dump()} if stale else {}))
     else:
         result([views.saved_line(entry), *(views.stale_lines(stale) if stale else ())])
-    write(views.contradiction_lines(entry), sys.stderr)
-    tell_notices(outcome.notices)
+    tell_notices(outcome.warnings)

@@ -19,10 +19,11 @@ from decisionpack.cli.options import (
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.formats.listing import reply_json
 from decisionpack.formats.yaml_text import parse_data
-from decisionpack.ledger import Ledger, wait
 from decisionpack.limits import MAX_PROMPT_BYTES
 from decisionpack.model import Entry
-from decisionpack.service import asking
+from decisionpack.project import LedgerView
+from decisionpack.service import agent_questions
+from decisionpack.service.agent_questions import wait
 from decisionpack.service.previews import of_options
 
 _SECONDS = click.FloatRange(0)
@@ -43,13 +44,13 @@ def ask_command(file: str, seconds: float, as_json: bool) -> None:
     data = parse_data(source)
     project = open_project()
     reader = project.as_agent("dpack", "cli")
-    questions = asking.parse(reader, data, source.name)
+    questions = agent_questions.parse(reader, data, source.name)
     ledger = project.as_agent(questions[0].source.agent, "cli")
-    entries = asking.ask(project, ledger, questions)
+    entries = agent_questions.ask(project, ledger, questions)
     if seconds and any(entry.is_open for entry in entries) and not any(entry.has_news for entry in entries):
         tell(f"Asked {', '.join(entry.id for entry in entries)}. Waiting up to {seconds:g} s.")
-        current = wait(ledger, asking.in_ledger(entries), seconds, ledger.actor.name)
-        entries = asking.updated(entries, current)
+        current = wait(ledger, [entry.uid for entry in entries], seconds, ledger.actor.name)
+        entries = agent_questions.updated(entries, current)
     _reply(ledger, entries, several=isinstance(data, list) or "questions" in data, as_json=as_json)
 
 
@@ -78,7 +79,7 @@ def wait_command(ids: tuple[str, ...], timeout: float | None, agent: str, as_jso
 def respond_command(question: str, text: str, revise: str | None, agent: str, as_json: bool) -> None:
     """Reply to a person's remark on ID. Or say that you have redone what a decision overturned."""
     revision = parse_data(read_argument(revise, MAX_PROMPT_BYTES)) if revise else None
-    entry = asking.respond(open_project().as_agent(agent or "agent", "cli"), question, text, agent, revision)
+    entry = agent_questions.respond(open_project().as_agent(agent or "agent", "cli"), question, text, agent, revision)
     said = f"Sent. {entry.id} is {entry.status}." if entry.is_open else f"Noted on {entry.id}."
     print_json(reply_json(entry)) if as_json else result([Line(said)])
 
@@ -96,7 +97,7 @@ def propose_command(question: str, rules: list[Any], reason: str, agent: str, as
         raise click.UsageError("Give at least one --rule.")
     project = open_project()
     ledger = project.as_agent(agent, "cli")
-    entry = asking.propose_rules(project, ledger, question, rules, reason)
+    entry = agent_questions.propose_rules(ledger, question, rules, reason)
     tell(of_options(project, entry.question.options)[0], "dim")
     _reply(ledger, [entry], several=False, as_json=as_json)
 
@@ -109,12 +110,12 @@ def propose_command(question: str, rules: list[Any], reason: str, agent: str, as
 def withdraw_command(question: str, reason: str, as_json: bool) -> None:
     """Take back an agent's unanswered question. Asking it again reopens it under the same id."""
     ledger = open_project().as_agent("agent", "cli")
-    entry = ledger.withdraw(ledger.get(question).uid, reason)
+    entry = ledger.withdraw(question, reason)
     print_json(reply_json(entry)) if as_json else result([Line(f"{entry.id} is withdrawn.")])
 
 
-def _reply(ledger: Ledger, entries: Sequence[Entry], *, several: bool, as_json: bool) -> None:
-    reminders = asking.reminders(ledger)
+def _reply(ledger: LedgerView, entries: Sequence[Entry], *, several: bool, as_json: bool) -> None:
+    reminders = agent_questions.reminders(ledger)
     if as_json:
         print_json(reminders | ({"questions": list(map(reply_json, entries))} if several else reply_json(entries[0])))
     else:

@@ -7,7 +7,7 @@ import click
 from decisionpack.cli.options import WORDS, db_option, json_option, open_project
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.model import LAYERS, Layer
-from decisionpack.service.adopting import survey
+from decisionpack.service.adoption import survey
 from decisionpack.service.brief import Focus, brief
 
 

@@ -19,13 +19,14 @@ from decisionpack.service.previews import of_options
 def list_command(everything: bool, as_json: bool) -> None:
     """List the project's open questions, the most severe first."""
     project = open_project()
-    entries = project.as_agent("dpack", "cli").entries(None if everything else OPEN)
+    ledger = project.as_agent("dpack", "cli")
+    entries = ledger.entries(None if everything else OPEN)
     mention_records(project)
     if as_json:
         print_json({"questions": [entry_json(entry) for entry in entries]})
     elif entries:
         result(views.list_lines(entries))
-    elif project.server or project.database.exists():
+    elif project.server or project.database.exists() or ledger.overlay().records:
         tell("No question is open.")
     else:
         tell(f"Nothing has been asked here yet: there is no ledger at {project.database.name}. ")

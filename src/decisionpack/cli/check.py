@@ -1,34 +1,27 @@
 """`dpack check` and `apply`."""
 
 import shlex
-import sys
 from pathlib import Path
 
 import click
 
-from decisionpack.binding.report import Report
-from decisionpack.binding.sarif import sarif
-from decisionpack.cli.assignments import how_to_have_it_read, print_assignment
+from decisionpack.cli.assignments import Reading, hand_out, reading_options, stop_at_failures
 from decisionpack.cli.keyboard import confirms, is_terminal
 from decisionpack.cli.options import (
     WAITING,
-    WORDS,
     db_option,
     json_option,
     mention_records,
     open_project,
-    read_argument,
     since_option,
     staged_option,
 )
 from decisionpack.cli.screen import Line, print_json, result, tell
-from decisionpack.formats.json_text import json_bytes, parse_json
+from decisionpack.formats.json_text import json_bytes
 from decisionpack.formats.text import write_atomically
 from decisionpack.language.words import counted
-from decisionpack.limits import MACHINE_SECONDS, MAX_REPLY_BYTES
 from decisionpack.model import SEVERITIES
-from decisionpack.service.check import Check
-from decisionpack.service.judging import Judging
+from decisionpack.service.check import Check, Report, sarif
 
 
 @click.command("check")
@@ -36,12 +29,7 @@ from decisionpack.service.judging import Judging
 @staged_option
 @since_option
 @click.option("--judge", is_flag=True, help="Print the assignment for a model: the change, and the decisions to judge.")
-@click.option("--reply", metavar="FILE|-", help="Take a model's reply to that assignment.")
-@click.option("--by", type=WORDS, default="agent", metavar="NAME", help="Who wrote the reply.")
-@click.option("--with", "model", metavar="NAME", help="Have claude, codex, gemini or this API model judge it.")
-@click.option(
-    "--timeout", type=click.FloatRange(0.1), default=MACHINE_SECONDS, metavar="S", help="For each call of --with."
-)
+@reading_options()
 @click.option("--fail-on", type=click.Choice([*SEVERITIES, "never"]), help="The least severe open question that fails.")
 @click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text", help="How to print.")
 @click.option("--sarif", "sarif_file", metavar="FILE", type=click.Path(path_type=Path), help="Also write SARIF there.")
@@ -52,10 +40,7 @@ def check_command(
     staged: bool,
     since: str | None,
     judge: bool,
-    reply: str | None,
-    by: str,
-    model: str | None,
-    timeout: float,
+    reading: Reading,
     fail_on: str | None,
     form: str,
     sarif_file: Path | None,
@@ -66,43 +51,22 @@ def check_command(
     By itself it works offline: it runs the rules, and recalls what a model has said about the same change. Exits 1 for
     a broken decision, a changed record, or an open critical question; and 2 for a record or a reply that can't be used.
     """
-    if model and reply:
-        raise click.UsageError("--with writes the reply itself. Use one of the two.")
     project = open_project()
-    ledger = project.as_agent((model or by)[:200], "cli")
+    ledger = project.as_agent(reading.reader, "cli")
     check = Check(project, ledger, [str(path.absolute()) for path in paths], staged=staged, since=since)
-    if reply:
-        written = read_argument(reply, MAX_REPLY_BYTES)
-        for remark in Judging(project, ledger, check.work).take(parse_json(written), written.name):
-            tell(remark, "yellow")
-    elif model:
-        from decisionpack.service.reading_with import reader_named
-
-        Judging(project, ledger, check.work).with_reader(reader_named(model), tell, timeout)
+    if reading.is_given:
+        stop_at_failures(reading.carry_out(check.judge()))
     elif judge:
         scope = [*map(str, paths), *(["--staged"] if staged else []), *(["--since", since] if since else [])]
-        _hand_out(
-            Judging(project, ledger, check.work),
-            shlex.join(["dpack", "check", *scope]),
-            as_json=as_json or form == "json",
+        command = shlex.join(["dpack", "check", *scope])
+        hand_out(
+            check.judge(), command, as_json=as_json or form == "json", flag="--judge", then="Then mend what is broken."
         )
         return
     report = check.run(fail_on)
     if sarif_file:
         write_atomically(sarif_file, json_bytes(sarif(report, check.work.text_if_any)))
     _print(check, report, "json" if as_json and form == "text" else form)
-
-
-def _hand_out(judging: Judging, command: str, *, as_json: bool) -> None:
-    assignment = judging.hand_out()
-    handed = assignment.as_json(f"Pipe the reply to `{command} --reply - --by YOUR-NAME`. Then mend what is broken.")
-    if as_json or (assignment.cases and not sys.stdout.isatty()):
-        print_assignment(handed, as_json=as_json)
-    elif assignment.cases:
-        tell(f"To be judged: {counted(len(assignment.cases), 'decision')}. Nothing has left this machine.", "bold")
-        tell(how_to_have_it_read(command, f"{command} --judge"))
-    else:
-        tell(handed["instructions"])
 
 
 def _print(check: Check, report: Report, form: str) -> None:
@@ -135,7 +99,7 @@ def apply_command(yes: bool, dry_run: bool) -> None:
 
     An answer that was superseded or revoked is replaced. Exits 3 if nobody confirms, and 1 if a file is left alone.
     """
-    from decisionpack.service.applying import proposed_edits
+    from decisionpack.service.plan_edits import proposed_edits
 
     project = open_project()
     proposal = proposed_edits(project, project.as_agent("dpack", "cli"))

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from decisionpack.cli import views
-from decisionpack.cli.consent import require_consent, with_say_on_rules
+from decisionpack.cli.consent import Consent
 from decisionpack.cli.keyboard import chooses, is_terminal
 from decisionpack.cli.options import (
     WAITING,
@@ -22,6 +22,7 @@ from decisionpack.cli.options import (
     reason_option,
     report_reading,
     rule_option,
+    tell_notices,
 )
 from decisionpack.cli.rules import offer_to_accept
 from decisionpack.cli.screen import Line, print_json, result, tell, write
@@ -29,9 +30,10 @@ from decisionpack.formats.listing import reply_json
 from decisionpack.formats.prompt import parse_statement
 from decisionpack.language.words import counted
 from decisionpack.model import Answer, Entry, Stated
-from decisionpack.service.adopting import Changed, survey
-from decisionpack.service.deciding import Decider
+from decisionpack.service.adoption import Changed, survey
+from decisionpack.service.decider import Decider
 from decisionpack.service.plans import locate
+from decisionpack.service.submissions import Submission
 
 
 @click.command("decide")
@@ -49,14 +51,13 @@ def decide_command(as_json: bool, **written: Any) -> None:
     """
     project, stated = open_project(), parse_statement(written)
     decider = Decider(project, "cli")
-    if is_terminal():
-        require_consent(decider.against(stated))
-    entry = decider.decide(stated)
+    outcome = Consent(decider, stated).submit()
+    entry = outcome.entry
     if as_json:
         print_json(reply_json(entry))
     else:
         result([views.saved_line(entry), *views.rule_lines(entry.decision.rules if entry.decision else ())])
-    write(views.contradiction_lines(entry), sys.stderr)
+    tell_notices(outcome.warnings)
     offer_to_accept(project, decider, entry)
 
 
@@ -76,7 +77,7 @@ def adopt_command(plan: tuple[Path, ...], yes: bool, as_json: bool) -> None:
     decider = Decider(project, "adopt")
     found = survey(project, decider.ledger, sources if plan else None)
     asks = is_terminal() and not (yes or as_json)
-    adopted = decider.adopt(found.waiting) if yes else []
+    adopted = _adopt(decider, found.waiting) if yes else []
     if as_json:
         print_json(found.as_json() | ({"adopted": [entry.id for entry in adopted]} if yes else {}))
     elif asks:
@@ -94,6 +95,10 @@ def adopt_command(plan: tuple[Path, ...], yes: bool, as_json: bool) -> None:
     report_reading((), found.unread)
     if found.waiting and not (yes or asks or as_json):
         raise SystemExit(WAITING)
+
+
+def _adopt(decider: Decider, stated: Sequence[Stated]) -> list[Entry]:
+    return decider.submit(*stated).unless_refused().entries
 
 
 def _by_file(waiting: Sequence[Stated]) -> list[list[Stated]]:
@@ -118,7 +123,7 @@ def _confirmed(decider: Decider, waiting: Sequence[Stated]) -> list[Entry]:
     )
     key = chooses("a adopt all · f file by file · o one by one · q quit: ", "afoq")
     if key in "aq":
-        return decider.adopt(waiting if key == "a" else [])
+        return _adopt(decider, waiting if key == "a" else [])
     adopted = []
     for group in files if key == "f" else [[stated] for stated in waiting]:
         write([Line(), *_lines(group)], sys.stderr)
@@ -126,7 +131,7 @@ def _confirmed(decider: Decider, waiting: Sequence[Stated]) -> list[Entry]:
         if key == "q":
             break
         if key != "s":
-            adopted += decider.adopt([stated.but(declined=key == "n") for stated in group])
+            adopted += _adopt(decider, [stated.but(declined=key == "n") for stated in group])
     return [entry for entry in adopted if entry.binds]
 
 
@@ -140,4 +145,4 @@ def _settle(decider: Decider, changed: Changed) -> None:
         write([views.saved_line(decider.revoke(entry.id, "Its source no longer decides it.").entry)], sys.stderr)
     elif key == "y" and now:
         answer = Answer(question=entry.id, text=now.text, reason=now.reason)
-        write([views.saved_line(decider.supersede(with_say_on_rules(entry, answer)).entry)], sys.stderr)
+        write([views.saved_line(Consent(decider, Submission(answer, supersedes=True)).submit().entry)], sys.stderr)

@@ -5,19 +5,21 @@ from contextlib import suppress
 
 import click
 
-from decisionpack.binding.branches import Stray, strays
 from decisionpack.cli import views
+from decisionpack.cli.consent import Consent
 from decisionpack.cli.keyboard import MovedOnError, chooses, discard_typed_keys, is_terminal, read_line
 from decisionpack.cli.options import WAITING, db_option, mention_records, open_project, tell_notices
 from decisionpack.cli.screen import Line, result, tell, write
 from decisionpack.cli.sitting import Sitting
+from decisionpack.errors import RefusedError
 from decisionpack.language.words import counted
-from decisionpack.ledger import PersonLedger, changes
 from decisionpack.model import Entry, Status
-from decisionpack.project import Project
-from decisionpack.service.deciding import Decider
+from decisionpack.project import LedgerView, Project
+from decisionpack.service.agent_questions import changes
+from decisionpack.service.decider import Decider
 from decisionpack.service.dialogs import as_answer
-from decisionpack.service.inbox import read_plans
+from decisionpack.service.inbox import Stray, read_plans, strays
+from decisionpack.service.submissions import Submission
 
 
 @click.command("inbox")
@@ -55,12 +57,12 @@ def _turn(entry: Entry) -> str:
     return f"{entry.uid} {sum(not message.from_person for message in entry.question.thread)} {entry.waits_for}"
 
 
-def _unseen(ledger: PersonLedger, seen: set[str]) -> list[Entry]:
+def _unseen(ledger: LedgerView, seen: set[str]) -> list[Entry]:
     fresh = [entry for entry in ledger.entries() if _turn(entry) not in seen]
     return sorted(fresh, key=lambda entry: entry.status == "deferred")
 
 
-def _list(ledger: PersonLedger, *, watch: bool) -> None:
+def _list(ledger: LedgerView, *, watch: bool) -> None:
     seen: set[str] = set()
     for _ in changes(ledger, None if watch else 0):
         fresh = _unseen(ledger, seen)
@@ -73,10 +75,8 @@ def _work_through(project: Project, decider: Decider, *, watch: bool, note_statu
     seen: set[str] = set()
     while True:
         while fresh := _unseen(ledger, seen):
-            sitting = Sitting(project, fresh)
-            finished = sitting.hold()
-            tell_notices(decider.complete(sitting.answered))
-            if not finished:
+            sitting = Sitting(project, decider, fresh)
+            if not sitting.hold():
                 return
             seen.update(map(_turn, [*fresh, *sitting.queue]))
         with suppress(MovedOnError):
@@ -100,7 +100,7 @@ def _offer_to_revoke(decider: Decider, stray: Stray) -> None:
     write([Line(), Line(entry.answer or "", "bold", f"{entry.id}  "), Line(why, "yellow", "  ")], sys.stderr)
     key = chooses("r revoke it · k keep it · s skip for now: ", "rks")
     if key != "s":
-        saved = decider.revoke(entry.uid, why).entry if key == "r" else decider.ledger.keep(entry.uid)
+        saved = decider.revoke(entry.uid, why).entry if key == "r" else decider.keep(entry.uid)
         write([views.saved_line(saved)], sys.stderr)
 
 
@@ -115,5 +115,10 @@ def _offer(decider: Decider, note: Entry, seen: set[str]) -> None:
     if key != "p":
         decider.defer(note.uid)
         return
-    saved = decider.answer([as_answer(note, note)])
+    try:
+        saved = Consent(decider, Submission(as_answer(note, note))).submit()
+    except RefusedError as refusal:
+        tell(str(refusal), "yellow")
+        decider.defer(note.uid)
+        return
     write([views.saved_line(saved.entry)], sys.stderr)

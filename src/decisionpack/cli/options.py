@@ -13,7 +13,6 @@ from decisionpack.formats.text import Text, decode, read_text, within_limit
 from decisionpack.limits import MAX_FILE_BYTES
 from decisionpack.project import Project
 from decisionpack.service.completion import Notice
-from decisionpack.service.exchange import out_of_step
 
 WAITING = 3
 
@@ -108,5 +107,5 @@ def tell_notices(notices: Sequence[Notice]) -> None:
 
 
 def mention_records(project: Project) -> None:
-    for note in out_of_step(project):
+    for note in project.as_agent("dpack", "cli").out_of_step():
         tell(note, "dim")

@@ -23,7 +23,7 @@ from decisionpack.formats.rules import parse_rule
 from decisionpack.language.words import counted
 from decisionpack.model import Entry
 from decisionpack.project import Project
-from decisionpack.service.deciding import Decider
+from decisionpack.service.decider import Decider
 from decisionpack.service.previews import Preview
 
 

@@ -1,7 +1,6 @@
 """`dpack run`."""
 
 import shlex
-import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -20,20 +19,21 @@ from decisionpack.cli.options import (
     open_project,
     plan_argument,
     read_argument,
+    tell_notices,
 )
-from decisionpack.cli.screen import Line, print_json, result, tell, write
+from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.cli.sitting import Sitting
-from decisionpack.errors import DecisionPackError, InputError
+from decisionpack.errors import InputError
 from decisionpack.formats.answers_file import parse_answers
 from decisionpack.formats.listing import entry_json
 from decisionpack.language.words import counted
 from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.model import Answer
 from decisionpack.project import Project
-from decisionpack.service.deciding import Decider
-from decisionpack.service.plans import locate
-from decisionpack.service.running import Run
-from decisionpack.service.scanning import coverage
+from decisionpack.service.decider import Decider
+from decisionpack.service.plans import PackRun, locate
+from decisionpack.service.scans import coverage
+from decisionpack.service.submissions import Submission
 
 
 @click.command("run")
@@ -72,17 +72,17 @@ def run_command(
     project, sources = locate(plan, open_project)
     written = parse_answers(read_argument(str(answers))) if answers else []
     ledger = project.as_agent("dpack", "run")
-    run = Run(project, ledger, sources, out=out, only_modules=modules, say=_log())
+    run = PackRun(project, ledger, sources, out=out, only_modules=modules, say=_log())
     run.prepare()
     asks = is_terminal() and not no_input
     if model or (asks and not no_review and not written):
         _have_it_reviewed(project, run, model)
     if written:
-        _apply(project, written, str(answers))
+        _apply(Decider(project, "answers file", running=run.tracker.key), written, str(answers))
         run.refresh()
     mention_records(project)
     if asks and run.open_entries:
-        Sitting(project, run.open_entries).hold()
+        Sitting(project, Decider(project, "terminal", running=run.tracker.key), run.open_entries).hold()
     completed = run.finish_within(wait)
     covered = coverage(project, ledger, sources)
 
@@ -115,41 +115,40 @@ def _log() -> Callable[[str], None]:
     return cache(lambda message: tell(message, "dim" if message.startswith("CP-") else "yellow"))
 
 
-def _have_it_reviewed(project: Project, run: Run, model: str | None) -> None:
+def _have_it_reviewed(project: Project, run: PackRun, model: str | None) -> None:
     """By the named model; or by a coding CLI that is installed, if the person says so."""
-    from decisionpack.service.reading_with import first_installed, read_with, reader_named, size_in_words
-    from decisionpack.service.reviewing import Reviewing
+    from decisionpack.service.assignments import PlanReview, first_installed, read_with, reader_named
 
     reader = reader_named(model) if model else first_installed()
-    if not reader or not coverage(project, project.as_agent("dpack", "run"), run.sources).unread_documents:
+    if not reader:
         return
-    reviewing = Reviewing(project, project.as_agent(reader.name, "review"), run)
-    assignment = reviewing.assignment()
+    review = PlanReview(project, project.as_agent(reader.name, "review"), run)
+    if not review.coverage().unread_documents:
+        return
     if not model:
-        tell(f"No model has reviewed {size_in_words(assignment)}, and rules find only what is marked.", "bold")
+        tell(f"No model has reviewed {review.size_of(review.parts())}, and rules find only what is marked.", "bold")
         if not confirms(f"Send that to {reader.description}, with no tools? (y/n) "):
             return
-    for failure in read_with(reader, reviewing, assignment, tell).failures:
+    for failure in read_with(reader, review, tell).failures:
         tell(f"Warning: {failure} The built-in result stands.", "yellow")
 
 
-def _apply(project: Project, answers: list[Answer], file: str) -> None:
-    try:
-        saved = Decider(project, "answers file").answer(answers, completes=False).entries
-    except DecisionPackError as error:
-        raise InputError(f"{file}: none of the answers was applied.\n{error}") from error
-    tell(f"Applied {counted(len(saved), 'answer')} from {file}.")
-    write((line for entry in saved for line in views.contradiction_lines(entry)), sys.stderr)
+def _apply(decider: Decider, answers: list[Answer], file: str) -> None:
+    outcome = decider.submit(*map(Submission, answers), unattended=True)
+    if outcome.refusal:
+        raise InputError(f"{file}: none of the answers was applied.\n{outcome.refusal}")
+    tell(f"Applied {counted(len(outcome.entries), 'answer')} from {file}.")
+    tell_notices(outcome.warnings)
 
 
-def _list_open(run: Run) -> None:
+def _list_open(run: PackRun) -> None:
     """One sitting in full, and a line for each question beyond it."""
     entries = run.open_entries
     result(line for entry in entries[:QUESTIONS_PER_SITTING] for line in (Line(), *views.question_lines(entry)))
     result([Line(), *views.list_lines(entries[QUESTIONS_PER_SITTING:])])
 
 
-def _say_how_to_go_on(project: Project, run: Run, plan: Path) -> None:
+def _say_how_to_go_on(project: Project, run: PackRun, plan: Path) -> None:
     entries = run.open_entries
     critical = sum(entry.question.severity == "critical" for entry in entries)
     dpack = "dpack" if Path.cwd().resolve().is_relative_to(project.root) else f"dpack -C {shlex.quote(str(plan))}"

@@ -12,9 +12,9 @@ from decisionpack.cli.views import SEVERITY_STYLES
 from decisionpack.errors import NoPlanError
 from decisionpack.language.words import counted, joined
 from decisionpack.model import Plan
-from decisionpack.service.adopting import survey
+from decisionpack.service.adoption import survey
 from decisionpack.service.plans import HISTORY, locate
-from decisionpack.service.scanning import scan
+from decisionpack.service.scans import scan
 
 
 @click.command("scan")

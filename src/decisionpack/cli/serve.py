@@ -8,7 +8,7 @@ import uvicorn
 
 from decisionpack.cli.options import db_option, open_project, tell_notices
 from decisionpack.cli.screen import tell
-from decisionpack.service.deciding import Decider
+from decisionpack.service.decider import Decider
 from decisionpack.service.inbox import read_plans
 from decisionpack.web.app import DEFAULT_PORT, create_app, listen
 from decisionpack.web.notifier import start_notifying

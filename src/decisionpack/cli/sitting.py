@@ -4,33 +4,33 @@ import sys
 from collections.abc import Sequence
 
 from decisionpack.cli import views
-from decisionpack.cli.consent import require_consent
-from decisionpack.cli.keyboard import MovedOnError, chooses, confirms, discard_typed_keys, read_line, read_text
+from decisionpack.cli.consent import Consent
+from decisionpack.cli.keyboard import MovedOnError, confirms, discard_typed_keys, read_line, read_text
+from decisionpack.cli.options import tell_notices
 from decisionpack.cli.screen import Line, tell, write
 from decisionpack.errors import InputError, RefusedError
-from decisionpack.language.words import counted, holds_a_question, joined
-from decisionpack.ledger.answering import as_one_order, option_indexes
-from decisionpack.ledger.conditions import is_moot
+from decisionpack.language.words import counted, joined
 from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.model import Answer, Entry, letter
 from decisionpack.project import Project
-from decisionpack.service.deciding import Decider
+from decisionpack.service.decider import Decider, Outcome
 from decisionpack.service.dialogs import Offer, offer_for
 from decisionpack.service.inbox import recommended
-from decisionpack.service.precedents import against_choice, with_precedents
+from decisionpack.service.precedents import with_precedents
 from decisionpack.service.previews import of_options
+from decisionpack.service.submissions import Submission
 
 
 class Sitting:
     """Choosing and saving are separate steps, and each answer is committed before the next question appears."""
 
-    def __init__(self, project: Project, entries: Sequence[Entry]) -> None:
+    def __init__(self, project: Project, decider: Decider, entries: Sequence[Entry]) -> None:
         self._project = project
-        self._decider = Decider(project, "terminal")
+        self._decider = decider
         self._ledger = self._decider.ledger
         # One that waits for another comes after the others.
         self.queue = sorted((entry for entry in entries if not entry.damaged), key=lambda entry: bool(entry.waits_for))
-        self.answered: list[Entry] = []
+        self._answered: list[Entry] = []
         # For the question on the screen.
         self._offer: Offer | None = None
 
@@ -65,7 +65,7 @@ class Sitting:
                 outcome = views.choice(entry.decision) if entry.decision else "withdrawn"
                 settled = f"was settled elsewhere: {outcome}"
                 tell(
-                    f"\n{entry.id} {'no longer matters.' if is_moot(entry) else settled}",
+                    f"\n{entry.id} {'no longer matters.' if entry.is_moot else settled}",
                     "yellow",
                 )
                 return
@@ -82,13 +82,13 @@ class Sitting:
                 tell(str(error), "yellow")
 
     def _is_done(self, entry: Entry) -> bool:
-        return any(entry.uid == done.uid for done in self.answered)
+        return any(entry.uid == done.uid for done in self._answered)
 
     def _show(self, index: int, *, reworded: bool) -> None:
         entry = self.queue[index]
         first = index - index % QUESTIONS_PER_SITTING
         size = min(len(self.queue) - first, QUESTIONS_PER_SITTING)
-        done = {answered.uid for answered in self.answered}
+        done = {answered.uid for answered in self._answered}
         critical = sum(one.question.severity == "critical" and one.uid not in done for one in self.queue[index:])
         progress = f"{index - first + 1} of {size}" + (f", {critical} critical left" if critical else "")
         keys = ["t talk back", "n not an issue", "s skip for now", "f defer", "q quit"]
@@ -128,21 +128,23 @@ class Sitting:
             tell(f"\nRecommendations for {joined(sorted(set().union(*map(_group_names, group))))}:")
             self._accept_together(group, "Accept all {}? (y/n) ")
         elif reply == "y" and self._offer:
-            self._keep(self._decider.take_offer(self._offer, completes=False).entries)
+            self._keep(Consent(self._decider, self._offer.submission).submit())
         elif reply == "t":
             tell("Your remark or question. It decides nothing (empty goes back):")
             return self._remark(entry, read_text("> "))
         elif reply == "n":
-            self._confirm(answer.but(dismiss=True), "Not an issue")
+            return self._confirm(Submission(answer.but(dismiss=True)), "Not an issue")
         elif reply == str(count + 1):
-            return self._own_words(entry, answer)
+            tell("Your words (empty goes back):")
+            if text := read_text("> "):
+                return self._confirm(Submission(answer.but(text=text), words_are="unsaid"), text)
         else:
             return self._choose(entry, answer.but(choice=reply))
         return ""
 
     def _choose(self, entry: Entry, answer: Answer) -> str:
         try:
-            options = [entry.question.options[index] for index in option_indexes(entry, answer.choice or "")]
+            options = [entry.question.options[index] for index in entry.option_indexes(answer.choice or "")]
         except InputError:
             tell(
                 f"Nothing is chosen. Type a number from 1 to {len(entry.question.options) + 1}, or t, n, s, f or q.",
@@ -151,24 +153,14 @@ class Sitting:
             return ""
         labels = "; ".join(option.label for option in options)
         if not any(option.takes for option in options):
-            self._confirm(answer, labels)
-            return ""
+            return self._confirm(Submission(answer), labels)
         tell(f"{labels} (empty goes back):")
-        if text := read_text("> "):
-            if holds_a_question(text) and _is_a_remark():
-                return self._remark(entry, text)
-            self._confirm(answer.but(text=text), as_one_order(options, text) if len(options) > 1 else text)
-        return ""
-
-    def _own_words(self, entry: Entry, answer: Answer) -> str:
-        """An agent's last choice also invites discussion, so there the person says which their words are."""
-        tell("Your words (empty goes back):")
-        if not (text := read_text("> ")):
+        text = read_text("> ")
+        if not text:
             return ""
-        if (entry.question.invites_talk or holds_a_question(text)) and _is_a_remark():
-            return self._remark(entry, text)
-        self._confirm(answer.but(text=text), text)
-        return ""
+        return self._confirm(
+            Submission(answer.but(text=text)), "; ".join(option.with_value(text) for option in options)
+        )
 
     def _remark(self, entry: Entry, text: str) -> str:
         if not text:
@@ -176,21 +168,27 @@ class Sitting:
         _say(views.sent_line(self._decider.discuss(entry.uid, text)))
         return "skip"
 
-    def _confirm(self, answer: Answer, chosen: str) -> None:
-        # Looked up again, since another agent's question may have been answered while this one was on the screen.
-        entry = with_precedents(self._project, self._ledger, self._ledger.get(answer.question))
-        require_consent(against_choice(entry, answer.choice or ""))
+    def _confirm(self, submission: Submission, chosen: str) -> str:
+        consent = Consent(self._decider, submission, can_remark=True)
+        consent.ask()
+        given = consent.given
+        assert isinstance(given, Submission)
+        if given.remark:
+            _say(views.sent_line(consent.submit().entry))
+            return "skip"
         _say(Line(chosen, "bold", "→ "), Line("Enter saves. Type a reason first if you like, or b to go back.", "dim"))
         reason = read_text("Reason: ")
         if reason.casefold() == "q":
             raise EOFError
         if reason.casefold() not in ("b", "back"):
-            self._keep(self._decider.answer([answer.but(reason=reason)], completes=False).entries)
+            consent.given = given.but(typed=given.typed.but(reason=reason))
+            self._keep(consent.submit())
+        return ""
 
     def _group(self, index: int) -> list[Entry]:
         """This question and the later ones of the same module or agent, where each has a recommendation."""
         modules = _group_names(self.queue[index])
-        done = {answered.uid for answered in self.answered}
+        done = {answered.uid for answered in self._answered}
         return [
             entry
             for entry in self.queue[index : index + QUESTIONS_PER_SITTING]
@@ -198,36 +196,35 @@ class Sitting:
         ]
 
     def _accept_together(self, group: list[Entry], prompt: str) -> None:
-        answers = []
-        current = [with_precedents(self._project, self._ledger, self._ledger.get(one.uid)) for one in group]
+        submissions = []
+        current = self._ledger.by_uid([entry.uid for entry in group])
         offered = [(entry, option) for entry in current if (option := recommended(entry))]
         previews = of_options(self._project, [option for _, option in offered])
         for (entry, option), preview in zip(offered, previews, strict=True):
             assert entry.question.recommendation
             advice = entry.question.recommendation
-            if against_choice(entry, letter(advice.option)):
-                tell(f"{entry.id} is left out, since its recommendation contradicts a standing decision.", "yellow")
+            answer = Answer(question=entry.uid, choice=letter(advice.option), wording=entry.question.wording)
+            if objections := self._decider.objections_to(Submission(answer)):
+                tell(f"{entry.id} is left out. {objections[0].text}", "yellow")
                 continue
             _say(
                 Line(entry.question.headline, "", f"{entry.id}  ", "bold"),
                 Line(option.label, "green", "  ★ ", "green"),
                 Line(f"{option.impact} {advice.reason}", "dim", "    "),
                 *views.rule_lines(option.rules, "    "),
-                *([Line(preview, "magenta", "    ")] if preview else []),
             )
-            answers.append(Answer(question=entry.uid, choice=letter(advice.option), wording=entry.question.wording))
-        if answers and confirms(prompt.format(len(answers))):
-            outcome, refusals = self._decider.answer_those_still_open(answers, completes=False)
-            self._keep(outcome.entries)
-            _say(*(Line(why, "yellow") for why in refusals))
+            if preview:
+                _say(Line(preview, "magenta", "    "))
+            submissions.append(Submission(answer))
+        if submissions and confirms(prompt.format(len(submissions))):
+            outcome, left_out = self._decider.submit_each((submission, ()) for submission in submissions)
+            self._keep(outcome)
+            _say(*(Line(why, "yellow") for why in left_out))
 
-    def _keep(self, saved: list[Entry]) -> None:
-        self.answered += saved
-        _say(*map(views.saved_line, saved))
-
-
-def _is_a_remark() -> bool:
-    return chooses("a this is my answer · r it is a remark, which decides nothing: ", "ar") == "r"
+    def _keep(self, outcome: Outcome) -> None:
+        self._answered += outcome.entries
+        _say(*map(views.saved_line, outcome.entries))
+        tell_notices(outcome.notices)
 
 
 def _can_join_a_group(entry: Entry) -> bool:

@@ -1,14 +1,11 @@
 """`dpack token`, `verify` and `copy`. They work on the database itself, never through a server."""
 
-from contextlib import closing
-
 import click
 
 from decisionpack.cli.options import WORDS, db_option, json_option, open_project
 from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.language.words import counted
-from decisionpack.ledger import Database, upkeep
-from decisionpack.ledger.tokens import Role, Tokens
+from decisionpack.service.team import Role, Tokens, copy_to, verify
 
 _PROJECT = click.option("--project", "key", type=WORDS, metavar="KEY", help="By default, this folder's project.")
 
@@ -61,7 +58,7 @@ def revoke(name: str, key: str | None) -> None:
 def verify_command(as_json: bool) -> None:
     """Replay the ledger's events, and compare the result with its current state. Exits 1 if they differ."""
     database = open_project().database
-    count, problems = upkeep.verify(database)
+    count, problems = verify(database)
     if as_json:
         print_json({"ok": not problems, "events": count, "problems": problems})
     else:
@@ -81,6 +78,5 @@ def verify_command(as_json: bool) -> None:
 @db_option
 def copy_command(target: str) -> None:
     """Copy the whole ledger into the empty database at URL, such as postgresql://USER@HOST/DATABASE."""
-    with closing(Database(target)) as other:
-        count = upkeep.copy(open_project().database, other)
-    result([Line(f"Copied {counted(count, 'event')} to {other.name}. Point DECISIONPACK_DB there to use it.")])
+    count, name = copy_to(open_project(), target)
+    result([Line(f"Copied {counted(count, 'event')} to {name}. Point DECISIONPACK_DB there to use it.")])

@@ -13,7 +13,7 @@ from decisionpack.formats.sdp_log import parse_log
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import Text
 from decisionpack.formats.yaml_text import parse_data
-from decisionpack.service.asking import parse
+from decisionpack.service.agent_questions import parse
 
 
 @click.command("validate")

@@ -91,15 +91,6 @@ def hint_lines(entry: Entry) -> Iterator[Line]:
     )
 
 
-def contradiction_lines(saved: Entry) -> Iterator[Line]:
-    for hint in saved.similar:
-        yield Line(
-            f"Warning: this contradicts the standing decision {hint.id}: {hint.answer.rstrip('.')}. "
-            f"`dpack supersede {hint.id}` changes that one.",
-            "yellow",
-        )
-
-
 def reply_lines(entry: Entry) -> Iterator[Line]:
     yield Line(f"{entry.id} is {entry.status}{entry.remark and ': '}{entry.remark}")
     yield from decision_lines(entry.decision) if entry.decision else hint_lines(entry)
@@ -121,7 +112,7 @@ def sent_line(entry: Entry) -> Line:
 
 
 def note_lines(note: Entry) -> Iterator[Line]:
-    yield Line("a note from Claude Code's own dialog; it binds nothing", "dim", f"{note.id}  ", "bold")
+    yield Line("a note from an agent's own dialog; it binds nothing", "dim", f"{note.id}  ", "bold")
     yield Line(note.question.text, "bold")
     yield Line(" ".join(filter(None, (note.question.source.text, note.question.context))), "", "  You said: ")
 

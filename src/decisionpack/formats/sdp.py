@@ -78,7 +78,7 @@ def require_option(place: str, index: int | None, count: int) -> None:
 
 def why_not_an_sdp(entry: Entry) -> str:
     question = entry.question
-    if not re.fullmatch(ID_PATTERN, entry.id):
+    if not re.fullmatch(ID_PATTERN, entry.alias):
         return "no agent asked it, so it has no SDP id, phase or agent"
     if question.origin is Origin.LOG or not question.recommendation:
         return "it came from a log, which keeps no descriptions and no recommendation"
@@ -116,7 +116,7 @@ def sdp_document(entry: Entry) -> tuple[dict[str, Any], list[str]]:
 
 def sdp_heading(entry: Entry) -> dict[str, Any]:
     source = entry.question.source
-    return {"id": entry.id, "phase": source.phase, "agent": source.agent, "context": entry.question.told_in_full}
+    return {"id": entry.alias, "phase": source.phase, "agent": source.agent, "context": entry.question.told_in_full}
 
 
 def resolution(entry: Entry, decision: Decision) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from decisionpack.hosts.adapters.interface import Host
 from decisionpack.hosts.setup import hosts_set_up, hosts_used, setup_edits
 from decisionpack.language.words import counted
 from decisionpack.project import Project
-from decisionpack.service.scanning import coverage
+from decisionpack.service.scans import coverage
 
 
 @dataclass(frozen=True)

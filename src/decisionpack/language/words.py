@@ -221,8 +221,3 @@ def likeness(one: str, other: str) -> float:
     """The share of two texts' terms that both have."""
     ours, theirs = _term_set(one), _term_set(other)
     return len(ours & theirs) / max(len(ours | theirs), 1)
-
-
-def holds_a_question(text: str) -> bool:
-    """A question mark inside an address or a pattern asks nothing."""
-    return bool(re.search(r"\?(?!\S)|？", text))

@@ -36,7 +36,7 @@ def follow(queries: Queries, actor: Actor, since: int) -> None:
 def update(queries: Queries, entry: Entry) -> list[Change]:
     """One that was answered stays so, and one that its agent withdrew stays withdrawn."""
     before = entry.question.only_if
-    if not before or not (entry.is_open or is_moot(entry)):
+    if not before or not (entry.is_open or entry.is_moot):
         return []
     leader = _leader(queries, before)
     condition = before.but(id=leader.id, state=_state(before, leader))
@@ -51,11 +51,6 @@ def update(queries: Queries, entry: Entry) -> list[Change]:
     return (
         changes if entry.is_open else [*changes, Change("reopened", entry.uid, {"reason": f"{leader.id} has changed."})]
     )
-
-
-def is_moot(entry: Entry) -> bool:
-    condition = entry.question.only_if
-    return entry.status == "withdrawn" and condition is not None and condition.state == "moot"
 
 
 def _leader(queries: Queries, condition: Condition) -> Entry:

@@ -51,12 +51,16 @@ class Registrar:
                 return asked_as(alias, question, series=series, number=number, **more)
 
     def _is_taken(self, alias: str) -> bool:
+        series, _, number = alias.rpartition("-")
+        if int(number) <= self._queries.counted_elsewhere.get(series, -1):
+            return True
         return bool(_TAKEN.rows(self._queries.connection, project=self._queries.project, alias=alias))
 
     def _next(self, series: str) -> int:
         if series not in self._highest:
             parameters = {"project": self._queries.project, "series": series}
-            self._highest[series] = _HIGHEST.value(self._queries.connection, **parameters) or 0
+            stored = _HIGHEST.value(self._queries.connection, **parameters) or 0
+            self._highest[series] = max(stored, self._queries.counted_elsewhere.get(series, 0))
         self._highest[series] += 1
         return self._highest[series]
 

@@ -3,12 +3,12 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count, islice
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import Connection, Select, and_, bindparam, func, or_, select
+from sqlalchemy import Connection, Select, and_, bindparam, exists, func, or_, select
 
 from decisionpack.errors import InputError, NotFoundError
 from decisionpack.ledger.prepared import Prepared
@@ -27,6 +27,7 @@ from decisionpack.model import (
     Status,
     Summary,
 )
+from decisionpack.model.decision import long_id, split_id
 
 # Well under every database's limit on bound parameters.
 _CHUNK = 500
@@ -34,11 +35,16 @@ _CHUNK = 500
 CONTEST = "contest-"
 REVISED_TO = "@revised:"
 
+_OTHERS = questions.alias("others")
+_HAS_A_NAMESAKE = exists().where(
+    _OTHERS.c.project == questions.c.project, _OTHERS.c.alias == questions.c.alias, _OTHERS.c.uid != questions.c.uid
+)
 _ENTRIES = (
     select(
         *questions.c["alias", "uid", "fingerprint", "status", "asked_at", "agents", "body"],
         decisions.c.body,
         decisions.c.imported,
+        _HAS_A_NAMESAKE,
     )
     .outerjoin(decisions, and_(decisions.c.project == questions.c.project, decisions.c.uid == questions.c.decision))
     .where(questions.c.project == bindparam("project"))
@@ -63,7 +69,11 @@ _QUESTION_OF_DECISION = select(decisions.c.question).filter_by(project=bindparam
 
 
 class Queries:
-    def __init__(self, connection: Connection, project: str) -> None:
+    def __init__(
+        self, connection: Connection, project: str, counted_elsewhere: Mapping[str, int] | None = None
+    ) -> None:
+        """`counted_elsewhere` is the highest number of each series of aliases, in records that the ledger lacks."""
+        self.counted_elsewhere = counted_elsewhere or {}
         self.connection = connection
         self.project = project
 
@@ -122,10 +132,14 @@ class Queries:
         return dict(counts)
 
     def summaries(self) -> list[Summary]:
-        statement = select(*questions.c["alias", "status", "urgency", "headline"]).filter_by(project=self.project)
-        statement = statement.where(questions.c.status.in_(OPEN)).order_by(questions.c.urgency, questions.c.sequence)
-        rows = self.connection.execute(statement).all()
-        return [Summary(alias, status, SEVERITIES[urgency], headline) for alias, status, urgency, headline in rows]
+        columns = questions.c["alias", "status", "urgency", "headline"]
+        statement = select(*columns, _HAS_A_NAMESAKE).where(
+            questions.c.project == self.project, questions.c.status.in_(OPEN)
+        )
+        rows = self.connection.execute(statement.order_by(questions.c.urgency, questions.c.sequence)).all()
+        if any(row[-1] for row in rows):
+            return list(map(Summary.of, self.entries(OPEN)))
+        return [Summary(alias, status, SEVERITIES[urgency], headline) for alias, status, urgency, headline, *_ in rows]
 
     def open_contests(self) -> list[Entry]:
         return self.load(_ENTRIES.where(questions.c.status.in_(OPEN), questions.c.fingerprint.startswith(CONTEST)))
@@ -179,29 +193,24 @@ class Queries:
 
     def resolve(self, name: str) -> Entry:
         """Find a question by its alias, its permanent id, or the id of one of its decisions."""
-        found = self.named(name)
-        if not found:
-            raise NotFoundError(f"There is no question {name!r}. `dpack list --all` shows the ids.")
-        if len(found) > 1:
-            candidates = "".join(f"\n  {entry.uid}  {entry.question.text}" for entry in found)
-            raise InputError(f"{name} names {len(found)} questions. Use one of their permanent ids:{candidates}")
-        return intact(found[0])
+        return the_one_named(name, self.named(name))
 
     def named(self, name: str) -> list[Entry]:
-        if not re.fullmatch(r"[\w-]{1,200}", name := name.strip(), re.ASCII):
+        if alias := split_id(name)[0]:
+            return [entry for entry in self.matching("alias", [alias]) if entry.is_named(name)]
+        if not re.fullmatch(r"[qd]_\w{1,200}", name := name.strip(), re.ASCII):
             return []
         if name.startswith("d_"):
             name = self.connection.scalar(_QUESTION_OF_DECISION, {"project": self.project, "uid": name}) or name
-        if name.startswith("q_"):
-            return self.matching("uid", [name])
-        series, dash, rest = name.partition("-")
-        return self.matching("alias", [series.upper() + dash + rest.lower()])
+        return self.matching("uid", [name])
 
     def events(self, question: str | None, limit: int | None) -> list[Event]:
         """The latest `limit` events, oldest first."""
         named = and_(questions.c.project == events.c.project, questions.c.uid == events.c.question)
         statement = (
-            select(events, questions.c.alias).outerjoin(questions, named).where(events.c.project == self.project)
+            select(events, questions.c.alias, questions.c.fingerprint, _HAS_A_NAMESAKE.label("has_a_namesake"))
+            .outerjoin(questions, named)
+            .where(events.c.project == self.project)
         )
         if question:
             statement = statement.where(events.c.question == question)
@@ -213,7 +222,7 @@ class Queries:
                 at=row.at,
                 actor=Actor(name=row.actor, channel=row.channel),
                 question=row.question,
-                alias=row.alias,
+                alias=long_id(row.alias, row.fingerprint) if row.has_a_namesake else row.alias,
                 data=json.loads(row.data),
             )
             for row in reversed(rows)
@@ -228,6 +237,16 @@ class Queries:
         body = self.connection.scalar(select(packs.c.body).filter_by(project=self.project, **key.plain()))
         with parsing("A pack's tracker"):
             return PackState.model_validate_json(body) if body else PackState(key=key)
+
+
+def the_one_named(name: str, found: Sequence[Entry]) -> Entry:
+    if not found:
+        raise NotFoundError(f"There is no question {name!r}. `dpack list --all` shows the ids.")
+    if len(found) > 1:
+        is_clear = len({entry.id for entry in found}) == len(found)
+        listed = "".join(f"\n  {entry.id if is_clear else entry.uid}  {entry.question.headline}" for entry in found)
+        raise InputError(f"Different clones gave the id {name} to {len(found)} questions. Use one of these:{listed}")
+    return intact(found[0])
 
 
 def _in_order(status: Status) -> Select[*tuple[Any, ...]]:

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 
 from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotAllowedError, NotFoundError, RefusedError
 from decisionpack.ledger import wire
-from decisionpack.ledger.roles import PersonLedger
+from decisionpack.ledger.roles import NO_CHECKOUT, Checkout, PersonLedger
 from decisionpack.limits import MAX_RETRIES
-from decisionpack.model import Actor, Branch
+from decisionpack.model import Actor
 from decisionpack.model.versions import FORMAT
 
 _ERRORS: dict[int, type[DecisionPackError]] = {
@@ -30,9 +30,7 @@ _LONG_POLL_SECONDS = 25
 class RemoteLedger(PersonLedger):
     """Every write can safely be repeated, so a request whose reply is lost is sent again."""
 
-    def __init__(
-        self, url: str, token: str, actor: Actor, *, branch: Callable[[], Branch | None] = lambda: None
-    ) -> None:
+    def __init__(self, url: str, token: str, actor: Actor, *, checkout: Checkout = NO_CHECKOUT) -> None:
         try:
             self._address = urlsplit(url)
             is_usable = self._address.scheme in ("http", "https") and self._address.hostname and self._address.port != 0
@@ -44,7 +42,7 @@ class RemoteLedger(PersonLedger):
             raise LedgerError(
                 "DECISIONPACK_URL is set, so DECISIONPACK_TOKEN must hold a token from `dpack token create`."
             )
-        self._url, self._token, self.actor, self._branch = url, token, actor, branch
+        self._url, self._token, self.actor, self._checkout = url, token, actor, checkout
 
     @contextmanager
     def subscribe(self, uids: Collection[str], wake: Callable[[], object]) -> Iterator[None]:
@@ -108,8 +106,10 @@ class RemoteLedger(PersonLedger):
             wire.FORMAT_HEADER: str(FORMAT),
         }
         operation = wire.OPERATIONS.get(path.removeprefix("ledger/"))
-        if operation and operation.role == "person" and (branch := self._branch()):
+        if operation and operation.role == "person" and (branch := self._checkout.branch()):
             headers[wire.BRANCH_HEADER] = json.dumps(branch.plain())
+        if operation and operation.gives_aliases and (numbers := self._checkout.highest_numbers(self)):
+            headers[wire.NUMBERS_HEADER] = json.dumps(numbers)
         with closing(kind(self._address.netloc, timeout=10)) as connection:
             connection.connect()
             connection.sock.settimeout(130)

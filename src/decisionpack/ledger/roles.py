@@ -1,22 +1,22 @@
 """The ledger as an agent sees it, and as a person does."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from decisionpack.errors import DecisionPackError, InputError, RefusedError
 from decisionpack.ledger import (
-    asking,
+    asks,
     conditions,
-    deciding,
+    decisions,
     history,
+    imports,
     judgements,
-    merging,
     proposals,
     readings,
     reviews,
-    searching,
-    talking,
+    search,
+    threads,
 )
 from decisionpack.ledger.database import Database
 from decisionpack.ledger.history import Change
@@ -48,24 +48,38 @@ from decisionpack.model import (
 )
 
 
+class Checkout(NamedTuple):
+    """What a write must know of the working tree that it comes from. Each is asked only when it is needed."""
+
+    branch: Callable[[], Branch | None]
+    # The highest number of each series of aliases, in the records that this ledger lacks.
+    highest_numbers: Callable[["Ledger"], Mapping[str, int]]
+
+
+NO_CHECKOUT = Checkout(lambda: None, lambda _ledger: {})
+
+
 class Ledger:
     """One project's questions, in an agent's role: it can ask, wait, withdraw and read, and never decide."""
 
-    def __init__(self, database: Database, project: str, actor: Actor, *, owner: str = "") -> None:
+    def __init__(
+        self, database: Database, project: str, actor: Actor, *, owner: str = "", checkout: Checkout = NO_CHECKOUT
+    ) -> None:
         """`owner` names an agent's token. Its readings and trackers are kept apart from everyone else's."""
         self._owner = owner
+        self._checkout = checkout
         self._database = database
         self._project = project
         self.actor = actor
 
     def ask(self, questions: Sequence[Question]) -> list[Entry]:
         """Ask all or none. A known question is returned as it stands, and an open one with hints."""
-        with self._writing() as queries:
-            entries = [asking.ask(queries, self.actor, question) for question in questions]
+        with self._writing(gives_aliases=True) as queries:
+            entries = [asks.ask(queries, self.actor, question) for question in questions]
             return [
-                entry.but(similar=searching.similar(queries, entry.question))
+                entry.but(similar=search.similar(queries, entry.question))
                 if entry.is_open
-                else asking.with_remark(queries, entry)
+                else asks.with_remark(queries, entry)
                 for entry in entries
             ]
 
@@ -74,29 +88,29 @@ class Ledger:
         with self._writing() as queries:
             entry = queries.resolve(name)
             by = self._owner or agent or next(iter(entry.agents), self.actor.name)
-            revised = revised and asking.with_its_rules(revised)
-            self._append(queries, talking.response(queries, entry, by, agent, text, revised))
+            revised = revised and asks.with_its_rules(revised)
+            self._append(queries, threads.response(queries, entry, by, agent, text, revised))
             return queries.resolve(entry.uid)
 
     def unheard(self) -> list[Entry]:
         with self._reading() as queries:
-            return asking.unheard(queries)
+            return asks.unheard(queries)
 
     def assumed(self) -> list[Entry]:
         with self._reading() as queries:
-            return asking.assumed(queries)
+            return asks.assumed(queries)
 
     def propose_rules(self, name: str, rules: Sequence[Rule], reason: str) -> Entry:
         """Ask a person to add rules to a standing decision."""
-        with self._writing() as queries:
+        with self._writing(gives_aliases=True) as queries:
             question = proposals.of_rules(queries.resolve(name), rules, reason, self.actor.name)
-            return asking.ask(queries, self.actor, question)
+            return asks.ask(queries, self.actor, question)
 
     def report_clash(self, one: str, other: str, why: str) -> Entry:
         """Ask a person which of two standing decisions goes on binding."""
-        with self._writing() as queries:
+        with self._writing(gives_aliases=True) as queries:
             question = proposals.of_a_clash(queries.resolve(one), queries.resolve(other), why, self.actor.name)
-            return asking.ask(queries, self.actor, question)
+            return asks.ask(queries, self.actor, question)
 
     def record_judgements(self, made: Sequence[Judgement]) -> None:
         with self._writing() as queries:
@@ -109,34 +123,34 @@ class Ledger:
     def withdraw(self, name: str, reason: str = "") -> Entry:
         with self._writing() as queries:
             entry = queries.resolve(name)
-            self._append(queries, asking.withdrawal(entry, reason))
+            self._append(queries, asks.withdrawal(entry, reason))
         return entry.but(status="withdrawn")
 
     def collect(self, names: Sequence[str], agent: str = "") -> list[Entry]:
         """Read questions for an agent, and remember which decisions it has now been given."""
         with self._reading() as queries:
-            entries = [asking.with_remark(queries, queries.resolve(name)) for name in names]
-            unnoted = [entry for entry in entries if asking.collection(queries, entry, agent)]
+            entries = [asks.with_remark(queries, queries.resolve(name)) for name in names]
+            unnoted = [entry for entry in entries if asks.collection(queries, entry, agent)]
         if unnoted:
             with self._writing() as queries:
-                self._append(queries, [change for one in unnoted for change in asking.collection(queries, one, agent)])
+                self._append(queries, [change for one in unnoted for change in asks.collection(queries, one, agent)])
         return [entry.but(has_news=True) if entry.is_open and entry in unnoted else entry for entry in entries]
 
     def reword(self, questions: Sequence[Question], wordings: Sequence[str]) -> None:
         """Replace the words of open questions, provided that each still has the wording that its writer read."""
         with self._writing() as queries:
             pairs = zip(questions, wordings, strict=True)
-            self._append(queries, [change for pair in pairs for change in asking.rewording(queries, self.actor, *pair)])
+            self._append(queries, [change for pair in pairs for change in asks.rewording(queries, self.actor, *pair)])
 
     def search(self, text: str, limit: int = 20, offset: int = 0) -> list[Entry]:
         """Decided questions and notes, the best match first. With no text, the newest."""
         with self._reading() as queries:
-            return searching.search(queries, text, limit, offset)
+            return search.search(queries, text, limit, offset)
 
     def find(self, text: str, module: str = "", layer: str = "", limit: int = 20, offset: int = 0) -> list[Entry]:
         """Decisions in which each word of `text` begins some word, or a person's name; the newest first."""
         with self._reading() as queries:
-            return searching.find(queries, text, module, layer, limit, offset)
+            return search.find(queries, text, module, layer, limit, offset)
 
     def changed_since(self, position: int) -> list[Entry]:
         with self._reading() as queries:
@@ -144,11 +158,11 @@ class Ledger:
 
     def related(self, text: str, limit: int) -> list[Entry]:
         with self._reading() as queries:
-            return searching.related(queries, text, limit)
+            return search.related(queries, text, limit)
 
     def similar(self, question: Question) -> tuple[Hint, ...]:
         with self._reading() as queries:
-            return searching.similar(queries, question)
+            return search.similar(queries, question)
 
     def records(self) -> list[Record]:
         """Every decision that travels, superseded ones too, oldest first."""
@@ -165,7 +179,7 @@ class Ledger:
 
     def stale(self, name: str) -> Stale:
         with self._reading() as queries:
-            return deciding.stale(queries, queries.resolve(name))
+            return decisions.stale(queries, queries.resolve(name))
 
     def subscribe(self, uids: Collection[str], wake: Callable[[], object]) -> AbstractContextManager[None]:
         """Call `wake`, from another thread, after any write to these questions; with none named, after any write."""
@@ -174,6 +188,11 @@ class Ledger:
     def get(self, name: str) -> Entry:
         with self._reading() as queries:
             return queries.resolve(name)
+
+    def named(self, names: Sequence[str]) -> list[Entry]:
+        """Every question that one of these ids may mean."""
+        with self._reading() as queries:
+            return [entry for name in names for entry in queries.named(name)]
 
     def by_fingerprint(self, fingerprints: Sequence[str]) -> list[Entry]:
         with self._reading() as queries:
@@ -213,12 +232,12 @@ class Ledger:
             return history.last_sequence(queries.connection)
 
     def record_reading(self, reading: Reading) -> None:
-        with self._writing() as queries:
+        with self._writing(gives_aliases=True) as queries:
             self._append(queries, readings.changes_for(queries, reading, self._owner))
 
     def record_review(self, review: Review) -> list[str]:
         """Returns the fingerprints of the points that are new."""
-        with self._writing() as queries:
+        with self._writing(gives_aliases=True) as queries:
             changes = reviews.changes_for(queries, review.but(key=self._own(review.key)))
             self._append(queries, changes)
         return [change.data["question"]["fingerprint"] for change in changes if change.type == "asked"]
@@ -256,10 +275,11 @@ class Ledger:
             yield Queries(connection, self._project)
 
     @contextmanager
-    def _writing(self) -> Iterator[Queries]:
+    def _writing(self, *, gives_aliases: bool = False) -> Iterator[Queries]:
+        elsewhere = self._checkout.highest_numbers(self) if gives_aliases else {}
         with self._database.write() as connection:
             before = history.last_sequence(connection)
-            yield (queries := Queries(connection, self._project))
+            yield (queries := Queries(connection, self._project, elsewhere))
             conditions.follow(queries, self.actor, before)
 
     def _append(self, queries: Queries, changes: Sequence[Change]) -> None:
@@ -269,23 +289,16 @@ class Ledger:
 class PersonLedger(Ledger):
     """The same ledger in a person's role. Only surfaces that a person drives construct one."""
 
-    def __init__(
-        self, database: Database, project: str, actor: Actor, *, branch: Callable[[], Branch | None] = lambda: None
-    ) -> None:
-        """`branch` is asked when something is decided."""
-        super().__init__(database, project, actor)
-        self._branch = branch
-
     def decide(self, stated: Sequence[Stated]) -> list[Entry]:
         """Record decisions that nobody asked about, all or none."""
-        person = self.actor.but(branch=self._branch())
-        with self._writing() as queries:
+        person = self.actor.but(branch=self._checkout.branch())
+        with self._writing(gives_aliases=True) as queries:
             registrar = Registrar(queries)
-            return [deciding.state(queries, person, decision, registrar) for decision in stated]
+            return [decisions.state(queries, person, decision, registrar) for decision in stated]
 
     def answer(self, answers: Sequence[Answer]) -> list[Entry]:
         """Record all of the answers or none. Repeating the answer that a question already has changes nothing."""
-        person = self.actor.but(branch=self._branch())
+        person = self.actor.but(branch=self._checkout.branch())
         with self._writing() as queries:
             answered: dict[str, Entry] = {}
             problems: list[DecisionPackError] = []
@@ -298,7 +311,7 @@ class PersonLedger(Ledger):
                         # That one may be among these answers.
                         self._append(queries, conditions.update(queries, entry))
                         entry = queries.resolve(entry.uid)
-                    answered[entry.uid] = deciding.answer(queries, person, entry, answer)
+                    answered[entry.uid] = decisions.answer(queries, person, entry, answer)
                 except (InputError, RefusedError) as problem:
                     problems.append(problem)
             if problems:
@@ -310,33 +323,33 @@ class PersonLedger(Ledger):
         """Say something to the waiting agent. It decides nothing."""
         with self._writing() as queries:
             entry = queries.resolve(name)
-            self._append(queries, talking.remark(entry, self.actor.name, text))
+            self._append(queries, threads.remark(entry, self.actor.name, text))
             return queries.resolve(entry.uid)
 
     def supersede(self, answer: Answer) -> Entry:
-        person = self.actor.but(branch=self._branch())
+        person = self.actor.but(branch=self._checkout.branch())
         with self._writing() as queries:
-            return deciding.supersede(queries, person, queries.resolve(answer.question), answer)
+            return decisions.supersede(queries, person, queries.resolve(answer.question), answer)
 
     def revoke(self, name: str, reason: str = "") -> Entry:
-        person = self.actor.but(branch=self._branch())
+        person = self.actor.but(branch=self._checkout.branch())
         with self._writing() as queries:
-            return deciding.revoke(queries, person, queries.resolve(name), reason)
+            return decisions.revoke(queries, person, queries.resolve(name), reason)
 
     def add_rules(self, name: str, rules: Sequence[Rule], clear: bool = False) -> Entry:
         """With `clear`, the decision's earlier rules go."""
         with self._writing() as queries:
-            return deciding.add_rules(queries, self.actor, queries.resolve(name), rules, clear=clear)
+            return decisions.add_rules(queries, self.actor, queries.resolve(name), rules, clear=clear)
 
     def accept(self, name: str, places: Sequence[Location]) -> Entry:
         """From now on, these are the violations of its rules that don't fail."""
         with self._writing() as queries:
-            return deciding.accept(queries, self.actor, queries.resolve(name), places)
+            return decisions.accept(queries, self.actor, queries.resolve(name), places)
 
     def keep(self, name: str) -> Entry:
         """The decision no longer rests on the branch that it was made on."""
         with self._writing() as queries:
-            return deciding.amend(queries, self.actor, queries.resolve(name), branch=None)
+            return decisions.amend(queries, self.actor, queries.resolve(name), branch=None)
 
     def overrule(self, judgement: Judgement) -> None:
         with self._writing() as queries:
@@ -346,7 +359,7 @@ class PersonLedger(Ledger):
         """Tell waiting agents that no answer comes soon. The question stays open. A note is filed as seen."""
         with self._writing() as queries:
             entry = queries.resolve(name)
-            deciding.require_unanswered(entry)
+            decisions.require_unanswered(entry)
             if entry.status == "revoked":
                 raise RefusedError(
                     f"{entry.id} was revoked, so nobody waits for it. It can be answered or asked again."
@@ -356,7 +369,7 @@ class PersonLedger(Ledger):
                 self._append(queries, [Change(status, entry.uid, {"reason": reason})])
         return entry.but(status=status)
 
-    def import_records(self, records: Sequence[Record]) -> merging.Merged:
+    def import_records(self, records: Sequence[Record]) -> imports.Merged:
         """Add the decisions that are not known yet. In any order, the same set gives the same standing decisions."""
-        with self._writing() as queries:
-            return merging.merge(queries, self.actor, records)
+        with self._writing(gives_aliases=True) as queries:
+            return imports.merge(queries, self.actor, records)

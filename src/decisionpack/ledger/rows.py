@@ -41,6 +41,7 @@ def entry_from(
     body: str,
     decision: str | None,
     imported: bool | None,
+    has_a_namesake: bool,
 ) -> Entry:
     """A damaged row gives a stand-in, so that it doesn't hide every other question."""
     try:
@@ -50,7 +51,7 @@ def entry_from(
             f'"question":{body},"decision":{decision or "null"},"imported":{"true" if imported else "false"}}}'
         )
         if entry.decision or status != "answered":
-            return entry
+            return entry.told_apart() if has_a_namesake else entry
     except ValidationError:
         pass
     stand_in = Question(

@@ -19,6 +19,8 @@ REMOTE_CHECKOUT = "remote "
 FORMAT_HEADER = "Dpack-Format"
 # The branch that a person decides on, as JSON.
 BRANCH_HEADER = "Dpack-Branch"
+# How far the records in a client's checkout have counted each series of aliases, as JSON.
+NUMBERS_HEADER = "Dpack-Numbers"
 
 # A client checks work against what these give, and exports it.
 _ENFORCED = ("standing", "records")
@@ -32,6 +34,7 @@ class Operation:
 
     name: str
     role: Role
+    gives_aliases: bool = False
 
     @cached_property
     def arguments(self) -> type[Model]:
@@ -88,6 +91,7 @@ OPERATIONS = {
     operation.name: operation
     for operation in (
         Operation("get", "agent"),
+        Operation("named", "agent"),
         Operation("by_fingerprint", "agent"),
         Operation("entries", "agent"),
         Operation("queue", "agent"),
@@ -104,15 +108,15 @@ OPERATIONS = {
         Operation("position", "agent"),
         Operation("packs", "agent"),
         Operation("pack_entries", "agent"),
-        Operation("ask", "agent"),
+        Operation("ask", "agent", gives_aliases=True),
         Operation("withdraw", "agent"),
         Operation("collect", "agent"),
         Operation("reword", "agent"),
-        Operation("record_reading", "agent"),
-        Operation("record_review", "agent"),
+        Operation("record_reading", "agent", gives_aliases=True),
+        Operation("record_review", "agent", gives_aliases=True),
         Operation("track", "agent"),
-        Operation("propose_rules", "agent"),
-        Operation("report_clash", "agent"),
+        Operation("propose_rules", "agent", gives_aliases=True),
+        Operation("report_clash", "agent", gives_aliases=True),
         Operation("judgements", "agent"),
         Operation("record_judgements", "agent"),
         Operation("respond", "agent"),
@@ -122,7 +126,7 @@ OPERATIONS = {
         Operation("by_uid", "agent"),
         Operation("changed_since", "agent"),
         Operation("discuss", "person"),
-        Operation("decide", "person"),
+        Operation("decide", "person", gives_aliases=True),
         Operation("accept", "person"),
         Operation("keep", "person"),
         Operation("overrule", "person"),
@@ -131,6 +135,6 @@ OPERATIONS = {
         Operation("revoke", "person"),
         Operation("add_rules", "person"),
         Operation("defer", "person"),
-        Operation("import_records", "person"),
+        Operation("import_records", "person", gives_aliases=True),
     )
 }

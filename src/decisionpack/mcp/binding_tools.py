@@ -9,10 +9,10 @@ from decisionpack.formats.rules import as_list
 from decisionpack.mcp.question_tools import Offset
 from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
 from decisionpack.model import Layer
-from decisionpack.service import asking
+from decisionpack.service import agent_questions
 from decisionpack.service import brief as briefing
+from decisionpack.service.assignments import hand_out
 from decisionpack.service.check import Check
-from decisionpack.service.judging import Judging
 from decisionpack.service.previews import of_options
 
 _LIST = BeforeValidator(lambda value: as_list(unstringified(value)))
@@ -59,9 +59,10 @@ def check(call: Call, arguments: CheckArguments) -> Result:
     remarks = []
     if arguments.verdicts is not None:
         reply = {"as_of": arguments.as_of, "verdicts": arguments.verdicts}
-        remarks = Judging(call.project, call.ledger, checking.work).take(reply, "check")
+        remarks = checking.judge().take(reply, "check").warnings
     elif arguments.judge:
-        return Judging(call.project, call.ledger, checking.work).hand_out().as_json(_HANDING_IN)
+        judge = checking.judge()
+        return hand_out(judge, judge.parts(), _HANDING_IN)
     report = checking.run()
     violations = first_page([violation.plain() for violation in report.violations], 6000)
     return {
@@ -82,7 +83,7 @@ class ProposeArguments(Forgiving):
 
 def propose_rules(call: Call, arguments: ProposeArguments) -> Result:
     """Propose checks for a standing decision. A person confirms them."""
-    entry = asking.propose_rules(call.project, call.ledger, arguments.id, arguments.rules, arguments.reason)
+    entry = agent_questions.propose_rules(call.ledger, arguments.id, arguments.rules, arguments.reason)
     return {"id": entry.id, "status": entry.status, "today": of_options(call.project, entry.question.options)[0]}
 
 

@@ -10,20 +10,26 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.session import ServerSession
 from mcp_types import CallToolRequestParams, ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
-from decisionpack.errors import InputError, RefusedError
-from decisionpack.ledger import Ledger, wait_async
 from decisionpack.mcp import forms
 from decisionpack.model import Entry
-from decisionpack.project import Project
-from decisionpack.service import asking
-from decisionpack.service.deciding import Decider
+from decisionpack.project import LedgerView, Project
+from decisionpack.service import agent_questions
+from decisionpack.service.agent_questions import wait_async
+from decisionpack.service.decider import Decider
+from decisionpack.service.objections import Objection
 from decisionpack.service.precedents import with_precedents
 from decisionpack.service.previews import of_options
+from decisionpack.service.submissions import Submission
 
 _FORMS_PER_CALL = 5
 _CHANNEL = "MCP form, relayed by the host"
+
+
+# An answer, and the keys of the objections that the person is asked to confirm.
+_Held = tuple[Submission, list[str]]
+_HELD = TypeAdapter(dict[str, _Held])
 
 
 class FormsNeededError(Exception):
@@ -54,7 +60,7 @@ class Conversation:
     def __init__(
         self,
         project: Project,
-        ledger: Ledger,
+        ledger: LedgerView,
         context: ServerRequestContext[Any],
         params: CallToolRequestParams,
         open_forms: OpenForms | None,
@@ -80,13 +86,15 @@ class Conversation:
                 await self._exchange_forms(self._open_forms, entries, shown)
             elif (tasks := [self._keep_open(self._open_forms, entry) for entry in shown]) and seconds is None:
                 await asyncio.wait(tasks, timeout=self._time_left())
-        current = await wait_async(self._ledger, asking.in_ledger(entries), min(seconds or 0, self._time_left()), agent)
+        current = await wait_async(
+            self._ledger, [entry.uid for entry in entries], min(seconds or 0, self._time_left()), agent
+        )
         # An answer ends the wait before the files that follow from it are written.
         tasks_by_key = self._open_forms.tasks if self._open_forms else {}
         answered = [tasks_by_key.get(forms.form_key(entry)) for entry in current if not entry.is_open]
         if finishing := [task for task in answered if task]:
             await asyncio.wait(finishing, timeout=self._time_left())
-        return asking.updated(entries, current)
+        return agent_questions.updated(entries, current)
 
     def take_problems(self) -> list[str]:
         problems = self._open_forms.problems if self._open_forms else []
@@ -102,15 +110,27 @@ class Conversation:
         return self._is_modern or self._session.can_send_request
 
     async def _exchange_forms(self, open_forms: OpenForms, entries: Sequence[Entry], shown: list[Entry]) -> None:
-        if self._params.input_responses is not None or self._params.request_state is not None:
-            by_uid = {entry.uid: entry for entry in entries}
-            for key, reply in (self._params.input_responses or {}).items():
-                uid, _, wording = key.partition(".")
-                if uid in by_uid:
-                    await asyncio.to_thread(self._record, open_forms, by_uid[uid], wording, reply)
-        elif shown:
+        if self._params.input_responses is None and self._params.request_state is None:
             requests = {forms.form_key(entry): ElicitRequest(params=await self._form(entry)) for entry in shown}
-            raise FormsNeededError(InputRequiredResult(input_requests=dict(requests), request_state="shown"))
+            if requests:
+                raise FormsNeededError(InputRequiredResult(input_requests=dict(requests), request_state="{}"))
+            return
+        # No process keeps anything between calls, so an answer that awaits confirming travels in the request's state.
+        held: dict[str, _Held] = {}
+        with suppress(ValidationError):
+            held = _HELD.validate_json(self._params.request_state or "{}")
+        by_uid, requests, still_held = {entry.uid: entry for entry in entries}, {}, {}
+        for key, reply in (self._params.input_responses or {}).items():
+            uid, _, wording = key.partition(".")
+            if uid not in by_uid or (key in held and not forms.is_confirmed(reply)):
+                continue
+            submission, confirmed = held.get(key) or (forms.submission_in(by_uid[uid], wording, reply), [])
+            if submission and (objections := await asyncio.to_thread(self._submit, open_forms, submission, confirmed)):
+                requests[key] = ElicitRequest(params=forms.confirmation(by_uid[uid], objections))
+                still_held[key] = submission, [*confirmed, *(objection.key for objection in objections)]
+        if requests:
+            state = _HELD.dump_json(still_held).decode()
+            raise FormsNeededError(InputRequiredResult(input_requests=dict(requests), request_state=state))
 
     async def _form(self, entry: Entry) -> ElicitRequestFormParams:
         similar = (await asyncio.to_thread(with_precedents, self._project, self._ledger, entry)).similar
@@ -127,8 +147,19 @@ class Conversation:
         return open_forms.tasks[key]
 
     async def _show_until_settled(self, open_forms: OpenForms, entry: Entry) -> None:
+        reply = await self._reply_to(open_forms, entry, await self._form(entry))
+        submission = forms.submission_in(entry, entry.question.wording, reply)
+        confirmed: list[str] = []
+        while submission and (objections := await asyncio.to_thread(self._submit, open_forms, submission, confirmed)):
+            if not forms.is_confirmed(await self._reply_to(open_forms, entry, forms.confirmation(entry, objections))):
+                return
+            confirmed += [objection.key for objection in objections]
+
+    async def _reply_to(
+        self, open_forms: OpenForms, entry: Entry, form: ElicitRequestFormParams
+    ) -> ElicitResult | None:
         """An answer given elsewhere closes the form."""
-        showing = asyncio.ensure_future(self._show(open_forms, entry))
+        showing = asyncio.ensure_future(self._show(open_forms, form))
         racers = [showing, asyncio.ensure_future(wait_async(self._ledger, [entry.uid], None, collects=False))]
         try:
             await asyncio.wait(racers, return_when=asyncio.FIRST_COMPLETED)
@@ -136,21 +167,20 @@ class Conversation:
             for racer in racers:
                 racer.cancel()
             await asyncio.gather(*racers, return_exceptions=True)
-        if not showing.cancelled() and (reply := showing.result()):
-            await asyncio.to_thread(self._record, open_forms, entry, entry.question.wording, reply)
+        return None if showing.cancelled() else showing.result()
 
-    async def _show(self, open_forms: OpenForms, entry: Entry) -> ElicitResult | None:
-        form = await self._form(entry)
+    async def _show(self, open_forms: OpenForms, form: ElicitRequestFormParams) -> ElicitResult | None:
         with suppress(MCPError, ValidationError):
             async with open_forms.turn:
                 return await self._session.elicit_form(form.message, form.requested_schema)
         return None
 
-    def _record(self, open_forms: OpenForms, entry: Entry, wording: str, reply: object) -> None:
-        # A refused answer leaves the question as it stands, and that is what the agent is told.
-        with suppress(InputError, RefusedError):
-            if remark := forms.remark_in(entry, reply):
-                Decider(self._project, _CHANNEL).discuss(entry.uid, remark)
-            elif answer := forms.answer_in(entry, wording, reply):
-                outcome = Decider(self._project, _CHANNEL).answer([answer])
-                open_forms.problems += [notice.text for notice in outcome.notices if notice.is_a_problem]
+    def _submit(self, open_forms: OpenForms, submission: Submission, confirmed: Sequence[str]) -> list[Objection]:
+        """Returns what needs confirming. A refused answer leaves the question as it stands, as the agent is told."""
+        decider = Decider(self._project, _CHANNEL)
+        outcome = decider.submit(submission, confirmed=confirmed)
+        if any(objection.kind == "question" for objection in outcome.objections):
+            # The agent is right there to answer it, and a remark decides nothing.
+            outcome = decider.submit(submission.as_a_remark())
+        open_forms.problems += [notice.text for notice in outcome.notices if notice.is_a_problem]
+        return outcome.objections

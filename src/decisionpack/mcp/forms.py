@@ -1,12 +1,16 @@
 """A question as an elicitation form, and a filled form as an answer."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from mcp_types import ElicitResult
+from mcp_types import ElicitRequestFormParams, ElicitResult
 
 from decisionpack.formats.listing import describe_effect, describe_hint, describe_rules, describe_standing
 from decisionpack.model import NOT_AN_ISSUE, Answer, Entry, Hint
+from decisionpack.service.objections import Objection
+from decisionpack.service.submissions import Submission
 
+_SAVE_ANYWAY = "Save it anyway"
 _REMARK = "Send my words to the agent, and decide nothing yet"
 
 
@@ -53,32 +57,37 @@ def schema(entry: Entry) -> dict[str, Any]:
     }
 
 
-def remark_in(entry: Entry, reply: object) -> str:
-    """Words that would be an order, and end in a question mark, are a remark too."""
-    choice, text, _ = _filled(reply)
-    *labels, own_words = (offered.strip() for offered in _choices(entry))
-    taking_words = [label for label, option in zip(labels, entry.question.options, strict=True) if option.takes]
-    is_an_order = choice in ("", own_words, *taking_words)
-    return text if choice == _REMARK or (is_an_order and text.endswith(("?", "？"))) else ""
-
-
-def answer_in(entry: Entry, wording: str, reply: object) -> Answer | None:
+def submission_in(entry: Entry, wording: str, reply: object) -> Submission | None:
     """None for a decline, a cancel, or a form that says nothing."""
     choice, text, reason = _filled(reply)
-    answer = Answer(question=entry.uid, wording=wording, reason=reason)
+    typed = Answer(question=entry.uid, wording=wording, text=text, reason=reason)
     choices = [offered.strip() for offered in _choices(entry)]
+    if choice == _REMARK:
+        return Submission(typed, words_are="remark")
     if choice == NOT_AN_ISSUE:
-        return answer.but(dismiss=True, reason=f"{text} {reason}".strip())
+        return Submission(typed.but(dismiss=True))
     ticked = {
         at: option
         for at, option in enumerate(entry.question.options, 1)
         if choice == choices[at - 1] or _content(reply).get(f"also_{at}") is True
     }
-    if ticked and choice != _REMARK:
-        answer = answer.but(choice=",".join(map(str, ticked)))
-        takes_text = any(option.takes for option in ticked.values())
-        return answer.but(text=text) if takes_text else answer.but(reason=f"{text} {reason}".strip())
-    return answer.but(text=text) if text and choice in ("", choices[-1]) else None
+    if not ticked:
+        return Submission(typed) if text and choice in ("", choices[-1]) else None
+    # The form has one box for words. Beside an option that asks for none, they are a note.
+    if not any(option.takes for option in ticked.values()):
+        typed = typed.but(text=None, reason=f"{text} {reason}".strip())
+    return Submission(typed.but(choice=",".join(map(str, ticked))))
+
+
+def confirmation(entry: Entry, objections: Sequence[Objection]) -> ElicitRequestFormParams:
+    """The choice that saves nothing is first, since some hosts submit that one at a press of Enter."""
+    said = "\n".join([*(objection.text for objection in objections), f"Your answer to {entry.id} is not saved yet."])
+    choice = {"type": "string", "title": "Save it?", "enum": ["Leave the question open", _SAVE_ANYWAY]}
+    return ElicitRequestFormParams(message=said, requested_schema={"type": "object", "properties": {"choice": choice}})
+
+
+def is_confirmed(reply: object) -> bool:
+    return _content(reply).get("choice") == _SAVE_ANYWAY
 
 
 def _content(reply: object) -> dict[str, Any]:

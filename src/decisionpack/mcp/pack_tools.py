@@ -11,9 +11,8 @@ from decisionpack.formats.prompt import Forgiving, unstringified
 from decisionpack.mcp.question_tools import Offset, Seconds
 from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
 from decisionpack.model import Intervention
-from decisionpack.service.plans import Sources, inside
-from decisionpack.service.running import Run
-from decisionpack.service.scanning import coverage
+from decisionpack.service.plans import PackRun, Sources, inside
+from decisionpack.service.scans import coverage
 
 _Names = Annotated[list[str], BeforeValidator(unstringified)]
 
@@ -38,8 +37,8 @@ async def run_pack(call: Call, arguments: RunArguments) -> Result:
     """
     said: list[str] = []
     sources = arguments.locate(call)
-    out = await asyncio.to_thread(lambda: Run.resumed(call.project, call.ledger, sources).nodes.out)
-    run = Run(call.project, call.ledger, sources, out=out, only_modules=arguments.modules, say=said.append)
+    out = await asyncio.to_thread(lambda: PackRun.resumed(call.project, call.ledger, sources).nodes.out)
+    run = PackRun(call.project, call.ledger, sources, out=out, only_modules=arguments.modules, say=said.append)
     await asyncio.to_thread(run.prepare)
     if arguments.wait_seconds:
         await call.converse(run.open_entries[:5], arguments.wait_seconds, "")
@@ -61,8 +60,8 @@ async def run_pack(call: Call, arguments: RunArguments) -> Result:
 class _PackArguments(InAPlan):
     agent_id: Literal["decision_pack"]
 
-    def run(self, call: Call) -> Run:
-        return Run.resumed(call.project, call.ledger, self.locate(call))
+    def run(self, call: Call) -> PackRun:
+        return PackRun.resumed(call.project, call.ledger, self.locate(call))
 
 
 class NodeReadArguments(_PackArguments):

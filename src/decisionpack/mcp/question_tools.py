@@ -12,7 +12,7 @@ from decisionpack.formats.rules import as_list
 from decisionpack.limits import MAX_PROMPTS_PER_CALL, MAX_TOOL_WAIT_SECONDS
 from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
 from decisionpack.model import Entry
-from decisionpack.service import asking
+from decisionpack.service import agent_questions
 
 Seconds = Annotated[float, Field(ge=0)]
 Offset = Annotated[int, Field(ge=0, le=10**9)]
@@ -64,9 +64,9 @@ async def ask(call: Call, arguments: AskArguments) -> Result:
 
     def commit() -> list[Entry]:
         given = one if arguments.questions is None else arguments.questions
-        questions = asking.parse(call.ledger, given, "ask", **defaults)
+        questions = agent_questions.parse(call.ledger, given, "ask", **defaults)
         defaults["agent"] = questions[0].source.agent
-        return asking.ask(call.project, call.ledger, questions)
+        return agent_questions.ask(call.project, call.ledger, questions)
 
     entries = await call.converse(await asyncio.to_thread(commit), arguments.wait_seconds, defaults["agent"])
     return replies(entries, several=arguments.questions is not None)
@@ -106,7 +106,7 @@ class RespondArguments(Forgiving):
 
 def respond(call: Call, arguments: RespondArguments) -> Result:
     """Reply to a person's remark on a question, or say that you have redone what a decision overturned."""
-    entry = asking.respond(call.ledger, arguments.id, arguments.text, arguments.agent, arguments.revise)
+    entry = agent_questions.respond(call.ledger, arguments.id, arguments.text, arguments.agent, arguments.revise)
     return replies([entry], several=False)
 
 

@@ -10,7 +10,7 @@ from decisionpack.formats.text import within_limit
 from decisionpack.limits import MAX_REPLY_BYTES
 from decisionpack.mcp.pack_tools import InAPlan
 from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
-from decisionpack.service.reviewing import IN_PARTS, Reviewing
+from decisionpack.service.assignments import hand_out, review_of
 
 _LIST = BeforeValidator(unstringified)
 _HANDING_IN = (
@@ -30,11 +30,11 @@ def review(call: Call, arguments: ReviewArguments) -> Result:
     Do this before building from a plan, and after it changes. Follow `instructions`, then call `submit_review`.
     """
     said: list[str] = []
-    reviewing = Reviewing.of(call.project, call.ledger, arguments.locate(call), said.append)
-    assignment = reviewing.assignment(arguments.part, again=arguments.again)
-    handed = assignment.as_json(
-        _HANDING_IN + (IN_PARTS.format("`review` with `part`") if len(assignment.parts) > 1 else "")
+    sources = arguments.locate(call)
+    assignment = review_of(
+        call.project, call.ledger, sources, said.append, only_part=arguments.part, again=arguments.again
     )
+    handed = hand_out(assignment, assignment.parts(), _HANDING_IN, "`review` with `part`")
     return handed | {"warnings": first_page(said, 400)} if said else handed
 
 
@@ -53,13 +53,19 @@ def submit_review(call: Call, arguments: SubmitArguments) -> Result:
     said: list[str] = []
     reply = arguments.model_dump(exclude={"plan"})
     within_limit(json_bytes(reply, indent=None), "submit_review", MAX_REPLY_BYTES)
-    receipt = Reviewing.of(call.project, call.ledger, arguments.locate(call), said.append).take(reply, "submit_review")
+    assignment = review_of(call.project, call.ledger, arguments.locate(call), said.append)
+    receipt = assignment.take(reply, "submit_review")
     go_on = (
         "Correct what was rejected, and send only that again."
         if receipt.objections
         else "Only a person answers: `wait` for the open ids, or tell the user to run `dpack inbox`."
     )
-    return receipt.as_json() | {"warnings": first_page([*receipt.warnings, *said], 1000), "next": go_on}
+    warnings = first_page([*receipt.warnings, *said], 1000)
+    return receipt.as_json() | {
+        "unreviewed": assignment.coverage().unread_documents,
+        "warnings": warnings,
+        "next": go_on,
+    }
 
 
 TOOLS: list[Tool[Any]] = [Tool(ReviewArguments, review), Tool(SubmitArguments, submit_review)]

@@ -21,7 +21,7 @@ from decisionpack.mcp import binding_tools, conflict_tools, pack_tools, question
 from decisionpack.mcp.conversation import Conversation, FormsNeededError, OpenForms
 from decisionpack.mcp.toolkit import Call, Result
 from decisionpack.project import Project
-from decisionpack.service.asking import reminders
+from decisionpack.service.agent_questions import reminders
 from decisionpack.service.guidance import INSTRUCTIONS
 
 WORKFLOW = """\

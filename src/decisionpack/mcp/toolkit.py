@@ -6,10 +6,9 @@ from typing import Any, Generic, TypeVar
 
 from decisionpack.formats.json_text import json_bytes
 from decisionpack.formats.shapes import validated
-from decisionpack.ledger import Ledger
 from decisionpack.limits import MAX_PAGE_BYTES
 from decisionpack.model import Entry, Model
-from decisionpack.project import Project
+from decisionpack.project import LedgerView, Project
 
 Result = dict[str, Any]
 _Arguments = TypeVar("_Arguments", bound=Model)
@@ -20,7 +19,7 @@ class Call:
     """`converse` waits for answers, and shows the questions to the person where the host can."""
 
     project: Project
-    ledger: Ledger
+    ledger: LedgerView
     converse: Callable[[Sequence[Entry], float | None, str], Awaitable[list[Entry]]]
 
 

@@ -1,12 +1,14 @@
 """Who acts, what they answer, and how the ledger holds it."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field
 
-from decisionpack.model.base import Layer, Location, Model, Severity, fingerprint, letter
+from decisionpack.errors import InputError
+from decisionpack.model.base import Layer, Location, Model, Severity, fingerprint, letter, unique
 from decisionpack.model.effects import Effect
 from decisionpack.model.origins import Origin
 from decisionpack.model.question import Claim, Question, Rule, Source
@@ -16,7 +18,21 @@ from decisionpack.model.talk import Assumption
 Status = Literal["pending", "deferred", "answered", "withdrawn", "revoked", "noted", "filed"]
 OPEN: tuple[Status, ...] = ("pending", "deferred")
 NOT_AN_ISSUE = "Not an issue"
+_TELLING_LETTERS = 4
+# DEC-001, D-design-001, or DEC-001-3f9a where two questions share the alias.
+_ID = re.compile(r"([a-z]+) ((?:-[a-z]+)? -[0-9]{3,9}) (?:-([0-9a-f]{4,20}))?", re.VERBOSE)
 _EXCERPT = re.compile(r"(.+?):\d+: (.*)")
+
+
+def long_id(alias: str, fingerprint: str) -> str:
+    """The letters come from the fingerprint: the one permanent id that all clones and all of its decisions share."""
+    return f"{alias}-{fingerprint[-_TELLING_LETTERS:]}"
+
+
+def split_id(name: str) -> tuple[str, str]:
+    """An id as a person typed it: the alias, and the letters that follow it. Both are empty for anything else."""
+    parts = _ID.fullmatch(name.strip().lower())
+    return (parts[1].upper() + parts[2], parts[3] or "") if parts else ("", "")
 
 
 class Branch(Model):
@@ -150,7 +166,10 @@ class Hint(Model):
 
 
 class Entry(Model):
-    """A question as the ledger holds it. `id` is the short alias, and `uid` never collides across clones."""
+    """A question as the ledger holds it. `uid` never collides across clones.
+
+    `id` is the short alias. Where two clones gave that to different questions, a few letters follow it.
+    """
 
     id: str
     uid: str
@@ -167,6 +186,26 @@ class Entry(Model):
     damaged: bool = False
     # A person has written something that the collecting agent was not given before.
     has_news: bool = False
+
+    @property
+    def alias(self) -> str:
+        return split_id(self.id)[0]
+
+    @property
+    def is_stored(self) -> bool:
+        """False while only a record in `decisions/` holds the question."""
+        return self.uid.startswith("q_")
+
+    @property
+    def decided_at(self) -> datetime:
+        return (self.decision and self.decision.at) or self.asked_at
+
+    def told_apart(self) -> Self:
+        return self.but(id=long_id(self.alias, self.question.fingerprint))
+
+    def is_named(self, name: str) -> bool:
+        alias, letters = split_id(name)
+        return name == self.uid or (alias == self.alias and self.question.fingerprint.endswith(letters))
 
     @property
     def answer(self) -> str | None:
@@ -194,6 +233,23 @@ class Entry(Model):
         """The id of the question that must be answered first, if any."""
         condition = self.question.only_if
         return condition.id if condition and condition.state == "waiting" and self.is_open else ""
+
+    @property
+    def is_moot(self) -> bool:
+        condition = self.question.only_if
+        return self.status == "withdrawn" and condition is not None and condition.state == "moot"
+
+    def option_indexes(self, choice: str) -> list[int]:
+        """`choice` is a letter or a number, or several with commas between them."""
+        count = len(self.question.options)
+        names = {name: index for index in range(count) for name in (letter(index), str(index + 1))}
+        parts = choice.upper().replace(",", " ").split()
+        if not parts or not names.keys() >= set(parts):
+            raise InputError(f"{self.id} has no option {choice!r}. Choose A to {letter(count - 1)}, or 1 to {count}.")
+        indexes = sorted({names[part] for part in parts})
+        if len(indexes) > 1 and not self.question.multiple:
+            raise InputError(f"{self.id} takes only one option. Choose one, or write your own answer.")
+        return indexes
 
     @property
     def overturned(self) -> list[Assumption]:
@@ -254,6 +310,25 @@ class Stale(Model):
     agents: tuple[str, ...]
     decisions: tuple[str, ...]
 
+    @classmethod
+    def of(
+        cls,
+        question: Question,
+        made: Sequence[Decision],
+        collectors: Sequence[str] = (),
+        dependents: Sequence[str] = (),
+    ) -> Self:
+        source = question.source
+        stories = {Origin.GAP: [source.ref], Origin.OPEN_QUESTION: source.refs}.get(question.origin, ())
+        globs = [glob for decision in made for rule in decision.rules for glob in rule.paths]
+        return cls(
+            modules=unique([*question.modules, *(module for decision in made for module in decision.modules)]),
+            stories=unique(filter(None, stories)),
+            files=unique([*question.paths, *(place.path for place in source.locations), *globs]),
+            agents=unique([*collectors, *(assumed.agent for assumed in question.assumptions)]),
+            decisions=tuple(dependents),
+        )
+
 
 class Summary(NamedTuple):
     """One line of a list. It is read without parsing the question, so that long lists are quick."""
@@ -262,6 +337,10 @@ class Summary(NamedTuple):
     status: Status
     severity: Severity
     question: str
+
+    @classmethod
+    def of(cls, entry: Entry) -> Self:
+        return cls(entry.id, entry.status, entry.question.severity, entry.question.headline)
 
 
 class Event(Model):

@@ -88,6 +88,9 @@ class Option(Model):
         """What the person must write when they choose it. Empty for most."""
         return self.asks_for or ("what you want instead" if _CATCH_ALL.fullmatch(self.label[:200]) else "")
 
+    def with_value(self, text: str) -> str:
+        return f"{self.label}: {text}" if self.takes else self.label
+
     def as_asked(self) -> Self:
         return self.but(rules=tuple(rule for rule in self.rules if not rule.about))
 

@@ -13,11 +13,11 @@ from decisionpack.cache import remembered
 from decisionpack.formats.clarifications import clarification
 from decisionpack.model import Entry, Location, Module, Plan, Question, Source, Statement
 from decisionpack.pack.memory import Memory
+from decisionpack.pack.points import relocated
 from decisionpack.plans.layouts import MARKDOWN
+from decisionpack.plans.quotes import QuoteFinder
 from decisionpack.plans.sources import Sources
 from decisionpack.project import Project
-from decisionpack.review.points import relocated
-from decisionpack.review.quotes import QuoteFinder
 
 if TYPE_CHECKING:
     from decisionpack.conflicts.detector import Detector

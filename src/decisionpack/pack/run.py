@@ -1,14 +1,13 @@
 """One run of the Decision Pack, from the plan to `decisions.json`."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from decisionpack import limits
-from decisionpack.errors import DecisionPackError, InputError, LedgerError
+from decisionpack.errors import DecisionPackError, InputError, LedgerError, RefusedError
 from decisionpack.formats import keymap
 from decisionpack.formats.pack_files import (
     QUESTION_FILES,
@@ -21,17 +20,18 @@ from decisionpack.formats.pack_files import (
 from decisionpack.formats.shapes import validated
 from decisionpack.git import Git
 from decisionpack.language.words import counted, folded, joined, shortened
-from decisionpack.ledger import Ledger
+from decisionpack.ledger import changes
 from decisionpack.ledger.readings import why_withdrawn
 from decisionpack.model import Entry, Intervention, PackStatus, Plan, Question, Reading, Source, now, timestamp
 from decisionpack.pack import criteria
 from decisionpack.pack.analysis import Analysis
 from decisionpack.pack.memory import Memory
 from decisionpack.pack.nodes import Nodes
+from decisionpack.pack.plan_folders import list_in_settings, only
 from decisionpack.pack.rewording import reworded
 from decisionpack.pack.tracker import AGENT_ID, Tracker
 from decisionpack.plans.sources import RECONCILIATION, Sources
-from decisionpack.project import Project
+from decisionpack.project import SETTINGS_FILE, LedgerView, Project
 from decisionpack.questions import Writer
 
 
@@ -44,7 +44,7 @@ class PackRun:
     def __init__(
         self,
         project: Project,
-        ledger: Ledger,
+        ledger: LedgerView,
         sources: Sources,
         *,
         out: Path | None = None,
@@ -69,21 +69,39 @@ class PackRun:
         self._writer = Writer(self.plan)
         self._raised: dict[str, Source] = {}
         self._branch = ""
-        # Decisions that only this checkout's records hold, by fingerprint.
+        # By fingerprint: decisions that only this checkout's records hold, since an agent's token can't import them.
         self._unimported: dict[str, Entry] = {}
         self._read_at = -1
+
+    @classmethod
+    def resumed(cls, project: Project, ledger: LedgerView, sources: Sources) -> Self:
+        """With the output folder and the modules of the last run, and its documents unless others are named."""
+        state = Tracker(ledger, project.pack_key(sources.folder)).state()
+        return cls(
+            project,
+            ledger,
+            sources if sources.named or not state.documents else only(project, sources.folder, state.documents),
+            out=sources.folder / state.out if state.out else None,
+            only_modules=state.only_modules,
+        )
 
     @property
     def open_entries(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.is_open]
 
     def prepare(self) -> None:
+        if problems := self._ledger.unreadable():
+            raise problems[0]
+        self._ledger.take_in(lambda question: question.origin.is_from_a_plan)
+        recorded = self._ledger.overlay().entries
+        self._unimported = {name: entry for name, entry in recorded.items() if entry.status == "answered"}
         with self._machine_work():
             self._load()
             self._record(self._write_up())
             self.refresh()
             self._write()
             self._reach("CP-005", f"{len(self.open_entries):,} of {len(self.entries):,} open", "paused")
+        self._list_documents()
 
     def refresh(self) -> None:
         """Read the pack's questions from the ledger again, since anyone may have answered one."""
@@ -96,9 +114,6 @@ class PackRun:
         entries = [self._as_raised_here(held.pop(name)) for name in self._raised if name in held]
         entries += sorted(held.values(), key=lambda entry: entry.id)
         entries = [e for e in entries if e.decision or criteria.in_scope(e.question.modules, self.only_modules)]
-        # Imports can give two questions one alias, and the pack's files need an id for each.
-        uses = Counter(entry.id for entry in entries)
-        entries = [entry if uses[entry.id] == 1 else entry.but(id=entry.uid) for entry in entries]
         self.entries = self._writer.in_priority_order(entries, lambda entry: entry.question)
 
     def _as_raised_here(self, entry: Entry) -> Entry:
@@ -119,6 +134,33 @@ class PackRun:
             self._reach("CP-007", str(self.nodes.path("decisions")))
             self.tracker.update("completed")
         return True
+
+    def known_entries(self) -> list[Entry]:
+        """The pack's questions as its last run left them. Unless that run was of this very plan, it runs first."""
+        state = self.tracker.state()
+        is_current = state.out and (state.documents, state.branch) == (
+            self.sources.named,
+            Git(self._project.root).branch(),
+        )
+        if is_current and not self._ledger.overlay().records:
+            return self._ledger.pack_entries(state.key, (), state.branch)
+        self.prepare()
+        return self.entries
+
+    def finish_within(self, seconds: float) -> bool:
+        """Wait that long for answers from elsewhere."""
+        return any(self.finish() for _ in changes(self._ledger, seconds)) if seconds else self.finish()
+
+    def _list_documents(self) -> None:
+        read = self.nodes.source
+        try:
+            added = list_in_settings(self._project, self.sources, [*read.files, *read.unread])
+        except (InputError, RefusedError) as error:
+            self._say(f"Warning: other clones won't know which documents make the plan. {error}")
+            self._ledger.track(self.tracker.key, {"in_settings": False}, "The settings could not be written")
+            return
+        if added:
+            self._say(f"Added {joined(added)} to the plan in {SETTINGS_FILE}. Commit that file, for other clones.")
 
     def correct_decisions(self) -> bool:
         with self._machine_work():
@@ -163,8 +205,7 @@ class PackRun:
             branch=self._branch,
             in_settings=True,
         )
-        decided = [*self._ledger.standing(), *self._unimported.values()]
-        self.analysis = Analysis(self._project, self.sources, decided, Memory.of(self._ledger))
+        self.analysis = Analysis(self._project, self.sources, self._ledger.standing(), Memory.of(self._ledger))
         self._writer = self.analysis.writer(self.plan)
         gaps = sum(1 for _ in self.plan.gaps())
         self._reach("CP-001", f"{counted(gaps, 'gap')}, {counted(len(self.plan.findings), 'unresolved finding')}")

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from decisionpack.binding import records
 from decisionpack.binding.branches import revoked_elsewhere, strays
 from decisionpack.errors import DecisionPackError
 from decisionpack.formats.listing import describe_rules
 from decisionpack.language.words import counted, folded, joined, shortened, terms
-from decisionpack.ledger import Ledger
 from decisionpack.model import SEVERITIES, Decision, Entry, Layer, Model, Origin, Question
-from decisionpack.project import Project
+from decisionpack.project import LedgerView, Project
 from decisionpack.service.owed import all_edits_owed
-from decisionpack.service.scanning import analyses
+from decisionpack.service.scans import analyses
 
 _HEADING = "Standing decisions. A person made each of them: follow them, and don't ask again."
 _ROOM_FOR_THE_END = 200
@@ -53,21 +51,16 @@ class Brief:
         return {"decisions": listed, "left_out": self.left_out, "edits_owed": self.owed, "notes": self.notes}
 
 
-def brief(project: Project, ledger: Ledger, focus: Focus, budget: int | None = None, offset: int = 0) -> Brief:
+def brief(project: Project, ledger: LedgerView, focus: Focus, budget: int | None = None, offset: int = 0) -> Brief:
     """`budget` is in characters. A decision is given whole or not at all."""
-    unimported, notes = records.out_of_step(project.root, ledger)
+    notes = ledger.out_of_step()
     if assumed := [entry.id for entry in ledger.assumed() if entry.is_open]:
         notes.append(f"Some work rests on assumptions that no person has confirmed: {joined(assumed)}.")
     notes += revoked_elsewhere(project.root, ledger.entries(["revoked"]))
-    readable, missing = [], []
-    for file in unimported:
-        try:
-            readable.append(records.read_record(file, project.root))
-        except DecisionPackError as error:
-            missing.append(f"A decision is missing here, since its record can't be read. {error}")
+    missing = [f"A decision is missing here, since its record can't be read. {error}" for error in ledger.unreadable()]
     known = ledger.search(focus.search, 10_000) if focus.search else ledger.standing(focus.modules)
     missing += [f"A decision is missing here: {entry.question.text}" for entry in known if entry.damaged]
-    standing, _ = records.with_records(ledger, [entry for entry in known if entry.status == "answered"], readable)
+    standing = [entry for entry in known if entry.status == "answered"]
     scored = [(score, entry) for entry in standing if (score := _relevance(entry, focus)) is not None]
     scored.sort(key=lambda pair: (not pair[1].redo, -pair[0], SEVERITIES.index(pair[1].question.severity)))
     relevant = [entry for _, entry in scored][offset:]
@@ -101,7 +94,7 @@ def brief(project: Project, ledger: Ledger, focus: Focus, budget: int | None = N
     return Brief(text + caveat, shown, left_out, owed, notes + missing, len(missing), remarks)
 
 
-def _lapsed_condition(entry: Entry, ledger: Ledger) -> str:
+def _lapsed_condition(entry: Entry, ledger: LedgerView) -> str:
     """Only a person ends a decision, also when the answer that it rested on has changed."""
     condition = entry.question.only_if
     if not condition:
@@ -175,7 +168,7 @@ def _origin(question: Question) -> str:
     return "" if question.is_unasked else f"Question: {shortened(question.headline, 300)}"
 
 
-def _owed(project: Project, ledger: Ledger, shown: Sequence[Entry], dismissed: Sequence[Entry]) -> list[str]:
+def _owed(project: Project, ledger: LedgerView, shown: Sequence[Entry], dismissed: Sequence[Entry]) -> list[str]:
     # The decisions matter more than this list, so a plan that can't be read doesn't hold them back.
     with suppress(DecisionPackError):
         plans = analyses(project, ledger, [*shown[:_MOST_HELD_AGAINST_THE_PLAN], *dismissed])

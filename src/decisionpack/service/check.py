@@ -3,26 +3,31 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby, islice
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
+from decisionpack.assignments.judge.cases import cases_of
 from decisionpack.binding import records
 from decisionpack.binding.branches import revoked_elsewhere, strays
 from decisionpack.binding.report import Report, Violation
 from decisionpack.binding.rule_check import each_alone, run_rules, without
+from decisionpack.binding.sarif import sarif
 from decisionpack.binding.work import Work
 from decisionpack.errors import InputError, NoPlanError
 from decisionpack.formats import decision_file
 from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.text import decode
 from decisionpack.language.words import counted, shortened
-from decisionpack.ledger import Ledger
 from decisionpack.model import SEVERITIES, Entry, Location, Record, Status, unique
 from decisionpack.pack.analysis import Analysis
 from decisionpack.plans.layouts import DATA, MARKDOWN
-from decisionpack.project import Project
-from decisionpack.service.judging import Judging
+from decisionpack.project import LedgerView, Project
 from decisionpack.service.owed import edits_owed, from_root
-from decisionpack.service.scanning import analyses
+from decisionpack.service.scans import analyses
+
+__all__ = ["Check", "Report", "sarif"]
+
+if TYPE_CHECKING:
+    from decisionpack.assignments.interface import Assignment
 
 _NO_LEDGER = f"There is no ledger here, so agents' open questions can't be seen. Decisions come from {records.FOLDER}/."
 _MOST_PER_FILE = 20
@@ -35,7 +40,7 @@ class Check:
     def __init__(
         self,
         project: Project,
-        ledger: Ledger,
+        ledger: LedgerView,
         paths: Sequence[str] = (),
         *,
         staged: bool = False,
@@ -53,7 +58,8 @@ class Check:
 
     def run(self, fail_on: str | None = None) -> Report:
         standing = self._ledger.standing()
-        self.decided, contested = records.with_records(self._ledger, standing, self._unimported())
+        overlay = self._ledger.overlay(self._unimported())
+        self.decided = [entry for entry in overlay.added_to(standing) if entry.status == "answered"]
         plans = analyses(self._project, self._ledger, self.decided)
         in_code = self._rules()
         overruled = self._contradictions(plans)
@@ -66,7 +72,7 @@ class Check:
         self._violations += self._open_questions(plans, unanswered, overruled, threshold)
         self._violations += [
             Violation.of(one, "record", "Its records hold different answers. Run `dpack import`, and choose.")
-            for one in contested
+            for one in overlay.contested
         ]
         unread = [why for analysis in plans for why in analysis.findings.plan.unread.values()]
         self._violations += [Violation(kind="unread", message=why) for why in unread]
@@ -78,6 +84,18 @@ class Check:
         has_statements = any(analysis.findings.has_statements for analysis in plans)
         self._notes += self._remarks(plans)
         return self._report(in_code, judged, self._contradicted | self._comparable() if has_statements else set())
+
+    def judge(self) -> "Assignment":
+        """A model's part of this check."""
+        from decisionpack.assignments.judge.assignment import Judge
+
+        return Judge(self._project, self._ledger, self.work)
+
+    def newly_touched(self) -> list[Entry]:
+        """After `run`: the few decisions without a rule that the change touches."""
+        from decisionpack.assignments.judge.reminders import newly_touched
+
+        return newly_touched(self._ledger, self.work, self.decided)
 
     def _report(self, in_code: set[str], judged: set[str], in_plan: set[str]) -> Report:
         """Each decision counts once, by the surest way in which it was checked."""
@@ -91,9 +109,9 @@ class Check:
         )
 
     def _remarks(self, plans: Sequence[Analysis]) -> Iterator[str]:
-        from decisionpack.service.adopting import survey
+        from decisionpack.service.adoption import survey
 
-        yield from records.out_of_step(self._root, self._ledger)[1] if self._ledger.position() else [_NO_LEDGER]
+        yield from self._ledger.out_of_step() if self._ledger.position() else [_NO_LEDGER]
         yield from (f"Redo: {said}" for entry in self.decided for said in entry.redo)
         yield from (f"{stray.entry.id}: {stray}" for stray in strays(self._root, self.decided).values())
         yield from revoked_elsewhere(self._root, self._ledger.entries(["revoked"]))
@@ -177,7 +195,7 @@ class Check:
         """Those that are remembered for this change. Returns the decisions for which all of it is judged."""
         cases = []
         with suppress(InputError):  # Outside git, there is no change.
-            cases = Judging(self._project, self._ledger, self.work, self.decided).cases(only_judged=True)
+            cases = cases_of(self._ledger, self.work, self.decided, only_judged=True)
         for case in cases:
             for judgement in case.broken:
                 place = judgement.evidence[0]

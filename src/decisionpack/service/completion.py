@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from decisionpack.errors import DecisionPackError
-from decisionpack.ledger import Ledger
-from decisionpack.model import Entry, PackState
+from decisionpack.model import Entry, PackKey, PackState
 from decisionpack.pack.criteria import in_scope
-from decisionpack.project import Project
+from decisionpack.project import LedgerView, Project
 
 
 @dataclass(frozen=True)
@@ -18,22 +17,19 @@ class Notice:
     is_about_an_unread_file: bool = False
 
 
-def complete_packs(project: Project, changed: Sequence[Entry]) -> list[Notice]:
+def complete_packs(project: Project, changed: Sequence[Entry], but_for: PackKey | None = None) -> list[Notice]:
     """Finish each run on this machine that waited only for `changed`, and correct the files that hold them."""
     ledger = project.as_agent("dpack", "run")
-    # Answering a proposal or a contest changes another question's decision.
-    others = {
-        one.question.source.ref if one.question.origin.is_about_decisions else one.question.replaces for one in changed
-    }
-    others |= {name for one in changed if one.question.origin.is_about_decisions for name in one.question.depends_on}
-    changed = [*changed, *(ledger.by_fingerprint(sorted(others - {""})) if others - {""} else ())]
-    uids = {entry.uid for entry in changed if entry.question.origin.is_from_a_plan}
+    changed = [*changed, *_changed_through(changed, ledger)]
+    uids = {entry.uid for entry in changed if entry.question.origin.is_from_a_plan and entry.decision}
+    if not uids:
+        return []
     is_revoked = any(entry.status == "revoked" for entry in changed)
     is_replaced = any(entry.decision and entry.decision.supersedes for entry in changed)
     notices = []
-    for state in ledger.packs() if uids else ():
+    for state in ledger.packs():
         checkout = project.checkout_folder(state.key.checkout)
-        if not state.out or not checkout or not (checkout / state.key.plan).is_dir():
+        if state.key == but_for or not state.out or not checkout or not (checkout / state.key.plan).is_dir():
             continue
         try:
             entries = ledger.pack_entries(state.key, (), state.branch)
@@ -41,13 +37,24 @@ def complete_packs(project: Project, changed: Sequence[Entry]) -> list[Notice]:
             is_touched = not uids.isdisjoint(entry.uid for entry in entries)
             is_due = is_touched and is_replaced if waits else is_touched or state.status != "completed"
             if is_due or is_revoked:
-                notices += _rerun(project.in_checkout(checkout), ledger, state, waits=waits or is_revoked)
+                notices += _rerun(project.in_checkout(checkout), state, waits=waits or is_revoked)
         except DecisionPackError as error:
             notices.append(Notice(_not_written(checkout / state.key.plan, str(error)), is_a_problem=True))
     return notices
 
 
-def failed_packs(project: Project, ledger: Ledger) -> list[Notice]:
+def _changed_through(answered: Sequence[Entry], ledger: LedgerView) -> list[Entry]:
+    """Answering a proposal or a contest changes another question's decision."""
+    others = set()
+    for question in (entry.question for entry in answered):
+        others.add(question.replaces)
+        if question.origin.is_about_decisions:
+            others.update([question.source.ref, *question.depends_on])
+    others.discard("")
+    return ledger.by_fingerprint(sorted(others)) if others else []
+
+
+def failed_packs(project: Project, ledger: LedgerView) -> list[Notice]:
     """For a page that is shown after the answer's own request has ended."""
     return [
         Notice(_not_written(checkout / state.key.plan, state.interventions[-1].message), is_a_problem=True)
@@ -61,13 +68,13 @@ def _not_written(folder: Path, cause: str) -> str:
     return f"Every answer is saved, but decisions.json in {folder} could not be written: {cause} Then use `dpack run`."
 
 
-def _rerun(project: Project, ledger: Ledger, state: PackState, *, waits: bool) -> list[Notice]:
+def _rerun(project: Project, state: PackState, *, waits: bool) -> list[Notice]:
     # Loading the writer is slow, and most answers are not a pack's last.
-    from decisionpack.service.plans import whole
-    from decisionpack.service.running import Run
+    from decisionpack.pack.plan_folders import whole
+    from decisionpack.pack.run import PackRun
 
     folder = project.root / state.key.plan
-    run = Run.resumed(project, ledger, whole(project, folder))
+    run = PackRun.resumed(project, project.as_agent("dpack", "run"), whole(project, folder))
     # The plan may have changed since the run paused.
     run.prepare()
     if run.finish():

@@ -5,14 +5,13 @@ from collections.abc import Callable, Sequence
 from decisionpack.conflicts.detector import Detector
 from decisionpack.conflicts.standing import as_statements
 from decisionpack.errors import InputError
-from decisionpack.ledger import Ledger
 from decisionpack.llm.adviser import Adviser
 from decisionpack.model import Entry, Plan, Statement, Verdict
 from decisionpack.pack.conflict_search import Candidate, Search, judge, search
+from decisionpack.pack.run import PackRun
 from decisionpack.plans.sources import Sources
-from decisionpack.project import Project
-from decisionpack.service.running import Run
-from decisionpack.service.scanning import analysis_of
+from decisionpack.project import LedgerView, Project
+from decisionpack.service.scans import analysis_of
 
 __all__ = ["Candidate", "among", "in_plan", "judged_by", "report"]
 
@@ -21,7 +20,7 @@ def among(project: Project, statements: Sequence[Statement], *, semantic: bool =
     return search(Detector(statements, project.catalogue), semantic=semantic or project.settings.semantic)
 
 
-def in_plan(project: Project, ledger: Ledger, sources: Sources, *, semantic: bool = False) -> tuple[Plan, Search]:
+def in_plan(project: Project, ledger: LedgerView, sources: Sources, *, semantic: bool = False) -> tuple[Plan, Search]:
     analysis = analysis_of(project, ledger, sources)
     found = search(analysis.detector(analysis.plan), analysis.decided, semantic=semantic or project.settings.semantic)
     return analysis.plan, found.with_verdicts(analysis.memory.verdicts)
@@ -31,9 +30,9 @@ def judged_by(model: str, found: Search, warn: Callable[[str], None]) -> Search:
     return found.with_verdicts(judge(found, Adviser(model, warn)))
 
 
-def report(project: Project, ledger: Ledger, sources: Sources, verdicts: Sequence[Verdict]) -> list[Entry]:
+def report(project: Project, ledger: LedgerView, sources: Sources, verdicts: Sequence[Verdict]) -> list[Entry]:
     """Each verdict becomes a question."""
-    run = Run.resumed(project, ledger, sources)
+    run = PackRun.resumed(project, ledger, sources)
     decided = analysis_of(project, ledger, sources).decided
     known = {statement.key for statement in (*run.nodes.source.statements, *as_statements(decided))}
     for verdict in verdicts:

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 from decisionpack.language.words import likeness
-from decisionpack.ledger import Ledger
 from decisionpack.model import Answer, Entry
+from decisionpack.project import LedgerView
+from decisionpack.service.submissions import Submission
 
 _SAME_QUESTION = 0.6
 _ADVICE = re.compile(r"\s*\(recommended\)", re.IGNORECASE)
@@ -16,13 +17,17 @@ class Offer:
     note: Entry
     answer: Answer
 
+    @property
+    def submission(self) -> Submission:
+        return Submission(self.answer, note=self.note.uid)
+
     def __str__(self) -> str:
         asked = self.note.question
         meaning = " That is none of these options, so it switches on no check." if self.answer.text else ""
-        return f"In Claude Code, you answered “{asked.text}” with “{asked.source.text}”.{meaning}"
+        return f"In your agent's own dialog, you answered “{asked.text}” with “{asked.source.text}”.{meaning}"
 
 
-def offer_for(ledger: Ledger, entry: Entry) -> Offer | None:
+def offer_for(ledger: LedgerView, entry: Entry) -> Offer | None:
     """From the newest note that names the question, or asks the same."""
     if not entry.is_open or entry.waits_for:
         return None

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from decisionpack.errors import InputError
 from decisionpack.language.words import shortened
-from decisionpack.ledger import Ledger
 from decisionpack.model import Location, Question
-from decisionpack.project import Project
-from decisionpack.review.quotes import QuoteFinder
-from decisionpack.service.plans import all_plans
+from decisionpack.pack.plan_folders import all_plans
+from decisionpack.plans.quotes import QuoteFinder
+from decisionpack.project import LedgerView, Project
 
 _LINES_AROUND = 2
 _LONGEST_NEIGHBOUR = 240
@@ -27,7 +26,7 @@ class Excerpt:
     after: Sequence[str] = ()
 
 
-def excerpts(project: Project, ledger: Ledger, question: Question) -> list[Excerpt]:
+def excerpts(project: Project, ledger: LedgerView, question: Question) -> list[Excerpt]:
     places = [place for place in question.places if place.quote]
     finders = []
     with suppress(InputError):

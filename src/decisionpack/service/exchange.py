@@ -1,53 +1,39 @@
-"""Records in `decisions/` that the ledger lacks. A question that one of them answers is not asked or answered again."""
+"""Decisions as files: the records in `decisions/`, and SDP logs."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import cache
+import re
+from collections.abc import Callable
+from pathlib import Path
 
-from decisionpack.binding import records
-from decisionpack.errors import InputError, NotAllowedError
-from decisionpack.ledger import Ledger
-from decisionpack.model import Entry, Record
-from decisionpack.project import Project
+from decisionpack.binding.records import FOLDER, export, read_record, record_files
+from decisionpack.errors import InputError
+from decisionpack.formats.sdp import ID_PATTERN
+from decisionpack.formats.sdp_log import log_document, parse_log
+from decisionpack.formats.text import Text, read_text
+from decisionpack.formats.yaml_text import dump_yaml, parse_data
+from decisionpack.model import Record
+from decisionpack.project import LedgerView
 
-
-def take_in(project: Project, ledger: Ledger, wanted: Callable[[Record], bool], *, strict: bool = False) -> list[Entry]:
-    """Import the `wanted` records. An agent's token may not, and gets their standing decisions back instead.
-
-    Unless `strict`, a record that can't be read is passed over; `check` reports it.
-    """
-    found = []
-    for file in records.unimported_files(project.root, ledger):
-        try:
-            found.append(records.read_record(file, project.root))
-        except InputError:
-            if strict:
-                raise
-    if found := list(filter(wanted, found)):
-        try:
-            project.as_person("import").import_records(found)
-        except NotAllowedError:
-            return records.with_records(ledger, [], found)[0]
-    return []
+__all__ = ["FOLDER", "export", "log_of", "records_at"]
 
 
-def take_in_named(project: Project, ledger: Ledger, names: Sequence[str]) -> None:
-    """Import the records of the questions with these ids, which the ledger may not know yet."""
-
-    @cache
-    def known() -> dict[str, str]:
-        found = {}
-        for name in names:
-            with suppress(InputError):
-                found[name.strip().casefold()] = ledger.get(name).question.fingerprint
-        return found
-
-    def is_named(record: Record) -> bool:
-        unknown = {name.strip().casefold() for name in names} - known().keys()
-        return record.question.fingerprint in known().values() or record.alias.casefold() in unknown
-
-    take_in(project, ledger, is_named)
+def records_at(path: str, read: Callable[[str], Text]) -> list[Record]:
+    """Of a record, a folder of them, or an SDP log, which is opened with `read`."""
+    if path.endswith("/") or Path(path).is_dir():
+        return [read_record(file, Path.cwd()) for file in record_files(Path(path))]
+    if path.lower().endswith(".md"):
+        return [read_record(Path(path), Path.cwd())]
+    source = read(path)
+    return parse_log(parse_data(source), source.name)
 
 
-def out_of_step(project: Project) -> list[str]:
-    return records.out_of_step(project.root, project.as_agent("dpack", "cli"))[1]
+def log_of(ledger: LedgerView, replacing: Path | None) -> tuple[str, int]:
+    """The standing answers to agents' questions as an SDP log, and how many other decisions that leaves out."""
+    decided = sorted(ledger.standing(), key=lambda entry: entry.id)
+    logged = [entry for entry in decided if re.fullmatch(ID_PATTERN, entry.alias)]
+    if replacing and replacing.exists():
+        ours = {entry.question.fingerprint_in_a_log for entry in logged}
+        theirs = records_at(str(replacing), lambda name: read_text(replacing, name))
+        if unknown := [record.alias for record in theirs if record.question.fingerprint not in ours]:
+            cure = f"Run `dpack import {replacing}` first, or write to another file."
+            raise InputError.at(str(replacing), "", f"it holds {', '.join(unknown[:5])}, which would be lost", cure)
+    return dump_yaml(log_document(logged)), len(decided) - len(logged)

@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from decisionpack.binding.branches import Stray, strays
+from decisionpack.conflicts.dependencies import Dependencies
 from decisionpack.errors import DecisionPackError, NoPlanError
 from decisionpack.language.words import counted
-from decisionpack.ledger import Ledger
 from decisionpack.model import Entry, Module, Option
-from decisionpack.project import Project
+from decisionpack.pack.plan_folders import all_plans
+from decisionpack.plans.sources import Sources
+from decisionpack.project import LedgerView, Project
 from decisionpack.service.completion import Notice
-from decisionpack.service.plans import Sources, all_plans
-from decisionpack.service.scanning import coverage, scan
+from decisionpack.service.scans import coverage, scan
+
+__all__ = ["Dependencies", "Outline", "Stray", "outline", "read_plans", "recommended", "strays"]
 
 
 @dataclass
@@ -31,7 +35,7 @@ class Outline:
         return "" if self.unreviewed.isdisjoint({module, ""}) else "not reviewed"
 
 
-def outline(project: Project, ledger: Ledger) -> Outline:
+def outline(project: Project, ledger: LedgerView) -> Outline:
     """`read_plans` says why, if a plan can't be read."""
     found = Outline()
     with suppress(DecisionPackError):
@@ -64,10 +68,10 @@ def read_plans(project: Project) -> list[Notice]:
 
 
 def _read(project: Project, sources: Sources) -> Iterator[Notice]:
-    from decisionpack.service.running import Run
+    from decisionpack.pack.run import PackRun
 
     ledger = project.as_agent("dpack", "run")
-    found, run = scan(project, ledger, sources), Run.resumed(project, ledger, sources)
+    found, run = scan(project, ledger, sources), PackRun.resumed(project, ledger, sources)
     undecided = {question.fingerprint for question in found.questions} - found.decided.keys()
 
     def unasked() -> int:

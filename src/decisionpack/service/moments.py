@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from decisionpack.limits import MAX_OPTIONS
-from decisionpack.model import Option, Question, Source, fingerprint
+from decisionpack.model import Option, Origin, Question, Source, fingerprint
 from decisionpack.project import Project
 from decisionpack.service.brief import Focus, block_of, brief
 from decisionpack.service.news import News, Told
@@ -45,7 +45,6 @@ class Moments:
     def stop(self) -> tuple[str, bool]:
         """The text, and whether it is about something that the agent broke."""
         from decisionpack.service.check import Check
-        from decisionpack.service.judging import Judging
 
         news = "" if self._hears_at_a_prompt else self._news.text()
         if not self._project.is_in_git:
@@ -57,7 +56,7 @@ class Moments:
             listed = [str(fault)[:_LONGEST_ITEM] for fault in broken[:_MOST_VIOLATIONS]]
             return "\n".join([heading, *listed, f"Fix this. {_TO_CHANGE_ONE}", news]).strip(), True
         if check.work.changed and self._project.settings.judge_on_stop:
-            touched = Judging(self._project, self._ledger, check.work, check.decided).newly_touched()
+            touched = check.newly_touched()
             if listed := [block_of(entry)[:_LONGEST_ITEM] for entry in touched]:
                 return _paragraphs(news, _HOLD_AGAINST, *listed), False
         return news, False
@@ -83,7 +82,7 @@ class Moments:
         """Keep what a person said in the host's own dialog as a note, which binds nothing."""
         options = tuple(Option(label=label, impact=impact) for label, impact in offered[:MAX_OPTIONS])
         identity = fingerprint("note", text, answer, *(option.label for option in options))
-        source = Source(kind="note", text=answer, agent=self._ledger.actor.name)
+        source = Source.of(Origin.NOTE, text=answer, agent=self._ledger.actor.name)
         self._ledger.ask(
             [Question(fingerprint=identity, text=text, context=remark, options=options, severity="info", source=source)]
         )

@@ -5,7 +5,7 @@ from datetime import datetime
 from decisionpack.cache import cache_file, recall, remember
 from decisionpack.language.words import counted, shortened
 from decisionpack.ledger import Ledger
-from decisionpack.model import Entry, digest, now
+from decisionpack.model import Entry, Origin, digest, now
 from decisionpack.project import Project
 from decisionpack.service.brief import block_of
 
@@ -69,7 +69,9 @@ class News:
 def _is_news(entry: Entry, since: datetime) -> bool:
     if not (entry.decision and entry.decision.at and entry.decision.at >= since):
         return False
-    return entry.status == "revoked" or (entry.binds and entry.question.source.kind not in ("agent", "contest"))
+    return entry.status == "revoked" or (
+        entry.binds and entry.question.origin is not Origin.AGENT and not entry.question.origin.is_about_decisions
+    )
 
 
 def _version_of(entry: Entry) -> str:

@@ -4,13 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from decisionpack.binding.owed import Owed
-from decisionpack.binding.records import unimported_records
 from decisionpack.errors import NoPlanError
-from decisionpack.ledger import Ledger
 from decisionpack.model import Location
 from decisionpack.pack.analysis import Analysis
 from decisionpack.plans.sources import PlanDocument, paths_that_may_be
-from decisionpack.project import Project
+from decisionpack.project import LedgerView, Project
 
 _WRITTEN_BY_APPLY = ("open_question", "undecided", "review")
 
@@ -40,7 +38,7 @@ def from_root(project: Project, analysis: Analysis, place: Location) -> Location
     return place.but(path="/".join([*folders, place.path]))
 
 
-def all_edits_owed(project: Project, ledger: Ledger, analyses: Sequence[Analysis]) -> list[Owed]:
+def all_edits_owed(project: Project, ledger: LedgerView, analyses: Sequence[Analysis]) -> list[Owed]:
     """An old answer that can be replaced is listed as that, and not also as overruled."""
     outdated = _outdated_answers(project, ledger, analyses)
     places = {str(owed.place) for owed in outdated}
@@ -48,7 +46,7 @@ def all_edits_owed(project: Project, ledger: Ledger, analyses: Sequence[Analysis
     return [owed for owed in others if owed.kind != "overrules" or str(owed.place) not in places] + outdated
 
 
-def _outdated_answers(project: Project, ledger: Ledger, analyses: Sequence[Analysis]) -> list[Owed]:
+def _outdated_answers(project: Project, ledger: LedgerView, analyses: Sequence[Analysis]) -> list[Owed]:
     """Where a decision was written that has since been superseded or revoked."""
     if not analyses:
         return []
@@ -62,7 +60,7 @@ def _outdated_answers(project: Project, ledger: Ledger, analyses: Sequence[Analy
     from decisionpack.binding.apply import without_the_old
 
     owed: dict[str, Owed] = {}
-    for record in (*ledger.records(), *unimported_records(project.root, ledger)):
+    for record in ledger.records():
         entry = changed.get(record.question.fingerprint)
         if not entry or record.decision.id == (entry.decision and entry.decision.id) or not record.decision.binds:
             continue

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection
 
-from decisionpack.ledger import Ledger
 from decisionpack.llm.embeddings import embed
-from decisionpack.model import Entry, Hint, Question, letter, unique
-from decisionpack.project import Project
+from decisionpack.model import Entry, Hint, Question, unique
+from decisionpack.project import LedgerView, Project
 
 _LOOKED_AT = 30
 _RECENT = 2000
@@ -13,7 +12,7 @@ _CLOSE = 0.5
 _HINTS = 3
 
 
-def with_precedents(project: Project, ledger: Ledger, entry: Entry, *, even_if_decided: bool = False) -> Entry:
+def with_precedents(project: Project, ledger: LedgerView, entry: Entry, *, even_if_decided: bool = False) -> Entry:
     """The entry with hints of similar decisions, and of those that one of its options would contradict."""
     if not entry.is_open and not even_if_decided:
         return entry
@@ -27,17 +26,13 @@ def with_precedents(project: Project, ledger: Ledger, entry: Entry, *, even_if_d
     return entry.but(similar=(*against, *(hint for hint in similar if hint.id not in named)))
 
 
-def against_choice(entry: Entry, choice: str) -> list[Hint]:
-    """Of an entry's hints, the decisions that `choice`, letters or numbers, contradicts."""
-    named = choice.upper().replace(",", " ").split()
-    return [
-        hint
-        for hint in entry.similar
-        if (number := hint.contradicted_by_option) and (str(number) in named or letter(number - 1) in named)
-    ]
+def with_contradictions(project: Project, ledger: LedgerView, entry: Entry) -> Entry:
+    """The entry with hints of the decisions that its chosen options contradict."""
+    chosen = entry.decision.chosen if entry.decision else ()
+    return entry.but(similar=tuple(contradictions(project, ledger, entry.question, only=chosen))) if chosen else entry
 
 
-def contradictions(project: Project, ledger: Ledger, question: Question, only: Collection[int] = ()) -> list[Hint]:
+def contradictions(project: Project, ledger: LedgerView, question: Question, only: Collection[int] = ()) -> list[Hint]:
     """The decisions that each option goes against, or `only` the options at these indexes."""
     labels = " ".join(
         f"{option.label} {' '.join(claim.subject for claim in option.claims)}" for option in question.options
@@ -60,7 +55,7 @@ def contradictions(project: Project, ledger: Ledger, question: Question, only: C
     ]
 
 
-def _close_in_meaning(ledger: Ledger, entry: Entry) -> list[Hint]:
+def _close_in_meaning(ledger: LedgerView, entry: Entry) -> list[Hint]:
     recent = [other for other in ledger.search("", _RECENT) if other.uid != entry.uid]
     if not recent:
         return []

@@ -7,15 +7,13 @@ from fnmatch import fnmatchcase
 from itertools import takewhile
 from pathlib import Path
 
-from decisionpack.binding.records import standing_here
 from decisionpack.conflicts.claims import claims_in
 from decisionpack.language.words import FUNCTION_WORDS, shortened
-from decisionpack.ledger import Ledger
 from decisionpack.model import Entry, Rule
 from decisionpack.pack.analysis import Analysis
 from decisionpack.plans.markdown import parse_markdown
 from decisionpack.plans.sources import Sources
-from decisionpack.project import Project
+from decisionpack.project import LedgerView, Project
 
 _NAME = "presented.md"
 _MOST_LISTED = 8
@@ -33,9 +31,9 @@ _TURNED_DOWN = re.compile(r"alternativ|rejected|discarded|out of scope|non-?goal
 _DENIES = re.compile(r"\b(?:not|never|no|without)\b|n['’]t", re.IGNORECASE)
 
 
-def hold_against_decisions(project: Project, ledger: Ledger, text: str) -> dict[str, str]:
+def hold_against_decisions(project: Project, ledger: LedgerView, text: str) -> dict[str, str]:
     """What to tell the agent, by the fingerprint of each contradicted decision, and by "open" for the rest."""
-    decided = {entry.uid: entry for entry in standing_here(project.root, ledger)}
+    decided = {entry.uid: entry for entry in ledger.standing(whole=True)}
     with tempfile.TemporaryDirectory(prefix="dpack-") as scratch:
         Path(scratch, _NAME).write_text(text, encoding="utf-8", errors="replace")
         analysis = Analysis(project, Sources(Path(scratch), (_NAME,)), list(decided.values()))

@@ -4,13 +4,13 @@ from collections import defaultdict
 from statistics import median
 from typing import Any
 
-from decisionpack.ledger import Ledger
 from decisionpack.model import Decision, Entry, Origin, now
+from decisionpack.project import LedgerView
 
 _Row = tuple[Entry, Decision | None]
 
 
-def stats(ledger: Ledger) -> dict[str, Any]:
+def stats(ledger: LedgerView) -> dict[str, Any]:
     """By each question's first answer. Imported ones were not asked here, and don't count."""
     first = {record.question.fingerprint: record.decision for record in reversed(ledger.records())}
     asked = [entry for entry in ledger.entries(["pending", "deferred", "answered", "revoked"]) if not entry.imported]

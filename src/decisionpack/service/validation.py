@@ -8,9 +8,9 @@ from decisionpack.formats.pack_files import ConflictsQuestions, Decisions, GapsQ
 from decisionpack.model import PackState, Plan
 from decisionpack.pack import criteria
 from decisionpack.pack.nodes import Nodes
+from decisionpack.pack.plan_folders import only, whole
 from decisionpack.plans.sources import RECONCILIATION
 from decisionpack.project import Project
-from decisionpack.service.plans import only, whole
 
 
 @dataclass(frozen=True)

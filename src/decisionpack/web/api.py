@@ -7,21 +7,22 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Security
 from fastapi.security import HTTPBearer
-from pydantic import Field, ValidationError
+from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from decisionpack.formats.listing import entry_json, reply_json
 from decisionpack.formats.prompt import Prompt, Statement, parse_statement
-from decisionpack.ledger import Ledger, wait_async, wire
 from decisionpack.limits import MAX_TOOL_WAIT_SECONDS
-from decisionpack.model import Answer, Branch, Model
-from decisionpack.project import Project
-from decisionpack.service import asking
-from decisionpack.service.deciding import Decider
+from decisionpack.model import Answer, Model, Stated
+from decisionpack.project import LedgerView, Project
+from decisionpack.service import agent_questions
+from decisionpack.service.agent_questions import wait_async
+from decisionpack.service.decider import Decider
+from decisionpack.service.operations import OPERATIONS, perform
+from decisionpack.service.submissions import Submission
 from decisionpack.web.bearer import SCOPE_KEY
-from decisionpack.web.operations import perform
 
 router = APIRouter(prefix="/api/v1", dependencies=[Security(HTTPBearer(auto_error=False))])
 Wait = Annotated[float, Query(ge=0, le=MAX_TOOL_WAIT_SECONDS, description="Seconds to wait")]
@@ -32,7 +33,7 @@ def _channel(request: Request) -> str:
     return f"{said}, by token" if re.fullmatch(r"[\w ,]{1,40}", said) else "API, by token"
 
 
-async def _agent(request: Request) -> Ledger:
+async def _agent(request: Request) -> LedgerView:
     project: Project = request.scope[SCOPE_KEY]
     return project.as_agent("", _channel(request))
 
@@ -41,7 +42,7 @@ async def _person(request: Request) -> Decider:
     return Decider(request.scope[SCOPE_KEY], _channel(request))
 
 
-AsAgent = Annotated[Ledger, Depends(_agent)]
+AsAgent = Annotated[LedgerView, Depends(_agent)]
 AsPerson = Annotated[Decider, Depends(_person)]
 
 
@@ -54,9 +55,9 @@ class Reply(Model):
 @router.post("/questions")
 def ask(prompt: Prompt, ledger: AsAgent, request: Request) -> dict[str, Any]:
     """Ask a person. The same question always gives the same id."""
-    questions = asking.parse(ledger, prompt, "the question")
-    entry = asking.ask(request.scope[SCOPE_KEY], ledger, questions)[0]
-    return asking.reminders(ledger) | reply_json(entry)
+    questions = agent_questions.parse(ledger, prompt, "the question")
+    entry = agent_questions.ask(request.scope[SCOPE_KEY], ledger, questions)[0]
+    return agent_questions.reminders(ledger) | reply_json(entry)
 
 
 @router.get("/questions")
@@ -74,8 +75,12 @@ async def question(id: str, ledger: AsAgent, wait: Wait = 0) -> dict[str, Any]:
 @router.post("/questions/{id}/answer")
 def answer(id: str, reply: Reply, decider: AsPerson) -> dict[str, Any]:
     """Answer, with a person's token. The first answer stands. `similar` lists the decisions that it contradicts."""
-    outcome = decider.answer([Answer(question=id, **reply.model_dump())])
-    return reply_json(outcome.entry) | {"notices": [notice.text for notice in outcome.notices]}
+    return _submitted(decider, Submission(Answer(question=id, **reply.model_dump())))
+
+
+def _submitted(decider: Decider, given: Submission | Stated) -> dict[str, Any]:
+    outcome = decider.submit(given, unattended=True).unless_refused()
+    return reply_json(outcome.entry) | {"notices": [notice.text for notice in outcome.warnings]}
 
 
 class Remark(Model):
@@ -97,14 +102,17 @@ def discuss(id: str, remark: Remark, decider: AsPerson) -> dict[str, Any]:
 def respond(id: str, response: AgentsResponse, request: Request) -> dict[str, Any]:
     """Reply to a person's remark. `revise` gives the question new words, and `agent` says whose work is redone."""
     # So that the token's name signs the message, whatever `agent` says.
-    ledger = request.scope[SCOPE_KEY].as_client(_channel(request))
-    return reply_json(asking.respond(ledger, id, response.text, response.agent or ledger.actor.name, response.revise))
+    project = request.scope[SCOPE_KEY]
+    ledger = project.view_of(project.as_client(_channel(request)))
+    return reply_json(
+        agent_questions.respond(ledger, id, response.text, response.agent or ledger.actor.name, response.revise)
+    )
 
 
 @router.post("/decisions")
 def decide(statement: Statement, decider: AsPerson) -> dict[str, Any]:
     """Record a decision that nobody asked about, with a person's token."""
-    return reply_json(decider.decide(parse_statement(statement)))
+    return _submitted(decider, parse_statement(statement))
 
 
 @router.get("/changes", include_in_schema=False)
@@ -118,13 +126,7 @@ async def changes(ledger: AsAgent, after: int, wait: Wait = 0) -> dict[str, int]
 
 @router.post("/ledger/{name}", include_in_schema=False)
 async def call(name: str, request: Request) -> Response:
-    operation = wire.OPERATIONS.get(name)
-    if not operation:
+    if name not in OPERATIONS:
         raise HTTPException(501, f"This server has no operation {name!r}. Upgrade it.")
-    stated = request.headers.get(wire.FORMAT_HEADER, "")
-    client_format = int(stated) if re.fullmatch(r"[0-9]{1,4}", stated) else 1
-    project: Project = request.scope[SCOPE_KEY]
-    with suppress(KeyError, ValidationError):
-        project = project.on_branch(Branch.model_validate_json(request.headers[wire.BRANCH_HEADER]))
-    arguments = project, operation, await request.body(), _channel(request), client_format
+    arguments = request.scope[SCOPE_KEY], name, request.headers, await request.body(), _channel(request)
     return Response(await run_in_threadpool(perform, *arguments), media_type="application/json")

@@ -17,11 +17,11 @@ from starlette.staticfiles import StaticFiles
 from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotAllowedError, NotFoundError, RefusedError
 from decisionpack.mcp.server import build_server
 from decisionpack.project import Project
-from decisionpack.web import api, decisions, group_review, inbox, overview, visiting
+from decisionpack.web import api, decisions, group_review, inbox, overview, visits
 from decisionpack.web.bearer import OPENAPI, SCOPE_KEY, Bearer
 from decisionpack.web.board import Board
 from decisionpack.web.guard import Guard
-from decisionpack.web.rendering import page
+from decisionpack.web.pages import page
 from decisionpack.web.sessions import Sessions, remember_the_wanted_page
 
 DEFAULT_PORT = 8347
@@ -54,7 +54,7 @@ def create_app(project: Project, sessions: Sessions, hosts: Collection[str], per
             raise HTTPException(503, "The database can't be reached.") from None
         return {"status": "ok"}
 
-    for router in (visiting.router, inbox.router, group_review.router, decisions.router, overview.router, api.router):
+    for router in (visits.router, inbox.router, group_review.router, decisions.router, overview.router, api.router):
         app.include_router(router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(transport)))
     app.mount("/static", StaticFiles(packages=[("decisionpack.web", "static")]))

@@ -8,8 +8,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from decisionpack.errors import LedgerError
-from decisionpack.ledger.tokens import Token, Tokens
 from decisionpack.project import Project
+from decisionpack.service.team import Token, Tokens
 
 OPENAPI = "/api/v1/openapi.json"
 # Where a request's own view of the project is kept.

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from decisionpack.ledger import Ledger
 from decisionpack.model import SEVERITIES, Entry, Model, Severity
+from decisionpack.project import LedgerView
 from decisionpack.service.inbox import recommended
 
 NO_MODULE = "(no module)"
@@ -109,7 +109,7 @@ class Board:
         self._cards: dict[str, Card] = {}
         self._queue = Queue(-1, [], Counter())
 
-    def current(self, ledger: Ledger) -> Queue:
+    def current(self, ledger: LedgerView) -> Queue:
         """After a write, only the questions that it touched are read again."""
         with self._lock:
             seen, position = self._queue.position, ledger.position()

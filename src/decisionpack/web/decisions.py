@@ -1,5 +1,6 @@
 """Decisions: finding them, recording one, their history, and changing one."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
 
@@ -7,14 +8,15 @@ from fastapi import APIRouter
 from starlette.datastructures import FormData
 from starlette.responses import RedirectResponse, Response
 
-from decisionpack.binding.branches import strays
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.formats.prompt import parse_statement
 from decisionpack.model import Entry
 from decisionpack.service.completion import failed_packs
+from decisionpack.service.inbox import strays
+from decisionpack.service.objections import Objection
 from decisionpack.service.previews import Preview
 from decisionpack.web import answer_form
-from decisionpack.web.visiting import PAGE_SIZE, PageNumber, Submitted, Visit, Visiting, text_of
+from decisionpack.web.visits import PAGE_SIZE, PageNumber, Submitted, Visit, Visiting, text_of
 
 router = APIRouter(include_in_schema=False)
 
@@ -52,14 +54,10 @@ def record(visit: Visiting, form: Submitted) -> Response:
     }
     rules = [{kind: listed(kind)} for kind in ("forbid_dependency", "forbid_import") if listed(kind)]
     try:
-        stated = parse_statement(written | {"rules": rules})
-    except InputError as error:
-        return _decisions(visit, status=422, problem=str(error), typed=form)
-    against = visit.decider.against(stated)
-    if unseen := [hint for hint in against if hint.id not in listed("warned")]:
-        problem = answer_form.contradiction(unseen[0])
-        return _decisions(visit, status=409, problem=problem, typed=form, warned=" ".join(hint.id for hint in against))
-    return _saved(visit.decider.decide(stated))
+        return _saved(answer_form.submit(visit, parse_statement(written | {"rules": rules}), form))
+    except (InputError, RefusedError) as error:
+        warned = answer_form.keys_seen(form, answer_form.objections_in(error))
+        return _decisions(visit, status=answer_form.status_of(error), problem=str(error), typed=form, warned=warned)
 
 
 @router.get("/decisions/{name}")
@@ -67,7 +65,9 @@ def decision(name: str, visit: Visiting, saved: str = "", change: bool = False) 
     return _decision(visit, visit.ledger.get(name), 200, None, problem="", is_saved=bool(saved), is_changing=change)
 
 
-def _decision(visit: Visit, entry: Entry, status: int, sent: FormData | None, **more: Any) -> Response:
+def _decision(
+    visit: Visit, entry: Entry, status: int, sent: FormData | None, objections: Sequence[Objection] = (), **more: Any
+) -> Response:
     rules = entry.decision.rules if entry.decision else ()
     preview = Preview(visit.project, rules)
     return visit.page(
@@ -79,7 +79,7 @@ def _decision(visit: Visit, entry: Entry, status: int, sent: FormData | None, **
         stray=strays(visit.project.root, [entry]).get(entry.uid),
         today=preview.of(rules),
         can_accept=bool(entry.decision and preview.unaccepted(entry.decision)),
-        **answer_form.shown(visit, entry, sent) | more,
+        **answer_form.shown(visit, entry, sent, objections) | more,
     )
 
 
@@ -96,15 +96,16 @@ def change(name: str, visit: Visiting, form: Submitted) -> Response:
         elif action == "accept":
             visit.decider.accept(entry.uid)
         elif action == "keep":
-            visit.ledger.keep(entry.uid)
+            visit.decider.keep(entry.uid)
         else:
-            words, given = answer_form.keep_words(visit, entry, form), answer_form.answer_in(form, entry)
-            answer_form.require_a_seen_warning(visit, entry, given, form)
-            visit.decider.supersede(given)
+            words = answer_form.keep_words(visit, entry, form)
+            answer_form.submit(visit, answer_form.submission_in(form, entry, supersedes=True), form)
             words.clear()
     except (InputError, RefusedError) as error:
-        shown = {"problem": str(error), "is_saved": False, "is_changing": action in (None, "answer")}
-        return _decision(visit, visit.ledger.get(name), answer_form.status_of(error), form, **shown)
+        shown: dict[str, Any] = {"problem": str(error), "is_saved": False, "is_changing": action in (None, "answer")}
+        return _decision(
+            visit, visit.ledger.get(name), answer_form.status_of(error), form, answer_form.objections_in(error), **shown
+        )
     return _saved(entry)
 
 

@@ -11,8 +11,9 @@ from decisionpack.model import Answer, Entry, Hint, Option, letter
 from decisionpack.service.inbox import recommended
 from decisionpack.service.precedents import contradictions
 from decisionpack.service.previews import of_options
+from decisionpack.service.submissions import Submission
 from decisionpack.web.inbox import Viewing
-from decisionpack.web.visiting import Submitted, Visit, Visiting
+from decisionpack.web.visits import Submitted, Visit, Visiting
 
 # Nobody reads more in one sitting. The rest come up once these are decided.
 _MOST = 300
@@ -46,24 +47,22 @@ def review(visit: Visiting, view: Viewing) -> Response:
 
 
 def _offer(visit: Visit, entry: Entry, option: Option, preview: str) -> Offer:
-    number = entry.question.options.index(option) + 1
-    hints = contradictions(visit.project, visit.ledger, entry.question)
-    return Offer(entry, option, preview, [hint for hint in hints if hint.contradicted_by_option == number])
+    chosen = [entry.question.options.index(option)]
+    return Offer(entry, option, preview, contradictions(visit.project, visit.ledger, entry.question, only=chosen))
 
 
 @router.post("/review")
 def accept(visit: Visiting, view: Viewing, form: Submitted) -> Response:
-    ticked = [[*str(value).split("."), "", "", ""][:4] for value in form.getlist("accept")]
+    # A question, its option, its wording, its status as shown, and then the contradictions that were shown.
+    ticked = [[*str(value).split("."), "", "", ""] for value in form.getlist("accept")]
     if not ticked:
         raise InputError("Nothing was ticked, so nothing was decided.")
-    unmarked = visit.ledger.by_uid([uid for uid, _, _, shown_as in ticked if shown_as == "pending"])
+    unmarked = visit.ledger.by_uid([uid for uid, _, _, shown_as, *_ in ticked if shown_as == "pending"])
     deferred = {entry.uid: entry.id for entry in unmarked if entry.status == "deferred"}
-    outcome, refusals = visit.decider.answer_those_still_open(
-        [
-            Answer(question=uid, choice=choice, wording=wording)
-            for uid, choice, wording, _ in ticked
-            if uid not in deferred
-        ]
+    outcome, refusals = visit.decider.submit_each(
+        (Submission(Answer(question=uid, choice=choice, wording=wording)), warned)
+        for uid, choice, wording, _, *warned in ticked
+        if uid not in deferred
     )
     refusals += [f"{name} was deferred meanwhile, so it stays open." for name in deferred.values()]
     return visit.page("reviewed", view=view.but(page=1), outcome=outcome, refusals=refusals)

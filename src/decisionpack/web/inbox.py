@@ -1,5 +1,6 @@
 """The inbox: reading questions, and answering them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Any
@@ -12,11 +13,14 @@ from decisionpack.errors import InputError, RefusedError
 from decisionpack.model import Entry
 from decisionpack.service.completion import failed_packs
 from decisionpack.service.dialogs import offer_for
+from decisionpack.service.drafts import turn_of
 from decisionpack.service.inbox import read_plans
+from decisionpack.service.objections import Objection
+from decisionpack.service.precedents import with_contradictions
+from decisionpack.service.submissions import Submission
 from decisionpack.web import answer_form
 from decisionpack.web.board import Card, Queue, View
-from decisionpack.web.drafts import Draft, turn_of
-from decisionpack.web.visiting import PAGE_SIZE, PageNumber, Submitted, Visit, Visiting, sessions_of, text_of, visit_of
+from decisionpack.web.visits import PAGE_SIZE, PageNumber, Submitted, Visit, Visiting, sessions_of, text_of, visit_of
 
 router = APIRouter(include_in_schema=False)
 
@@ -52,6 +56,7 @@ def inbox(request: Request, view: Viewing, token: str | None = None, saved: str 
     if token is not None:
         return sessions_of(request).sign_in(request, token)
     visit = visit_of(request)
+    visit.decider.catch_up()
     # Reading the plan takes time, and only an empty inbox could pass for an all-clear.
     notices = [] if visit.board.current(visit.ledger).cards else read_plans(visit.project)
     queue = visit.board.current(visit.ledger)
@@ -64,7 +69,7 @@ def inbox(request: Request, view: Viewing, token: str | None = None, saved: str 
 def question(name: str, visit: Visiting, view: Viewing, saved: str = "") -> Response:
     entry = visit.ledger.get(name)
     # A notification may be opened after the answer.
-    if entry.decision and not saved and not Draft(visit, entry).words():
+    if entry.decision and not saved and not visit.draft(entry).words():
         return RedirectResponse(f"/decisions/{entry.uid}", 303)
     return _inbox(visit, view, entry, saved=saved)
 
@@ -77,13 +82,14 @@ def _inbox(
     *,
     saved: str = "",
     sent: FormData | None = None,
+    objections: Sequence[Objection] = (),
     **more: Any,
 ) -> Response:
     values: dict[str, Any] = {"entry": None, "problem": "", "about_the_plan": [], **more}
     entry = entry and _with_its_reason(visit, entry)
     values |= _listing(visit, visit.board.current(visit.ledger), view, entry)
-    values |= answer_form.shown(visit, entry, sent) if entry else {}
-    values["saved"] = visit.decider.with_contradictions(visit.ledger.get(saved)) if saved else None
+    values |= answer_form.shown(visit, entry, sent, objections) if entry else {}
+    values["saved"] = with_contradictions(visit.project, visit.ledger, visit.ledger.get(saved)) if saved else None
     return visit.page("inbox", status, notices=failed_packs(visit.project, visit.ledger), **values)
 
 
@@ -107,7 +113,7 @@ def draft(name: str, visit: Visiting, form: Submitted) -> Response:
     entry = visit.ledger.get(name)
     if form.get("turn") != turn_of(entry):
         return Response(status_code=409)
-    Draft(visit, entry).update(form)
+    visit.draft(entry).update(form)
     return Response(status_code=204)
 
 
@@ -123,25 +129,27 @@ def answer(name: str, visit: Visiting, view: Viewing, form: Submitted) -> Respon
             offer = offer_for(visit.ledger, entry)
             if not offer or offer.note.uid != note:
                 raise RefusedError("Nothing was saved, since that answer is no longer on offer.")
-            visit.decider.take_offer(replace(offer, answer=offer.answer.but(wording=text_of(form, "wording"))))
-        elif remark := answer_form.remark_in(form):
-            visit.decider.discuss(entry.uid, remark)
-            words.clear("text")
-            return RedirectResponse(f"/questions/{entry.uid}?{view.query(saved=entry.uid)}", 303)
+            offer = replace(offer, answer=offer.answer.but(wording=text_of(form, "wording")))
+            answer_form.submit(visit, offer.submission, form)
         else:
-            given = answer_form.answer_in(form, entry)
-            answer_form.require_a_seen_warning(visit, entry, given, form)
-            visit.decider.answer([given])
-            # What is no part of the answer is kept.
-            if given.dismiss:
-                words.clear("reason")
-            elif given.choice:
-                words.clear()
-            else:
-                words.clear("text", "reason")
+            submission = answer_form.submission_in(form, entry)
+            answer_form.submit(visit, submission, form)
+            words.clear(*_boxes_used_by(submission))
+            if submission.remark:
+                return RedirectResponse(f"/questions/{entry.uid}?{view.query(saved=entry.uid)}", 303)
     except (InputError, RefusedError) as error:
-        return _inbox(visit, view, visit.ledger.get(name), answer_form.status_of(error), problem=str(error), sent=form)
+        status, objections = answer_form.status_of(error), answer_form.objections_in(error)
+        return _inbox(visit, view, visit.ledger.get(name), status, problem=str(error), sent=form, objections=objections)
     return RedirectResponse(f"{_next_after(visit, view, entry, place)}?{view.query(saved=entry.uid)}", 303)
+
+
+def _boxes_used_by(submission: Submission) -> tuple[str, ...]:
+    """What is no part of the answer is kept. None at all stands for every box."""
+    if submission.remark:
+        return ("text",)
+    if submission.typed.dismiss:
+        return ("reason",)
+    return () if submission.typed.choice else ("text", "reason")
 
 
 def _next_after(visit: Visit, view: View, entry: Entry, place: int | None) -> str:

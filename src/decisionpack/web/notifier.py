@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from decisionpack.errors import InputError, LedgerError, missing_extra
 from decisionpack.language.words import counted, shortened
-from decisionpack.ledger.notices import MOST_TRIES, Notice, Notices
 from decisionpack.model import Entry, digest
 from decisionpack.project import Project
+from decisionpack.service.team import MOST_TRIES, Notice, Notices
 
 _BATCH_SECONDS = 1.0
 _LISTED = 5

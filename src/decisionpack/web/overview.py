@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from decisionpack.conflicts.dependencies import Dependencies
 from decisionpack.language.words import counted
 from decisionpack.model import SEVERITIES, Entry, Module, Origin
-from decisionpack.service.inbox import Outline, outline, read_plans
+from decisionpack.service.inbox import Dependencies, Outline, outline, read_plans
 from decisionpack.web.board import NO_MODULE
-from decisionpack.web.visiting import Visiting
+from decisionpack.web.visits import Visiting
 
 _WIDTH, _HEIGHT, _GAP, _PER_ROW, _MOST = 200, 92, 40, 4, 80
 router = APIRouter(include_in_schema=False)

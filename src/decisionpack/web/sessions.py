@@ -9,8 +9,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from decisionpack.ledger.tokens import SESSION_LASTS, Tokens
 from decisionpack.project import Project
+from decisionpack.service.team import SESSION_LASTS, Tokens
 
 _WANTED = "dpack_wanted"
 _OUR_PAGE = re.compile(r"/(?:questions|decisions|overview|review)\b[!-~]*")

@@ -1,0 +1,117 @@
+"""A judge's reply, and verifying it. It is taken whole or not at all."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any, get_args
+
+from pydantic import BeforeValidator, Field
+
+from decisionpack.assignments.judge.cases import Case, subject_of
+from decisionpack.assignments.judge.changes import Piece
+from decisionpack.errors import InputError
+from decisionpack.formats.json_text import without_lone_surrogates
+from decisionpack.formats.plain_schema import TEXT, list_of, object_of
+from decisionpack.formats.prompt import Forgiving, unstringified
+from decisionpack.language.words import shortened
+from decisionpack.limits import MAX_QUOTES
+from decisionpack.model import Judgement, Location, unique
+from decisionpack.model.judgement import Ruling
+from decisionpack.plans.quotes import squeezed
+
+_SHORTEST_QUOTE = 3
+_Text = Annotated[str, Field(max_length=2000), BeforeValidator(without_lone_surrogates)]
+
+
+def _as_quotes(evidence: Any) -> Any:
+    """Models also give one quote by itself, or only its words."""
+    evidence = unstringified(evidence)
+    listed = evidence if isinstance(evidence, list) else [evidence] if evidence else []
+    return [{"quote": item} if isinstance(item, str) else item for item in listed]
+
+
+class Evidence(Forgiving):
+    path: _Text = ""
+    line: int | None = None
+    quote: _Text
+
+
+class Verdict(Forgiving):
+    id: _Text
+    verdict: Ruling
+    why: _Text = ""
+    evidence: Annotated[tuple[Evidence, ...], Field(max_length=MAX_QUOTES), BeforeValidator(_as_quotes)] = ()
+
+
+class Reply(Forgiving):
+    as_of: _Text = ""
+    verdicts: Annotated[tuple[Verdict, ...], Field(max_length=1000), BeforeValidator(unstringified)]
+
+
+_VERDICT = object_of(
+    *("id", "verdict"),
+    id=TEXT,
+    verdict={"type": "string", "enum": list(get_args(Ruling))},
+    why=TEXT,
+    evidence=list_of(object_of("path", "quote", path=TEXT, line={"type": "integer"}, quote=TEXT)),
+)
+SCHEMA = object_of("verdicts", as_of=TEXT, verdicts=list_of(_VERDICT))
+
+
+def verified(reply: Reply, cases: Sequence[Case], pieces: Sequence[Piece], name: str) -> list[Judgement]:
+    """One judgement for each of the assigned `cases`."""
+    counts = Counter(verdict.id.casefold() for verdict in reply.verdicts)
+    verdicts = {verdict.id.casefold(): verdict for verdict in reply.verdicts}
+    judgements, problems = [], []
+    for case in cases:
+        key = case.entry.id.casefold()
+        try:
+            if counts[key] != 1:
+                raise InputError(f"it has {counts[key] or 'no'} verdicts. Give each assigned decision exactly one")
+            given = [piece for piece in pieces if piece in case.pieces]
+            judgements.append(_judgement(verdicts[key], case, given))
+        except InputError as problem:
+            problems.append(f"{name}: {case.entry.id}: {problem}.")
+    if problems:
+        raise InputError("\n".join([*problems, "Nothing was saved. Send the whole reply again."]))
+    return judgements
+
+
+def _judgement(verdict: Verdict, case: Case, pieces: Sequence[Piece]) -> Judgement:
+    judgement = Judgement(
+        subject=subject_of(case.entry),
+        id=case.entry.id,
+        verdict=verdict.verdict,
+        why=shortened(verdict.why, 600),
+        read=tuple(piece.digest for piece in pieces),
+    )
+    if verdict.verdict != "broken":
+        return judgement
+    if not verdict.evidence:
+        raise InputError("broken needs evidence. Quote an added or a removed line")
+    found = [_found(evidence, pieces) for evidence in verdict.evidence]
+    return judgement.but(
+        evidence=unique(place for _, place in found),
+        cited=unique(piece.digest for piece, _ in found),
+        quoted=unique(name for piece, place in found for name in piece.line_digests(only=place)),
+    )
+
+
+def _found(evidence: Evidence, pieces: Sequence[Piece]) -> tuple[Piece, Location]:
+    """The place holds the whole changed line, so that a verdict doesn't depend on how much of it was quoted."""
+    path = posixpath.normpath(evidence.path.replace("\\", "/"))
+    named = [
+        piece for piece in pieces if not evidence.path or path in (piece.path, f"a/{piece.path}", f"b/{piece.path}")
+    ]
+    if not named:
+        raise InputError(f"{evidence.path[:200]} is not among the changes that this decision covers")
+    unmarked = "\n".join(line[1:] if line.startswith(("+", "-")) else line for line in evidence.quote.split("\n"))
+    for wanted in (squeezed(evidence.quote), squeezed(unmarked)):
+        places = (
+            [(piece, place) for piece in named for place in piece.places_of(wanted)]
+            if len(wanted) >= _SHORTEST_QUOTE
+            else []
+        )
+        if places:
+            return min(places, key=lambda pair: abs(pair[1].line - (evidence.line or 0)))
+    raise InputError(f"“{shortened(evidence.quote, 80)}” is in no added or removed line. Copy a stretch of one exactly")

@@ -1,0 +1,177 @@
+"""The review of a plan. Each point whose quotes are verified becomes a question of its pack."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from decisionpack.assignments.interface import Accepted, Assignment, Part, Receipt, Taken
+from decisionpack.assignments.review.coverage import Coverage, coverage, parts_to_read, size_of, version_of
+from decisionpack.assignments.review.known import what_is_known
+from decisionpack.assignments.review.reply import SCHEMA, Clash, Reply, parse_reply
+from decisionpack.assignments.review.verifier import Verified, Verifier
+from decisionpack.errors import InputError, RefusedError
+from decisionpack.formats.json_text import json_bytes
+from decisionpack.formats.shapes import validated
+from decisionpack.language.words import joined
+from decisionpack.model import Entry, Review
+from decisionpack.pack.plan_folders import whole
+from decisionpack.pack.run import PackRun
+from decisionpack.project import LedgerView, Project
+
+_LEADS = 5
+# What a calling agent is sent in all: this, and a tenth of the plan's size.
+_BASE_BYTES = 11_500
+# The driver's own words, and the keys around each listed document.
+_FRAME_BYTES = 500
+_BYTES_TO_LIST_A_DOCUMENT = 22
+
+
+class PlanReview(Assignment):
+    """`run` is the pack that the points join. With `again`, what a model has read before is assigned too."""
+
+    schema = SCHEMA
+    nothing_left = "A model has read all of this plan as it is now."
+
+    def __init__(
+        self,
+        project: Project,
+        ledger: LedgerView,
+        run: PackRun | None = None,
+        *,
+        only_part: int | None = None,
+        again: bool = False,
+    ) -> None:
+        super().__init__(project, ledger)
+        run = run or PackRun.resumed(project, project.as_agent("dpack", "run"), whole(project, project.root))
+        self.run, self._sources, self._only_part, self._again = run, run.sources, only_part, again
+        self.folder = run.sources.folder.resolve()
+        self._as_of = round(time.time(), 3)
+        self._parts: list[Part] | None = None
+
+    def parts(self) -> list[Part]:
+        """The first call runs the pack, so that the plan's questions have their ids."""
+        if self._parts is None:
+            self.run.prepare()
+            root, number = self.project.root, self._only_part
+            parts = parts_to_read(root, self._sources, () if self._again else self.run.analysis.memory.reviewed)
+            if number and number > len(parts_to_read(root, self._sources, ())):
+                raise InputError(
+                    f"The plan has no part {number}. Those still to read: {[part.number for part in parts]}."
+                )
+            self._parts = [part for part in parts if number in (None, part.number)]
+        return self._parts
+
+    def facts(self, parts: Sequence[Part]) -> dict[str, Any]:
+        return self._known(parts, _BASE_BYTES, of_all=False)
+
+    def facts_for_an_agent(self, parts: Sequence[Part]) -> dict[str, Any]:
+        paths = [document.path for part in parts for document in (*part.documents, *part.context)]
+        frame = json_bytes([self.instructions(), SCHEMA, str(self.folder), paths], indent=None)
+        room = _BASE_BYTES - len(frame) - _FRAME_BYTES - _BYTES_TO_LIST_A_DOCUMENT * len(paths)
+        return {"as_of": self._as_of, **self._known(parts, room, of_all=not self._only_part)}
+
+    def _known(self, parts: Sequence[Part], room: int, *, of_all: bool) -> dict[str, Any]:
+        self.run.refresh()
+        documents, analysis = self._sources.documents, self.run.analysis
+        paths = set(documents) if of_all else {each.path for part in parts for each in (*part.documents, *part.context)}
+        questions = [
+            entry
+            for entry in self.run.entries
+            if of_all or not paths.isdisjoint(place.path for place in entry.question.source.locations)
+        ]
+        decisions = [entry for entry in analysis.decided if entry.binds and entry not in questions]
+        to_read = {document.path for part in parts for document in part.documents}
+        leads = analysis.leads(to_read, _LEADS) if parts else []
+        return what_is_known(questions, decisions, leads, room + size_of(documents[path] for path in paths) // 10)
+
+    def coverage(self) -> Coverage:
+        return coverage(self.project, self.ledger, self._sources)
+
+    def take(self, reply: Any, name: str, part: Part | None = None) -> Receipt:
+        parsed, unknown = parse_reply(reply, name)
+        warnings = [f"A reply can't hold {', '.join(unknown)}; that was ignored."] if unknown else []
+        verifier = Verifier(self.project.root, self._sources, self.run.known_entries(), self.ledger.actor.name)
+        points, settled, clashes = Taken(), Taken(), Taken()
+        verified = points.verified(parsed.points, "points", verifier.point)
+        found_settled = settled.verified(parsed.settled, "settled", verifier.settled)
+        fresh = [item for item in verified.values() if not item.before]
+        review = Review(
+            key=self.run.tracker.key,
+            points=tuple(item.question for item in fresh),
+            overlaps={item.question.fingerprint: item.overlaps for item in fresh if item.overlaps},
+            read=self._versions_read(parsed, verifier, part, warnings),
+        )
+        new = set(self.ledger.record_review(review))
+        self._reword(verified, points)
+        self._reword(found_settled, settled)
+        self.run.prepare()
+        items = (*verified.values(), *found_settled.values())
+        names = {name for item in items for name in (item.question.fingerprint, *item.overlaps)}
+        asked = {entry.question.fingerprint: entry for entry in self.ledger.by_fingerprint(sorted(names))}
+        points.accepted = [_accepted(index, item, asked, new) for index, item in verified.items()]
+        settled.accepted = [_settled(index, asked[item.question.fingerprint]) for index, item in found_settled.items()]
+        clashes.accepted = [
+            Accepted(index, entry.id, "clash", entry.question.headline, {"status": entry.status})
+            for index, entry in clashes.verified(parsed.clashes, "clashes", self._clash).items()
+        ]
+        return Receipt({"points": points, "settled": settled, "clashes": clashes}, warnings)
+
+    def _clash(self, data: Any, name: str) -> Entry:
+        clash = validated(Clash, data, name)
+        first, second = (self.ledger.for_writing(side).uid for side in clash.ids)
+        return self.ledger.report_clash(first, second, clash.why)
+
+    def _versions_read(
+        self, reply: Reply, verifier: Verifier, part: Part | None, warnings: list[str]
+    ) -> tuple[str, ...]:
+        """A model that was given its documents can't have read others."""
+        documents = self._sources.documents
+        named = list(dict.fromkeys(map(verifier.document_named, reply.read)))
+        if strangers := [path for path in named if path not in documents]:
+            warnings.append(f"Not documents of the plan: {joined(strangers, most=5)}.")
+        given = {document.path for document in part.documents} if part else documents
+        read = [path for path in named if path in given]
+        if not part and (changed := [path for path in read if self._changed_after(path, reply.as_of)]):
+            warnings.append(f"Changed since the assignment, so still to be read: {joined(changed, most=5)}.")
+            read = [path for path in read if path not in changed]
+        return tuple(version_of(self.project.root, self._sources, documents[path]) for path in read)
+
+    def _changed_after(self, path: str, moment: float | None) -> bool:
+        with suppress(OSError):
+            # A date in the future is a wrong clock, and no edit.
+            return moment is not None and moment < (self.folder / path).stat().st_mtime < time.time()
+        return True
+
+    def _reword(self, items: dict[int, Verified], taken: Taken) -> None:
+        """A decided question stays as it was answered."""
+        for index, item in list(items.items()):
+            if item.before and item.before.is_open:
+                try:
+                    self.ledger.reword([item.question], [item.before.question.wording])
+                except RefusedError:
+                    taken.rejected[index] = "Its question was answered or reworded meanwhile. Leave it."
+                    del items[index]
+
+
+def _accepted(index: int, item: Verified, asked: dict[str, Entry], new: set[str]) -> Accepted:
+    """It takes the point out of `new`, so that a second point on the same lines is a known one."""
+    fingerprint = item.question.fingerprint
+    entry, state = asked[fingerprint], "known"
+    details: dict[str, Any] = {"new": fingerprint in new, "status": entry.status}
+    if fingerprint in new:
+        new.remove(fingerprint)
+        state = "new"
+    elif not item.before:
+        details["note"] = "That question quotes the same lines. If this is another point, quote what sets it apart."
+    elif entry.is_open:
+        state = "improved"
+    if others := [asked[other].id for other in item.overlaps if other in asked]:
+        details["possibly_same"] = others
+    return Accepted(index, entry.id, state, entry.question.headline, details)
+
+
+def _settled(index: int, entry: Entry) -> Accepted:
+    note = "Your answer is now the recommended option. It stays open until a person confirms it."
+    details = {"new": False, "status": entry.status, "note": note}
+    return Accepted(index, entry.id, "settled?", entry.question.headline, details)

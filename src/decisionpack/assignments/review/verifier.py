@@ -1,0 +1,175 @@
+"""Turning one item of a reply into a question, or refusing it with a reason that a model can act on."""
+
+import posixpath
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from decisionpack.assignments.review.coverage import from_root
+from decisionpack.assignments.review.known import has_fixed_options
+from decisionpack.assignments.review.reply import Evidence, Point, Settled
+from decisionpack.errors import InputError
+from decisionpack.formats.shapes import validated
+from decisionpack.language.footprints import with_catalogue_rules
+from decisionpack.limits import MAX_OPTIONS
+from decisionpack.model import Entry, Location, Option, Origin, Question, Recommendation, Source, fingerprint, unique
+from decisionpack.pack.points import with_excerpts
+from decisionpack.plans.quotes import Quote, QuoteFinder
+from decisionpack.plans.sources import Sources
+from decisionpack.questions.classify import conflict_type, layers_named
+
+_Lines = frozenset[tuple[str, str]]
+_ALREADY_SO = "It follows from what the plan already says."
+
+
+@dataclass(frozen=True)
+class Verified:
+    """With `before`, `question` is new words for that one. `overlaps` are fingerprints."""
+
+    question: Question
+    before: Entry | None = None
+    overlaps: tuple[str, ...] = ()
+
+
+class Verifier:
+    """`asked` are the plan's questions, open or decided. `by` names the model."""
+
+    def __init__(self, root: Path, sources: Sources, asked: Sequence[Entry], by: str) -> None:
+        self._root, self._sources, self._by = root, sources, by
+        self._finder = QuoteFinder(sources.documents)
+        self._asked = {name.casefold(): entry for entry in asked for name in (entry.id, entry.uid)}
+        self._known = {entry.question.fingerprint: (entry.question, self._lines_of(entry.question)) for entry in asked}
+        self._spellings = {
+            unicodedata.normalize("NFC", spelling): path
+            for prefix in (f"{sources.folder.resolve().as_posix()}/", from_root(root, sources, ""), "")
+            for path in sources.documents
+            for spelling in [prefix + path]
+        }
+
+    def document_named(self, path: str) -> str:
+        """Its listed path. A name that is no document of the plan comes back as it is, and is never opened."""
+        return self._spellings.get(unicodedata.normalize("NFC", posixpath.normpath(path.replace("\\", "/"))), path)
+
+    def point(self, data: Any, name: str) -> Verified:
+        point = validated(Point, data, name)
+        quotes = self._quotes(point.evidence, name)
+        if point.kind == "conflict" and not any(_are_apart(*pair) for pair in combinations(quotes, 2)):
+            raise InputError(f"{name}: a conflict needs quotes from two places. Quote each side, or use another kind.")
+        lines: _Lines = frozenset().union(*(quote.lines for quote in quotes))
+        question = with_catalogue_rules(self._question(point, quotes, lines), ())
+        if point.improves:
+            return self._improvement(self._entry(point.improves, f"{name}: improves"), question, name)
+        overlapping = [(known, theirs) for known, theirs in self._known.values() if not lines.isdisjoint(theirs)]
+        if same := next((known for known, theirs in overlapping if known.is_reviewed and theirs == lines), None):
+            return Verified(same.but(reworded_by=""))
+        marked = [known for known, _ in overlapping if known.origin is Origin.OPEN_QUESTION]
+        if point.kind == "marked" and len(marked) == 1:
+            entry = next(entry for entry in self._asked.values() if entry.question.fingerprint == marked[0].fingerprint)
+            return self._improvement(entry, question, name)
+        self._known[question.fingerprint] = question, lines
+        return Verified(question, overlaps=tuple(known.fingerprint for known, _ in overlapping))
+
+    def settled(self, data: Any, name: str) -> Verified:
+        """The question stays open. It gains the plan's answer as its recommended option."""
+        settled = validated(Settled, data, name)
+        entry = self._entry(settled.id, f"{name}: id")
+        question, places = entry.question, tuple(quote.place for quote in self._quotes(settled.evidence, name))
+        labels = [option.label.casefold() for option in question.options]
+        options = question.options
+        if settled.answer.casefold() in labels:
+            index = labels.index(settled.answer.casefold())
+        else:
+            # At the end, so that no other option changes its letter. It replaces an earlier review's finding.
+            was_added = question.looks_settled and options[-1].impact == _ALREADY_SO
+            index = min(len(options) - was_added, MAX_OPTIONS - 1)
+            options = (*options[:index], Option(label=settled.answer, impact=_ALREADY_SO, effect="choose"))
+        reason = f"The plan seems to answer this already: {places[0]} says “{places[0].quote}”."
+        words = question.but(options=options, recommendation=Recommendation(option=index, reason=reason))
+        return Verified(_with_evidence(words, entry.background, places).but(looks_settled=True), entry)
+
+    def _entry(self, name: str, place: str) -> Entry:
+        if name.casefold() not in self._asked:
+            raise InputError(f"{place}: {name[:50]} is not among this plan's questions. Use an id from the assignment.")
+        return self._asked[name.casefold()]
+
+    def _quotes(self, evidence: Sequence[Evidence], name: str) -> list[Quote]:
+        quotes, problems = [], []
+        for index, cited in enumerate(evidence):
+            try:
+                quotes.append(self._finder.verified(self.document_named(cited.path), cited.line, cited.quote))
+            except InputError as problem:
+                problems.append(f"{name}: evidence[{index}]: {problem}.")
+        if problems:
+            raise InputError("\n".join(problems))
+        return list(unique(quotes))
+
+    def _lines_of(self, question: Question) -> _Lines:
+        if question.is_reviewed:
+            quotes = filter(None, map(self._finder.found_again, question.source.locations))
+            return frozenset().union(*(quote.lines for quote in quotes))
+        return frozenset(map(self._finder.line_at, question.source.locations))
+
+    def _question(self, point: Point, quotes: Sequence[Quote], lines: _Lines) -> Question:
+        places = tuple(quote.place for quote in quotes)
+        named = sorted((from_root(self._root, self._sources, path), line) for path, line in lines)
+        identity = fingerprint("review", *(part for pair in named for part in pair))
+        said = f"{point.question} {point.context}"
+        options = tuple(
+            Option(
+                label=offer.label,
+                impact=offer.impact,
+                layers=layers_named(f"{offer.label} {offer.impact}"),
+                rules=tuple(rule.rule() for rule in offer.rules),
+                effect="choose",
+            )
+            for offer in point.options
+        )
+        reason = point.because or f"{self._by} gave no reason."
+        return Question(
+            fingerprint=identity,
+            text=point.question,
+            context=with_excerpts(point.context, places),
+            options=options,
+            recommendation=None if point.recommend is None else Recommendation(option=point.recommend, reason=reason),
+            severity=point.severity,
+            modules=unique(filter(None, (self._sources.documents[place.path].module for place in places))),
+            source=Source.of(
+                Origin.REVIEW,
+                type=point.kind,
+                ref=f"REVIEW-{identity[:6]}",
+                text=point.question,
+                locations=places,
+                conflict_type=conflict_type(said, point.kind),
+                agent=self._by,
+            ),
+        )
+
+    def _improvement(self, entry: Entry, written: Question, name: str) -> Verified:
+        """Its severity and its source stay, and are still shown, so new words can't hide what was found."""
+        before = entry.question
+        if has_fixed_options(before):
+            cure = "Leave it, or list it under `settled`."
+            raise InputError(f"{name}: {entry.id} asks whether a record stands, and its options are fixed. {cure}")
+        earlier = {option.label: option for option in before.options}
+        options = tuple(
+            old.but(impact=new.impact, rules=new.rules or old.rules) if (old := earlier.get(new.label)) else new
+            for new in written.options
+        )
+        words = before.but(
+            text=written.text, options=options, recommendation=written.recommendation, looks_settled=False
+        )
+        explanation, _, _ = written.context.partition("\n")
+        context = f"{explanation}\nFirst raised as: {' '.join(before.source.text.split())}"
+        return Verified(_with_evidence(words, context, written.source.locations), entry)
+
+
+def _with_evidence(question: Question, context: str, places: Sequence[Location]) -> Question:
+    question = question.but(evidence=tuple(places))
+    return question.but(context=with_excerpts(context, question.places))
+
+
+def _are_apart(one: Quote, other: Quote) -> bool:
+    return one.place.path != other.place.path or one.span.stop <= other.span.start or other.span.stop <= one.span.start

@@ -1,0 +1,173 @@
+"""Recording a person's decisions, and their changes of mind."""
+
+from collections.abc import Sequence
+
+from decisionpack.errors import InputError, RefusedError
+from decisionpack.ledger import answers, history
+from decisionpack.ledger.history import Change
+from decisionpack.ledger.identity import Registrar, new_id
+from decisionpack.ledger.imports import decided, update_contest
+from decisionpack.ledger.queries import Queries
+from decisionpack.model import (
+    Actor,
+    Answer,
+    Decision,
+    Entry,
+    Location,
+    Origin,
+    Record,
+    Rule,
+    Stale,
+    Stated,
+    now,
+    unique,
+)
+
+
+def require_unanswered(entry: Entry) -> None:
+    if entry.status == "withdrawn":
+        raise RefusedError(f"{entry.id} was withdrawn, so it needs no answer. `dpack log {entry.id}` says why.")
+    if entry.decision and entry.status == "answered":
+        raise answers.already_answered(entry, entry.decision)
+
+
+def answer(queries: Queries, person: Actor, entry: Entry, reply: Answer) -> Entry:
+    decision = answers.decide(entry, reply, person)
+    if entry.decision and entry.decision.says_the_same_as(decision):
+        return entry
+    require_unanswered(entry)
+    answered = _record(queries, person, "answered", entry, decision)
+    question = entry.question
+    if question.origin.is_about_decisions:
+        _SETTLING[question.origin](queries, person, entry, decision)
+    for replaced in queries.matching("fingerprint", [question.replaces]) if question.replaces else ():
+        if decision.binds and replaced.answer not in (None, decision.order):
+            revoke(queries, person, replaced, f"Replaced by {entry.id}: {decision.order}")
+    return answered
+
+
+def state(queries: Queries, person: Actor, stated: Stated, registrar: Registrar) -> Entry:
+    """Stating it again changes only what is new in it. What was adopted once stays as the person has left it."""
+    question = stated.question
+    if not answers.is_visible(stated.text):
+        raise InputError("The decision is empty. Write it as an order, such as “Use pnpm, never npm”.")
+    known = queries.matching("fingerprint", [question.fingerprint])
+    if known and stated.place:
+        return known[0]
+    if not known:
+        history.append(queries.connection, queries.project, person, [registrar.register(question)])
+    (entry,) = known or queries.matching("fingerprint", [question.fingerprint])
+    reply = Answer(question=entry.uid, reason=stated.reason)
+    decision = answers.decide(
+        entry, reply.but(dismiss=True) if stated.declined else reply.but(text=stated.text), person
+    )
+    if not entry.decision or entry.answer != decision.order:
+        return _record(
+            queries, person, "superseded" if entry.answer else "answered", entry, decision.but(rules=stated.rules)
+        )
+    rules = unique([*entry.decision.rules, *stated.rules])
+    return amend(queries, person, entry, rules=rules, reason=decision.reason or entry.decision.reason)
+
+
+def supersede(queries: Queries, person: Actor, entry: Entry, reply: Answer) -> Entry:
+    standing = _standing(entry)
+    decision = answers.decide(entry, reply, person)
+    is_the_same = standing.says_the_same_as(decision)
+    if is_the_same and decision.reason in ("", standing.reason):
+        return entry
+    if is_the_same or (reply.keep_rules and decision.binds and not decision.chosen):
+        decision = decision.but(rules=standing.rules, accepted=standing.accepted)
+    return _record(queries, person, "superseded", entry, decision)
+
+
+def revoke(queries: Queries, person: Actor, entry: Entry, reason: str) -> Entry:
+    if entry.status == "revoked":
+        return entry
+    _standing(entry)
+    made = Decision(
+        id=new_id("d"), text="Revoked", revokes=True, reason=reason, by=person.name, channel=person.channel, at=now()
+    )
+    return _record(queries, person, "revoked", entry, made.but(branch=person.branch))
+
+
+def add_rules(queries: Queries, person: Actor, entry: Entry, rules: Sequence[Rule], *, clear: bool = False) -> Entry:
+    if clear:
+        return amend(queries, person, entry, rules=unique(rules), accepted=())
+    return amend(queries, person, entry, rules=unique([*_standing(entry).rules, *rules]))
+
+
+def accept(queries: Queries, person: Actor, entry: Entry, places: Sequence[Location]) -> Entry:
+    # Without line numbers, so that an edit above an accepted line changes nothing.
+    return amend(queries, person, entry, accepted=tuple(place.but(line=1) for place in places))
+
+
+def amend(queries: Queries, person: Actor, entry: Entry, **changes: object) -> Entry:
+    """Decisions never change, so this makes a new one with the same answer."""
+    standing = _standing(entry)
+    if standing.dismissed:
+        raise InputError(f"{entry.id} was dismissed as not an issue, so it binds nothing. Supersede it first.")
+    amended = standing.but(**changes)
+    return entry if amended == standing else _record(queries, person, "superseded", entry, _again(amended, person))
+
+
+def stale(queries: Queries, entry: Entry) -> Stale:
+    collectors = [event.data["agent"] for event in queries.events(entry.uid, None) if "decision_id" in event.data]
+    dependents = [other.id for other in queries.dependents(entry.question.fingerprint)]
+    return Stale.of(entry.question, queries.decisions_of(entry.uid), collectors, dependents)
+
+
+def _standing(entry: Entry) -> Decision:
+    if not entry.decision or entry.status != "answered":
+        raise RefusedError(f"{entry.id} is {entry.status}, so it has no decision to change. Use `dpack answer`.")
+    if entry.question.origin.is_about_decisions:
+        raise RefusedError(f"{entry.id} was only about other decisions. Change those.")
+    return entry.decision
+
+
+def _again(decision: Decision, person: Actor) -> Decision:
+    return decision.but(id=new_id("d"), by=person.name, channel=person.channel, at=now())
+
+
+def _settle_proposal(queries: Queries, person: Actor, proposal: Entry, choice: Decision) -> None:
+    (target,) = queries.matching("fingerprint", proposal.question.depends_on)
+    if choice.rules:
+        add_rules(queries, person, target, choice.rules)
+
+
+def _settle_clash(queries: Queries, person: Actor, clash: Entry, choice: Decision) -> None:
+    if choice.option is not None:
+        (loser,) = queries.matching("fingerprint", [clash.question.depends_on[1 - choice.option]])
+        revoke(queries, person, loser, choice.reason or f"{clash.id}: {choice.label}")
+
+
+def _settle_contest(queries: Queries, person: Actor, contest: Entry, choice: Decision) -> None:
+    """With "not an issue", the answer that stood so far stays."""
+    (target,) = queries.matching("fingerprint", [contest.question.source.ref])
+    winner = queries.records([contest.question.source.text.split()[choice.option or 0]])[0]
+    if choice.option is None and not choice.dismissed:
+        decision = choice.but(id=new_id("d"))
+    else:
+        decision = _again(winner.decision, person).but(reason=choice.reason or winner.decision.reason)
+    _record(queries, person, "superseded", target, decision)
+
+
+_SETTLING = {Origin.CONTEST: _settle_contest, Origin.PROPOSAL: _settle_proposal, Origin.CLASH: _settle_clash}
+
+
+def _record(queries: Queries, person: Actor, event: str, entry: Entry, decision: Decision) -> Entry:
+    """Make `decision` the standing one, in place of all that the question had."""
+    earlier = queries.decisions_of(entry.uid)
+    decision = decision.but(supersedes=tuple(sorted(one.id for one in earlier)))
+    change = decided(event, entry.uid, Record(alias=entry.alias, question=entry.question, decision=decision), decision)
+    history.append(queries.connection, queries.project, person, [change])
+    if earlier:
+        update_contest(queries, person, entry)
+    if entry.decision and not entry.decision.says_the_same_as(decision):
+        outdated = [
+            other for other in queries.open_contests() if entry.question.fingerprint in other.question.depends_on
+        ]
+        reason = {"reason": f"{entry.id} has changed."}
+        history.append(
+            queries.connection, queries.project, person, [Change("withdrawn", other.uid, reason) for other in outdated]
+        )
+    return entry.but(status=change.data["status"], decision=decision, imported=False)
