@@ -1,4 +1,4 @@
-"""The ledger's operations that a server offers, and their messages. What is not listed here can't be called."""
+"""The ledger's operations that a server offers, and their messages."""
 
 import inspect
 from dataclasses import dataclass
@@ -26,6 +26,7 @@ NUMBERS_HEADER = "Dpack-Numbers"
 _ENFORCED = ("standing", "records")
 # These give the decisions that a client names. The remaining operations look up words, or confirm a write.
 _NAMED = ("get", "collect")
+_GIVE_ALIASES = ("ask", "propose_rules", "report_clash", "record_reading", "record_review", "decide", "import_records")
 
 
 @dataclass(frozen=True)
@@ -87,54 +88,10 @@ def _as_declared(entry: Entry) -> Entry:
     return entry.but(decision=entry.decision.but(rules=declared))
 
 
-OPERATIONS = {
-    operation.name: operation
-    for operation in (
-        Operation("get", "agent"),
-        Operation("named", "agent"),
-        Operation("by_fingerprint", "agent"),
-        Operation("entries", "agent"),
-        Operation("queue", "agent"),
-        Operation("open_counts", "agent"),
-        Operation("summaries", "agent"),
-        Operation("standing", "agent"),
-        Operation("search", "agent"),
-        Operation("related", "agent"),
-        Operation("similar", "agent"),
-        Operation("stale", "agent"),
-        Operation("records", "agent"),
-        Operation("decision_ids", "agent"),
-        Operation("events", "agent"),
-        Operation("position", "agent"),
-        Operation("packs", "agent"),
-        Operation("pack_entries", "agent"),
-        Operation("ask", "agent", gives_aliases=True),
-        Operation("withdraw", "agent"),
-        Operation("collect", "agent"),
-        Operation("reword", "agent"),
-        Operation("record_reading", "agent", gives_aliases=True),
-        Operation("record_review", "agent", gives_aliases=True),
-        Operation("track", "agent"),
-        Operation("propose_rules", "agent", gives_aliases=True),
-        Operation("report_clash", "agent", gives_aliases=True),
-        Operation("judgements", "agent"),
-        Operation("record_judgements", "agent"),
-        Operation("respond", "agent"),
-        Operation("unheard", "agent"),
-        Operation("assumed", "agent"),
-        Operation("find", "agent"),
-        Operation("by_uid", "agent"),
-        Operation("changed_since", "agent"),
-        Operation("discuss", "person"),
-        Operation("decide", "person", gives_aliases=True),
-        Operation("accept", "person"),
-        Operation("keep", "person"),
-        Operation("overrule", "person"),
-        Operation("answer", "person"),
-        Operation("supersede", "person"),
-        Operation("revoke", "person"),
-        Operation("add_rules", "person"),
-        Operation("defer", "person"),
-        Operation("import_records", "person", gives_aliases=True),
-    )
-}
+def _operation(name: str) -> Operation:
+    role: Role = "person" if name in vars(PersonLedger) else "agent"
+    return Operation(name, role, gives_aliases=name in _GIVE_ALIASES)
+
+
+# A server carries out only those that have a guard in `service/operations.py`.
+OPERATIONS = {name: _operation(name) for name in dir(PersonLedger) if not name.startswith("_") and name != "subscribe"}

@@ -159,8 +159,7 @@ class Question(Model):
 
     @model_validator(mode="after")
     def _offers_a_choice(self) -> Self:
-        was_never_offered = self.is_unasked or self.origin in (Origin.LOG, Origin.NOTE)
-        if len(self.options) < MIN_OPTIONS and not was_never_offered:
+        if len(self.options) < MIN_OPTIONS and not self.is_unasked and self.origin not in (Origin.LOG, Origin.NOTE):
             raise ValueError(f"a question needs at least {MIN_OPTIONS} options")
         if self.recommendation and not 0 <= self.recommendation.option < len(self.options):
             raise ValueError("the recommendation must point at an option")

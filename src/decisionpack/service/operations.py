@@ -12,7 +12,6 @@ from decisionpack.formats.prompt import agent_fingerprint
 from decisionpack.formats.rules import parse_rule, require_usable
 from decisionpack.formats.sdp import ID_PATTERN
 from decisionpack.ledger import wire
-from decisionpack.ledger.wire import OPERATIONS
 from decisionpack.model import (
     Branch,
     Entry,
@@ -29,13 +28,11 @@ from decisionpack.model import (
 from decisionpack.project import Project
 from decisionpack.service.completion import complete_packs
 
-__all__ = ["OPERATIONS", "perform"]
-
 _NUMBERS = TypeAdapter(dict[str, Annotated[int, Field(ge=0, lt=10**9)]])
 
 
 def perform(project: Project, name: str, headers: Mapping[str, str], request: bytes, channel: str) -> bytes:
-    operation = OPERATIONS[name]
+    operation = wire.OPERATIONS[name]
     stated = headers.get(wire.FORMAT_HEADER, "")
     client_format = int(stated) if re.fullmatch(r"[0-9]{1,4}", stated) else 1
     branch, numbers = None, {}

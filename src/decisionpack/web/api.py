@@ -20,7 +20,7 @@ from decisionpack.project import LedgerView, Project
 from decisionpack.service import agent_questions
 from decisionpack.service.agent_questions import wait_async
 from decisionpack.service.decider import Decider
-from decisionpack.service.operations import OPERATIONS, perform
+from decisionpack.service.operations import GUARDS, perform
 from decisionpack.service.submissions import Submission
 from decisionpack.web.bearer import SCOPE_KEY
 
@@ -126,7 +126,7 @@ async def changes(ledger: AsAgent, after: int, wait: Wait = 0) -> dict[str, int]
 
 @router.post("/ledger/{name}", include_in_schema=False)
 async def call(name: str, request: Request) -> Response:
-    if name not in OPERATIONS:
+    if name not in GUARDS:
         raise HTTPException(501, f"This server has no operation {name!r}. Upgrade it.")
     arguments = request.scope[SCOPE_KEY], name, request.headers, await request.body(), _channel(request)
     return Response(await run_in_threadpool(perform, *arguments), media_type="application/json")
