@@ -7,23 +7,22 @@ import json
 import sys
 from pathlib import Path
 
-from decisionpack.conflicts.detector import Detector
 from decisionpack.language.catalogue import built_in_catalogue
 from decisionpack.model import Location, Statement
+from decisionpack.pack.conflict_search import search
 
 SHORTLIST = 120
 
 raised = right = labelled = shortlisted = 0
 for file in sys.argv[1:]:
     data = json.loads(Path(file).read_text(encoding="utf-8"))
-    ids = [one["id"] for one in data["statements"]]
     statements = [
-        Statement(module=one["module"], text=one["text"], location=Location(path=one["id"]))
-        for one in data["statements"]
+        Statement(id=said["id"], module=said["module"], text=said["text"], location=Location(path=file))
+        for said in data["statements"]
     ]
-    detector = Detector(statements, built_in_catalogue())
-    conflicts = detector.conflicts()
-    ranked = [frozenset((ids[pair.a], ids[pair.b])) for pair in (*conflicts, *detector.possible(conflicts))]
+    found = search(statements, built_in_catalogue())
+    conflicts = found.conflicts
+    ranked = [frozenset((pair.a.id, pair.b.id)) for pair in (*conflicts, *found.possible)]
     true = {frozenset((pair["a"], pair["b"])) for pair in data["conflicts"]}
     raised += len(conflicts)
     right += len(true.intersection(ranked[: len(conflicts)]))

@@ -3,7 +3,20 @@
 import pytest
 
 from tests.mcp_client import connect
-from tests.support import ask, dpack, finding, prompt, questions, scan, statuses, write, write_plan
+from tests.support import (
+    ask,
+    commit_all,
+    decide,
+    dpack,
+    finding,
+    hook,
+    prompt,
+    questions,
+    scan,
+    statuses,
+    write,
+    write_plan,
+)
 
 
 def detect(*texts, options=()):
@@ -115,6 +128,89 @@ def test_a_dismissed_pair_is_never_raised_again():
     dpack("conflicts", code=0)
     feature("003-c", "Testing: Jest")
     assert [item["modules"] for item in scan() if not item["decided"]] == [["001-a", "003-c"]]
+
+
+def kinds_and_notes(code):
+    report = dpack("check", "--json", code=code).json
+    return [found["kind"] for found in report["violations"]], [note for note in report["notes"] if "against" in note]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Jest must not be used for testing.",
+        "Testing: Jest is forbidden",
+        "We MUST NOT use Mocha, Jest or Ava.",
+        "Testing: Vitest, not Jest",
+        "Forbidden: Jest",
+        "Testing: Jest (to be removed)",
+        "Reviewers MUST flag any import of Jest.",
+        "The Jest snapshots MUST be converted.",
+    ],
+)
+def test_a_mention_of_a_rival_fails_no_check_and_stops_no_agent(line):
+    commit_all()
+    decide("Use Vitest, not Jest")
+    feature("001-a", line)
+    assert (kinds_and_notes(code=0)[0], scan(), hook("Stop")) == ([], [], None)
+
+
+@pytest.mark.parametrize(
+    ("decided", "line"),
+    [
+        ("Use Vitest, not Jest", "**Testing**: Jest 29 with Testing Library, Cypress for the browser"),
+        ("Use Vitest, not Jest", "FR-007: All tests MUST use Jest."),
+        ("Use Vitest, not Jest", "Use Jest instead of Vitest"),
+        ("Use PostgreSQL as the database", "Storage: MongoDB 7 (via Mongoose)"),
+    ],
+)
+def test_a_named_choice_fails_a_check_and_stops_an_agent(decided, line):
+    commit_all()
+    decide(decided)
+    feature("001-a", line)
+    assert kinds_and_notes(code=1) == (["contradiction"], [])
+    assert hook("Stop")["decision"] == "block"
+
+
+def test_a_choice_for_another_purpose_conflicts_with_nothing():
+    decide("Use PostgreSQL as the database")
+    feature("001-a", "Analytics database: MongoDB")
+    feature("002-b", "Use SQLite for the offline copy")
+    assert (kinds_and_notes(code=0)[0], scan()) == ([], [])
+
+
+def test_a_match_of_wording_is_a_note_and_a_possible_conflict():
+    name = decide("Sessions expire after 30 minutes")
+    feature("001-a", "Sessions MUST expire after 8 hours.")
+    note = f"specs/001-a/plan.md:2: “Sessions MUST expire after 8 hours.” may go against {name}: Sessions expire after"
+    assert kinds_and_notes(code=0) == ([], [f"{note} 30 minutes"])
+    found = dpack("conflicts", "--json", code=0).json
+    assert ([pair["b"] for pair in found["possible"]], scan()) == ([name], [])
+
+
+@pytest.mark.parametrize("others", [54, 55, 400])
+def test_the_size_of_a_plan_changes_no_result(others):
+    feature("001-a", "Testing: Vitest", "A hold MUST last 10 minutes.", "Checkout MUST ask for a phone number.")
+    feature("002-b", "Testing: Jest", "A hold MUST last 2 hours.", "A phone number is optional at checkout.")
+    dpack("run", code=3)
+    before = scan()
+    feature("003-c", *(f"Shelf w{number} MUST be dusted." for number in range(others)))
+    dpack("run", code=3)
+    assert (scan(), statuses()) == (before, {"CQ-001": "pending", "CQ-002": "pending"})
+
+
+def test_unrelated_statements_change_no_conflict_of_a_list():
+    texts = "A phone number is optional at checkout.", "Checkout requires a verified phone number of each buyer."
+    others = [f"Shelf w{number} is dusted." for number in range(300)]
+    assert detect(*texts, *others)["conflicts"] == detect(*texts)["conflicts"] != []
+
+
+def test_a_conflict_that_is_no_longer_declared_is_withdrawn_with_the_reason():
+    feature("001-a", "Testing: Vitest")
+    feature("002-b", "Testing: Jest")
+    dpack("run", code=3)
+    feature("002-b", "Some suites still run on Jest")
+    assert "does not declare both" in dpack("run", code=0).err
 
 
 def test_a_conflict_that_a_review_reports_is_asked_once():

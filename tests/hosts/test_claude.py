@@ -34,7 +34,9 @@ def test_a_presented_plan_is_objected_to_once_and_never_approved(here):
 @pytest.mark.parametrize(
     ("line", "is_denied"),
     [
-        ("- Add the `jsonwebtoken` dependency.", True),
+        ("- Run `npm install jsonwebtoken`.", True),
+        ("- Decide whether to add the `jsonwebtoken` dependency.", False),
+        ("Jest must not be used for testing. The port is TBD.", False),
         ("```\nnpm install -D zod jest@29\n```", True),
         ("- Don't run `npm install jest`.", False),
         ("- Run npm install and check that jsonwebtoken is absent.", False),

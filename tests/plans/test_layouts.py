@@ -122,13 +122,6 @@ def test_work_that_went_ahead_settles_only_what_had_a_recommendation():
     assert "the neighbours" in read()["set_aside"][0]["why"]
 
 
-@pytest.mark.parametrize(("title", "left"), [("late apples", 0), ("crate sizes", 1)])
-def test_a_siblings_decision_settles_the_question_with_its_number_and_subject(title, left):
-    write("specs/001-orchard/spec.md", TEXT.replace("- Who", "- Q1: Who"))
-    write("specs/001-orchard/research.md", f"## Decision: {title} (Q1)\n\nWe went with the usual.\n")
-    assert len(scan()) == left
-
-
 def test_a_plan_with_a_stray_nul_is_named_and_not_passed_over():
     write("docs/prd.md", f"{TEXT}\0")
     assert "docs/prd.md" in dpack("scan", code=1).err

@@ -49,7 +49,7 @@ def test_an_open_question(text, question, line):
         "- [NEEDS CLARIFICATION: how long do carts last?]\n## Clarifications\n- Q: How long do carts last? → A: A day",
         "## Open Questions\nNone at this time.",
         "## Open Questions\n- 无（已全部确认）",
-        "## Open Questions\n- [x] Which carrier?\n- Who packs?\n  - **Answer**: we do\n- Is it free? Yes, always.",
+        "## Open Questions\n- [x] Which carrier?\n- Who packs?\n  - **Answer**: we do",
         "## Open Questions\n### Q1: Log it?\n**Status**: Yes",
         "## Edge Cases\n- What happens when the cart is empty?",
     ],

@@ -120,13 +120,13 @@ def test_orphans_entities_and_stories_need_most_siblings_to_match(named, raised)
 
 
 def test_unresolved_rows_of_an_analyze_report():
-    write(FEATURE / "tasks.md", "- Build export_all")
+    write(FEATURE / "tasks.md", "- Build it")
     write(
         FEATURE / "analysis.md",
         "| ID | Category | Severity | Location(s) | Summary | Recommendation |\n|-|-|-|-|-|-|\n"
         '| A1 | Ambiguity | HIGH | spec.md | "Fast" is vague | Set a limit of 200 ms |\n'
         "| A2 ✅ | Ambiguity | LOW | spec.md | Fixed since | - |\n"
-        "| C1 | Coverage | HIGH | spec.md | export_all has no task | Add one |\n",
+        "| C1 | Coverage | HIGH | spec.md | Exports have no task | None |\n",
     )
     dpack("run", code=3)
     (asked,) = questions().values()

@@ -101,7 +101,7 @@ def test_a_changed_source_is_flagged_and_a_person_takes_the_new_words(documents,
     write("specs/001-a/spec.md", DOCUMENTS["specs/001-a/spec.md"].replace("3 days", "a week"))
     listed = dpack("adopt", "--yes", "--json").json
     assert {one["text"]: one["now"] for one in listed["changed"]} == {"Draw charts as SVG.": None, "3 days": "a week"}
-    assert (listed["adopted"], dpack("check", code=1).err.count("its source has changed")) == ([], 2)
+    assert (listed["adopted"], dpack("check", code=0).err.count("its source has changed")) == ([], 2)
     session = terminal("adopt")
     for changed in listed["changed"]:
         session.reply("s skip for now", "y" if changed["now"] else "r")

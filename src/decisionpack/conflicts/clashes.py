@@ -1,308 +1,157 @@
-"""Whether two statements can both hold. A clash needs one subject, one scope, and values that exclude each other."""
+"""The ways in which the wording of two statements can clash."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from itertools import product
 
-from decisionpack.conflicts.claims import EXCLUSIVE, Claims, Field
-from decisionpack.language.catalogue import Role
+from decisionpack.conflicts.claims import Claims
+from decisionpack.conflicts.field_types import exclude_each_other
+from decisionpack.conflicts.pairs import Clash, rival_choices
 from decisionpack.language.concepts import concepts
+from decisionpack.language.mentions import route_of
 from decisionpack.language.quantities import Quantity
-from decisionpack.language.words import terms
-from decisionpack.model import ConflictType
 
-# No clash needs less than this, unless it needs nothing.
-LEAST_NEED = 0.05
-# Types that one value can have at once.
-_COMPATIBLE = {
-    frozenset(("a text", other))
-    for other in ("a UUID", "a ULID", "an ISO date", "an enum", "a day-first date", "a month-first date")
-}
-_COMPATIBLE |= {frozenset(("an integer", "a Unix time"))}
+# Where a role may have several choices: how alike the topics must be if no side, one or both claim to be the only one.
+_RIVAL_OF_SEVERAL = (0.22, 0.05, 0.0)
 # Opposed stances, and how alike their topics must be.
 _OPPOSED = {
-    ("requires", "waives"): 0.22,
+    ("makes optional", "requires"): 0.22,
     ("forbids", "requires"): 0.25,
-    ("forbids", "permits"): 0.3,
-    ("forbids", "waives"): 0.3,
-    ("forbids", "states"): 0.32,
+    ("allows", "forbids"): 0.3,
+    ("forbids", "makes optional"): 0.3,
+    ("does", "forbids"): 0.32,
 }
-_OPERATION = re.compile(r"The operation (\w+) is ")
-_STATUS_CODE = re.compile(
-    r"\b(?:returns?|responds?|expects?|with|HTTP|status|code)(?: an?)? (20[0-4]|4[0-2]\d)\b(?! ?(?:ms|[KMG]B|%))"
-)
-_CONSTANT = re.compile(r"\b[A-Z][A-Z_]{2,}\b")
 _ACTORS = frozenset(
     concepts(
-        "admin customer seller staff guest owner manager viewer editor patient doctor student teacher driver member "
-        "partner"
+        "admin customer seller staff guest owner manager viewer editor patient doctor student teacher "
+        "driver member partner"
     )
 )
+_EVERYONE = re.compile(r"\b(?:anyone|nobody|no one|everyone)\b")
+_FEW_WORDS = 3
+_CONSTANT = re.compile(r"\b[A-Z][A-Z_]{2,}\b")
+# "state = 'LOST'"
+_ASSIGNMENT = re.compile(rf"(\w+) (?:=|is|to|of) ['\"`]?({_CONSTANT.pattern})")
 
 
-@dataclass(frozen=True)
-class Clash:
-    """`values` are the two sides in words, empty where only the whole sentence says it. `needs` is how alike the
-    statements' topics must be, from 0 to 1, for the clash to be sure."""
-
-    kind: str
-    subject: str
-    values: tuple[str, str]
-    why: str
-    needs: float
-    conflict_type: ConflictType | None = None
-    role: Role | None = None
-
-
-def clashes(one: Claims, other: Claims) -> Iterator[Clash]:
+def clashes(ours: Claims, theirs: Claims) -> Iterator[Clash]:
     """The surest kinds first."""
-    yield from _choices(one, other)
-    yield from _fields(one, other)
-    yield from _described_fields(one, other)
-    yield from _unlisted_values(one, other)
-    yield from _addresses(one, other)
-    yield from _status_codes(one, other)
-    yield from _amounts(one, other)
-    yield from _stances(one, other)
-    yield from _products(one, other)
+    for find in (_choices, _fields, _unlisted_values, _addresses, _amounts, _stances):
+        yield from find(ours, theirs)
 
 
-def anchored_clashes(one: Claims, other: Claims) -> Iterator[Clash]:
-    """The kinds that can be sure however little else the statements share, in the same order."""
-    yield from _choices(one, other)
-    yield from _fields(one, other)
-    yield from _addresses(one, other)
-
-
-def scopes_differ(one: Claims, other: Claims, clash: Clash) -> bool:
-    """Another environment, or the same thing of another kind: "midterm papers" and "final papers"."""
-    # A statement that names no environment is about production. A test runner is about tests wherever it runs.
-    places = [claims.environments or {"production"} for claims in (one, other)]
-    if places[0].isdisjoint(places[1]) and "test" not in clash.subject:
+def scopes_differ(ours: Claims, theirs: Claims, clash: Clash) -> bool:
+    """Another environment or purpose, or the same thing of another kind: "midterm papers" and "final papers"."""
+    # A test runner is about tests wherever it runs.
+    if ours.environments.isdisjoint(theirs.environments) and "test" not in clash.subject:
         return True
-    if (
-        one.purposes
-        and other.purposes
-        and one.purposes.isdisjoint(other.topic)
-        and other.purposes.isdisjoint(one.topic)
-    ):
+
+    def are_apart(our_words: frozenset[str], their_words: frozenset[str]) -> bool:
+        return bool(our_words and their_words) and not (our_words & theirs.topic or their_words & ours.topic)
+
+    if are_apart(ours.purposes, theirs.purposes):
         return True
-    is_project_wide = clash.role and not clash.role.many
-    for head in (
-        one.kinds.keys() & other.kinds.keys() if not is_project_wide and clash.kind not in ("address", "name") else ()
-    ):
-        (ours, is_our_subject), (theirs, is_their_subject) = one.kinds[head], other.kinds[head]
-        if (is_our_subject or is_their_subject) and ours.isdisjoint(other.topic) and theirs.isdisjoint(one.topic):
-            return True
-    return False
+    is_project_wide = clash.kind in ("address", "name") or (clash.role and not clash.role.many)
+    nouns = {*ours.subject, *theirs.subject} & ours.qualifiers.keys() & theirs.qualifiers.keys()
+    return not is_project_wide and any(are_apart(ours.qualifiers[noun], theirs.qualifiers[noun]) for noun in nouns)
 
 
-def _choices(one: Claims, other: Claims) -> Iterator[Clash]:
-    for ours in one.choices:
-        for theirs in other.choices:
-            role = ours.role
-            named_by_both = any(choice.name == theirs.name for choice in one.choices) or any(
-                choice.name == ours.name for choice in other.choices
-            )
-            if role.name == theirs.role.name and not named_by_both:
-                exclusive = sum(bool(EXCLUSIVE.search(claims.text)) for claims in (one, other))
-                needs = (0.22, LEAST_NEED, 0.0)[exclusive] if role.many else 0.0
-                why = f"{ours.name} and {theirs.name} are rival choices of {role.name}."
-                yield Clash("choice", role.name, (ours.name, theirs.name), why, needs, role.conflict_type, role)
+def _choices(ours: Claims, theirs: Claims) -> Iterator[Clash]:
+    for first, second in product(ours.choices, theirs.choices):
+        in_both = {choice.name for choice in ours.choices} & {choice.name for choice in theirs.choices}
+        if first.role.name == second.role.name and in_both.isdisjoint((first.name, second.name)):
+            needs = _RIVAL_OF_SEVERAL[ours.is_exclusive + theirs.is_exclusive] if first.role.many else 0
+            yield rival_choices(first, second, needs)
 
 
-def _fields(one: Claims, other: Claims) -> Iterator[Clash]:
-    for ours in one.fields:
-        for theirs in other.fields:
-            if ours.entity and theirs.entity and ours.entity != theirs.entity:
-                continue
-            types = {ours.type, theirs.type}
-            if ours.name == theirs.name and len(types) == 2 and all(types) and frozenset(types) not in _COMPATIBLE:
-                is_specific = "_" in ours.name or (ours.entity and theirs.entity)
-                why = f"{ours.written} can't be both {ours.type} and {theirs.type}."
-                yield Clash(
-                    "field", ours.written, (ours.type, theirs.type), why, 0.0 if is_specific else 0.1, "data_model"
-                )
-            elif len(one.fields) == len(other.fields) == 1 and _are_rival_names(ours, theirs, one, other):
-                why = f"One field is called both {ours.written} and {theirs.written}."
-                yield Clash("name", "the field", (ours.written, theirs.written), why, 0.2, "naming")
+def _fields(ours: Claims, theirs: Claims) -> Iterator[Clash]:
+    for first, second in product(ours.fields, theirs.fields):
+        have_entities = first.entity and second.entity
+        if have_entities and first.entity != second.entity:
+            continue
+        if first.name == second.name and exclude_each_other(first.type, second.type):
+            why = f"{first.written} can't be both {first.type} and {second.type}."
+            needs = 0 if "_" in first.name or have_entities else 0.1
+            yield Clash("field", first.written, (first.type, second.type), why, needs, "data_model")
+        # A model's column and a contract's key are often spelled by different conventions on purpose.
+        elif len(ours.fields) == len(theirs.fields) == 1 and not have_entities and first.written != second.written:
+            is_the_only_name = (ours.is_exclusive or theirs.is_exclusive) and not (first.type or second.type)
+            if is_the_only_name or set(concepts(first.name)) == set(concepts(second.name)):
+                why = f"One field is called both {first.written} and {second.written}."
+                yield Clash("name", "the field", (first.written, second.written), why, 0.2, "naming")
 
 
-def _described_fields(one: Claims, other: Claims) -> Iterator[Clash]:
-    """One statement names the field, and the other describes it: "Room.number" and "each room's number"."""
-    for named, described in ((one, other), (other, one)):
-        types = {named.type, described.type}
-        for field in named.fields if not described.fields and len(types) == 2 and all(types) else ():
-            words = set(filter(None, concepts(f"{field.entity} {field.name}")))
-            if field.type and words and words <= described.topic and frozenset(types) not in _COMPATIBLE:
-                why = f"{field.written} can't be both {one.type} and {other.type}."
-                yield Clash("field", field.written, (one.type, other.type), why, 0.15, "data_model")
-
-
-def _unlisted_values(one: Claims, other: Claims) -> Iterator[Clash]:
+def _unlisted_values(ours: Claims, theirs: Claims) -> Iterator[Clash]:
     """One lists all of a field's values, and the other uses a value that is not among them."""
-    for listing, using in ((one, other), (other, one)):
+    for listing, using in ((ours, theirs), (theirs, ours)):
         listed = _CONSTANT.findall(listing.text.partition("one of")[2])
-        used = re.search(r"(\w+) (?:=|is|to|of) ['\"`]?([A-Z][A-Z_]{2,})\b", using.text) if len(listed) > 1 else None
-        if used and used[2] not in listed and re.search(rf"\b{used[1]}\b", listing.text):
-            yield Clash(
-                "value", used[1], ("", ""), f"{used[2]} is not among the values of {used[1]}.", 0.15, "data_model"
-            )
+        used = _ASSIGNMENT.search(using.text) if len(listed) > 1 else None
+        if used and used[2] not in listed and used[1] in listing.text:
+            why = f"{used[2]} is not among the values of {used[1]}."
+            yield Clash("value", used[1], ("", ""), why, 0.15, "data_model")
 
 
-def _are_rival_names(ours: Field, theirs: Field, one: Claims, other: Claims) -> bool:
-    """Two spellings of one word; or two untyped names, where one is said to be the only one."""
-    is_code = (
-        not ours.written.islower() or not theirs.written.islower() or ("_" in ours.written and "_" in theirs.written)
-    )
-    is_sole = re.search(r"\b(?:no other|only|just|alone)\b", f"{one.text} {other.text}") and not (
-        ours.type or theirs.type
-    )
-    # A model's column and a contract's key are often spelled by different conventions on purpose.
-    is_code = is_code and not (ours.entity and theirs.entity)
-    return (
-        is_code
-        and ours.written != theirs.written
-        and bool(is_sole or set(concepts(ours.name)) == set(concepts(theirs.name)))
-    )
-
-
-def _addresses(one: Claims, other: Claims) -> Iterator[Clash]:
-    if (
-        len(one.addresses) != 1
-        or len(other.addresses) != 1
-        or len({bool(re.match(r"(\w+ )?/", c.addresses[0])) for c in (one, other)}) > 1
-    ):
+def _addresses(ours: Claims, theirs: Claims) -> Iterator[Clash]:
+    if not (ours.address and theirs.address):
         return
-    (method, path), (other_method, other_path) = (_route(claims.addresses[0]) for claims in (one, other))
-    if path == other_path and (method == other_method or not (method and other_method)):
-        return
-    if (named := [_OPERATION.match(claims.text) for claims in (one, other)]) != [None, None]:
-        if named[0] and named[1] and named[0][1] == named[1][1]:
-            why = f"The operation {named[0][1]} has two addresses."
-            yield Clash("address", named[0][1], (one.addresses[0], other.addresses[0]), why, 0, "integration")
-        return
-    # Reading and writing are different operations, and so are two addresses whose sentences share only their paths.
-    in_paths = set(concepts(f"{one.addresses[0]} {other.addresses[0]}"))
-    prose = [
-        set(filter(None, concepts(claims.text.replace(claims.addresses[0].rpartition(" ")[2], ""))))
-        for claims in (one, other)
-    ]
-    ends = set(concepts(f"{path.rpartition('/')[2]} {other_path.rpartition('/')[2]}"))
-    shared = (prose[0] & prose[1]) - (in_paths - ends) - set(concepts("get post put patch delete endpoint"))
-    if shared and not (method and other_method and (method == "GET") != (other_method == "GET")):
-        exclusive = EXCLUSIVE.search(one.text) or EXCLUSIVE.search(other.text)
-        values = one.addresses[0], other.addresses[0]
-        needs = 0.15 if exclusive else 0.4 if prose[0] != prose[1] else 0.0
+    (our_method, our_path), (their_method, their_path) = route_of(ours.address), route_of(theirs.address)
+    methods = {our_method, their_method} - {""}
+    is_a_read_and_a_write = len(methods) == 2 and "GET" in methods
+    if (our_path != their_path or len(methods) == 2) and not is_a_read_and_a_write:
+        needs = 0.15 if ours.is_exclusive or theirs.is_exclusive else 0.4
+        values = ours.address, theirs.address
         yield Clash("address", "the operation", values, "One operation has two addresses.", needs, "integration")
 
 
-def _status_codes(one: Claims, other: Claims) -> Iterator[Clash]:
-    ours, theirs = (_STATUS_CODE.findall(claims.text) for claims in (one, other))
-    if len(ours) == len(theirs) == 1 and ours != theirs and ours[0][0] == theirs[0][0]:
-        why = f"One response can't be both {ours[0]} and {theirs[0]}."
-        yield Clash("status", "the status code", (ours[0], theirs[0]), why, 0.45, "integration")
-
-
-def _route(address: str) -> tuple[str, str]:
-    method, _, path = address.rpartition(" ")
-    return method, re.sub(r"\{[^}]*\}|:\w+|<[^>]*>", "{}", path).rstrip("/").removeprefix("/api")
-
-
-def _amounts(one: Claims, other: Claims) -> Iterator[Clash]:
-    pairs = [(ours, theirs) for ours in one.amounts for theirs in other.amounts if _comparable(ours, theirs)]
-    if pairs and all(_exclude(ours, theirs) for ours, theirs in pairs):
-        ours, theirs = pairs[0]
-        values = _worded(ours), _worded(theirs)
+def _amounts(ours: Claims, theirs: Claims) -> Iterator[Clash]:
+    pairs = [pair for pair in product(ours.amounts, theirs.amounts) if _are_comparable(*pair)]
+    if pairs and all(_exclude(*pair) for pair in pairs):
+        first, second = pairs[0]
+        values = _worded(first), _worded(second)
         # One shared word, such as "expire", may be all that two different things have in common.
-        is_thin = len(one.topic & other.topic) < 2 and not ours.dimension.startswith("count:")
+        is_thin = len(ours.topic & theirs.topic) < 2 and not first.dimension.startswith("count:")
         needs = 0.45 if len(pairs) > 1 or is_thin else 0.18
         yield Clash("amount", "", values, f"It can't be both {values[0]} and {values[1]}.", needs)
 
 
-def _comparable(ours: Quantity, theirs: Quantity) -> bool:
-    if ours.dimension.startswith("count:") and theirs.dimension.startswith("count:"):
-        nouns = [_counted(amount.dimension) for amount in (ours, theirs)]
-        return (nouns[0] == nouns[1] and any(nouns[0])) or "count:time" in (ours.dimension, theirs.dimension)
-    return ours.dimension == theirs.dimension or {ours.dimension, theirs.dimension} in (
-        {"rate", "time"},
-        {"time", "workdays"},
-    )
+def _are_comparable(first: Quantity, second: Quantity) -> bool:
+    dimensions = {first.dimension, second.dimension}
+    if all(dimension.startswith("count:") for dimension in dimensions):
+        nouns = [concepts(amount.dimension.removeprefix("count:")) for amount in (first, second)]
+        return nouns[0] == nouns[1] and any(nouns[0])
+    return len(dimensions) == 1 or dimensions in ({"rate", "time"}, {"time", "workdays"})
 
 
-@lru_cache(maxsize=10_000)
-def _counted(dimension: str) -> list[str]:
-    return concepts(dimension.removeprefix("count:"))
-
-
-def _exclude(ours: Quantity, theirs: Quantity) -> bool:
-    if {ours.dimension, theirs.dimension} == {"rate", "time"}:
+def _exclude(first: Quantity, second: Quantity) -> bool:
+    if {first.dimension, second.dimension} == {"rate", "time"}:
         # "12 a minute" against "every 5 minutes".
-        return ours.bound == theirs.bound == "exact" and abs(ours.amount * theirs.amount - 1) > 0.01
-    if ours.equals(theirs):
-        return False
-    low, high = sorted((ours, theirs), key=lambda amount: amount.amount)
-    return low.bound != "min" and high.bound != "max"
+        return first.bound == second.bound == "exact" and abs(first.amount * second.amount - 1) > 0.01
+    low, high = sorted((first, second), key=lambda amount: amount.amount)
+    return not first.equals(second) and low.bound != "min" and high.bound != "max"
 
 
 def _worded(amount: Quantity) -> str:
     return {"max": "at most ", "min": "at least ", "exact": ""}[amount.bound] + amount.span.text
 
 
-def _stances(one: Claims, other: Claims) -> Iterator[Clash]:
-    stances = min(one.stance, other.stance), max(one.stance, other.stance)
-    if stances not in _OPPOSED or any(
-        claims.amounts and claims.stance != "waives" and "forbids" in stances for claims in (one, other)
-    ):
+def _stances(ours: Claims, theirs: Claims) -> Iterator[Clash]:
+    stances = min(ours.stance, theirs.stance), max(ours.stance, theirs.stance)
+    if stances not in _OPPOSED or ("forbids" in stances and (ours.amounts or theirs.amounts)):
         return
-    actors = [claims.topic & _ACTORS - other_claims.topic for claims, other_claims in ((one, other), (other, one))]
-    # "Viewers can't change X" and "Managers can change X" differ in nothing but who acts.
-    openers = [next(iter(terms(claims.text)), "") for claims in (one, other)]
-    other_subject = (
-        openers[0] not in terms(other.text) and openers[1] not in terms(one.text) and len(one.topic ^ other.topic) <= 3
-    )
-    # "Not needed for sheds" leaves room for "needed for shops".
-    waived_for = next(
-        (claims.purposes - rest.topic for claims, rest in ((one, other), (other, one)) if claims.stance == "waives"),
-        None,
-    )
-    # "Premium members" and "free listeners" are different people.
-    other_kind = (
-        len(one.subject) == len(other.subject) == 2
-        and other.topic.isdisjoint(one.subject)
-        and one.topic.isdisjoint(other.subject)
-    )
-    is_limited = any(claims.stance == "states" and " only " in claims.text for claims in (one, other))
-    for_everyone = re.search(r"\b(?:anyone|nobody|no one|everyone)\b", f"{one.text} {other.text}")
+    if not _are_other_matters(ours, theirs):
+        yield Clash("stance", "", ("", ""), f"One {ours.stance} what the other {theirs.stance}.", _OPPOSED[stances])
+
+
+def _are_other_matters(ours: Claims, theirs: Claims) -> bool:
+    only_ours, only_theirs = ours.topic - theirs.topic, theirs.topic - ours.topic
     # "Never log tokens" and "Logs are JSON" share one word, and each says something else of it.
-    ours, theirs = (claims.topic | claims.mentioned for claims in (one, other))
-    is_thin = len(ours & theirs) < 2 and ours - theirs and theirs - ours
-    if waived_for or is_limited or is_thin or (not for_everyone and (all(actors) or other_subject or other_kind)):
-        return
-    verbs = {
-        "requires": "requires",
-        "waives": "makes optional",
-        "forbids": "forbids",
-        "permits": "allows",
-        "states": "does",
-    }
-    why = f"One {verbs[one.stance]} what the other {verbs[other.stance]}."
-    yield Clash("stance", "", ("", ""), why, _OPPOSED[stances])
-
-
-def _products(one: Claims, other: Claims) -> Iterator[Clash]:
-    """Two products that we don't know, for one job that is said to have only one."""
-    names = [
-        [name for name in ours.names if name.casefold() not in theirs.text.casefold()]
-        for ours, theirs in ((one, other), (other, one))
-    ]
-    exclusive = re.search(
-        r"\b(?:only|sole|exclusively|no other|end to end|entirely|our one)\b", f"{one.text} {other.text}"
+    if len(ours.topic & theirs.topic) < 2 and (only_ours or ours.choices) and (only_theirs or theirs.choices):
+        return True
+    if _EVERYONE.search(f"{ours.text} {theirs.text}"):
+        return False
+    # "Guests can't edit" leaves room for "Admins can edit", and "premium members" are not "free listeners".
+    have_other_actors = bool(only_ours & _ACTORS and only_theirs & _ACTORS)
+    subject_words = 1 if len(only_ours | only_theirs) <= _FEW_WORDS else 2
+    return have_other_actors or (
+        only_ours.issuperset(ours.subject[:subject_words]) and only_theirs.issuperset(theirs.subject[:subject_words])
     )
-    # Where capitals mark the plan's own terms, as in "THE Search_Modal SHALL", they don't mark products.
-    is_prose = not re.search(r"\b(?:SHALL|MUST)\b", one.text + other.text) and len(one.names + other.names) <= 4
-    known = [{choice.role.name for choice in claims.choices} for claims in (one, other)]
-    if exclusive and is_prose and all(names) and not (all(known) and known[0].isdisjoint(known[1])):
-        why = f"{names[0][0]} and {names[1][0]} are named for a job that only one may do."
-        yield Clash("product", "", (names[0][0], names[1][0]), why, 0.15, "integration")

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from decisionpack.conflicts.clashes import Clash
-from decisionpack.conflicts.detector import Pair
+from decisionpack.conflicts.pairs import Clash, Pair
 from decisionpack.model import Statement, fingerprint, unique
 
 

@@ -1,13 +1,15 @@
-"""Standing decisions as statements, so that the detector can hold a plan or an option against them."""
+"""Standing decisions as statements, so that a plan or an option can be held against them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 
-from decisionpack.conflicts.detector import Detector, Pair
+from decisionpack.conflicts.declarations import declared_conflicts
+from decisionpack.conflicts.leads import Leads
+from decisionpack.conflicts.pairs import Pair
 from decisionpack.language.catalogue import Catalogue
-from decisionpack.language.footprints import are_rivals
 from decisionpack.language.words import likeness
-from decisionpack.model import Claim, Effect, Entry, Location, Option, Question, Statement
+from decisionpack.model import Claim, Decision, Effect, Entry, Location, Option, Question, Statement
 
 _SAME_QUESTION = 0.8
 _SAME_OPTION = 0.5
@@ -22,12 +24,30 @@ def as_statements(decided: Iterable[Entry]) -> Iterator[Statement]:
                 yield Statement(
                     module="",
                     text=text,
-                    topic=_topic(entry.question),
+                    topic=_topic(entry.question, made.claims),
                     is_an_answer=True,
                     location=Location(path=entry.id),
                     decision=entry.uid,
                     scope=made.modules,
                 )
+
+
+def with_decisions(said: Iterable[Statement], decided: Sequence[Entry]) -> list[Statement]:
+    """A plan's statements, and then the decisions. An adopted decision stands for the words that it was taken from."""
+    adopted: dict[str, list[str]] = defaultdict(list)
+    for entry in decided:
+        if entry.question.source.found_as == "adopted" and entry.binds:
+            adopted[entry.question.source.locations[0].path.rpartition("/")[2]].append(entry.answer or "")
+    # The same words count in any file, since theirs may have been renamed.
+    verbatim = {text for texts in adopted.values() for text in texts}
+    own = [statement for statement in said if statement.text not in verbatim and not _is_among(statement, adopted)]
+    return [*own, *as_statements(decided)]
+
+
+def _is_among(said: Statement, texts_by_file: Mapping[str, Sequence[str]]) -> bool:
+    """A statement may have a number before its words, and may be one sentence of several."""
+    texts = texts_by_file.get(said.location.path.rpartition("/")[2], ())
+    return any(said.text in text or (len(text) > len(said.text) / 2 and text in said.text) for text in texts)
 
 
 def _wordings(claims: Sequence[Claim], order: str, effect: Effect, question: Question) -> list[str]:
@@ -37,7 +57,9 @@ def _wordings(claims: Sequence[Claim], order: str, effect: Effect, question: Que
     return [] if is_only_bookkeeping or effect != "choose" else [order]
 
 
-def _topic(question: Question) -> str:
+def _topic(question: Question, claims: Sequence[Claim]) -> str:
+    if claims and all(claim.subject for claim in claims):
+        return ""
     has_none = question.source.found_as == "conflict" or (question.is_unasked and question.text == question.source.text)
     return "" if has_none else question.headline[:200]
 
@@ -45,14 +67,12 @@ def _topic(question: Question) -> str:
 def in_scope(pair: Pair, statements: Sequence[Statement], modules: frozenset[str]) -> bool:
     """A decision reaches the modules that it names. Names that the plan doesn't know can't narrow it."""
     one, other = statements[pair.a], statements[pair.b]
-    if one.decision and other.decision:
-        return False
     scope = modules.intersection(one.scope or other.scope)
     return not scope or (one.module or other.module) in scope
 
 
 def contradicted_by(option: Option, question: Question, decided: Sequence[Entry], catalogue: Catalogue) -> list[Entry]:
-    """The standing decisions that choosing `option` would go against."""
+    """The standing decisions that choosing `option` would go against. Wording counts, since this only warns."""
     modules = option.modules or question.modules
     others = {
         entry.uid: entry
@@ -63,22 +83,19 @@ def contradicted_by(option: Option, question: Question, decided: Sequence[Entry]
     }
     place = Location(path="")
     offered = [
-        Statement(module="", text=text, topic=_topic(question), is_an_answer=True, location=place)
+        Statement(module="", text=text, topic=_topic(question, option.claims), is_an_answer=True, location=place)
         for text in _wordings(option.claims, option.label, question.meaning_of(option)[0], question)
     ]
     statements = [*offered, *as_statements(others.values())]
-    found = {statements[pair.b].decision for pair in Detector(statements, catalogue).with_decisions()}
+    pairs = product(range(len(offered)), range(len(offered), len(statements)))
+    clashing = declared_conflicts(statements, catalogue) + Leads(statements, catalogue, pairs).strong()
+    found = {statements[pair.b].decision for pair in clashing}
     return [
         entry
         for entry in others.values()
         if entry.uid in found
         or (entry.decision and _claims_differ(option.claims, entry.decision.claims))
         or _answers_it_otherwise(entry, question, option)
-        or (
-            entry.binds
-            and not (_topic(question) or _topic(entry.question))
-            and are_rivals(option.label, entry.answer or "")
-        )
     ]
 
 
@@ -107,29 +124,31 @@ def _claims_differ(ours: Sequence[Claim], theirs: Sequence[Claim]) -> bool:
 
 
 def overruled(
-    detector: Detector, modules: frozenset[str], decided: Sequence[Entry], wanted: Callable[[Statement], bool]
+    statements: Sequence[Statement], pairs: Iterable[Pair], modules: frozenset[str], decided: Sequence[Entry]
 ) -> Iterator[tuple[str, Statement]]:
-    """Each decided question, with the `wanted` statements that contradict it. A dismissed clash doesn't count."""
-    statements = detector.statements
-    disputes = [entry for entry in decided if entry.question.source.found_as == "conflict" and entry.decision]
-    dismissed = [set(entry.question.source.refs) for entry in disputes if entry.decision and entry.decision.dismissed]
-    for pair in detector.with_decisions(wanted):
+    """The decided question and the statement of each pair that has one of each. A dismissed clash doesn't count."""
+    dismissed = [set(entry.question.source.refs) for entry, decision in _disputes(decided) if decision.dismissed]
+    for pair in pairs:
         said, made = statements[pair.a], statements[pair.b]
-        if in_scope(pair, statements, modules) and not any({said.key, made.key} <= keys for keys in dismissed):
+        is_dismissed = any({said.key, made.key} <= keys for keys in dismissed)
+        if made.decision and in_scope(pair, statements, modules) and not is_dismissed:
             yield made.decision, said
-    # Of two whole sentences, the one that lost is overruled, whoever noticed their clash.
-    winners = [
-        (entry, entry.decision.claims[0].value)
-        for entry in disputes
-        if len(entry.question.source.refs) == 2
-        and entry.decision
-        and entry.decision.claims
-        and not entry.decision.claims[0].subject
-    ]
-    by_key = defaultdict(list)
-    for said in filter(wanted, statements[: detector.plan_size]) if winners else ():
-        by_key[said.key].append(said)
-    for entry, winner in winners:
-        yield from (
-            (entry.uid, said) for key in entry.question.source.refs for said in by_key[key] if said.text != winner
-        )
+
+
+def losers(statements: Sequence[Statement], decided: Sequence[Entry]) -> Iterator[tuple[str, Statement]]:
+    """Where a person chose between two whole sentences: the decided question, and the sentence that lost."""
+    winners = defaultdict(list)
+    for entry, decision in _disputes(decided):
+        keys = entry.question.source.refs
+        if len(keys) == 2 and decision.claims and not decision.claims[0].subject:
+            for key in keys:
+                winners[key].append((entry.uid, decision.claims[0].value))
+    if winners:
+        for said in statements:
+            yield from ((uid, said) for uid, winner in winners[said.key] if said.text != winner and not said.decision)
+
+
+def _disputes(decided: Sequence[Entry]) -> Iterator[tuple[Entry, Decision]]:
+    for entry in decided:
+        if entry.question.source.found_as == "conflict" and entry.decision:
+            yield entry, entry.decision

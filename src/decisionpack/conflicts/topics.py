@@ -2,64 +2,30 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from heapq import nlargest
 from itertools import islice, pairwise
 from math import log, sqrt
-from typing import NamedTuple
 
 from decisionpack.conflicts.claims import Claims
 
 _KEYS_PER_STATEMENT = 12
 _NEIGHBOURS_PER_KEY = 12
 _CANDIDATES = 12
-
-
-class Gist(NamedTuple):
-    """As much of a statement's claims as choosing pairs takes. It is small enough to remember for a whole plan."""
-
-    topic: frozenset[str]
-    phrases: tuple[str, ...]
-    # Each choice's role and name, and the first amount's dimension and words.
-    values: tuple[tuple[str, str], ...]
-    # Statements that share one of these can clash even with no word in common.
-    anchors: frozenset[str]
-
-
-def gist_of(claims: Claims) -> Gist:
-    phrases = [" ".join(pair) for pair in pairwise(claims.about) if all(pair)]
-    phrases += [f"{entity}.{field.name}" for field in claims.fields for entity in (field.entity, "")]
-    values = [(choice.role.name, choice.name) for choice in claims.choices]
-    anchors = {role for role, _ in values} | {f".{field.name}" for field in claims.fields if field.type}
-    if len(claims.addresses) == 1:
-        anchors.add("/")
-    values += [(amount.dimension, amount.span.text) for amount in claims.amounts[:1]]
-    return Gist(claims.topic, tuple(phrases), tuple(values), frozenset(anchors))
+# A word with this many uses says little. It is no share of the whole, so unrelated statements change no likeness.
+_COMMON = 90
 
 
 class Topics:
     """Rare words say more about a statement's subject than common ones."""
 
-    def __init__(self, gists: Sequence[Gist]) -> None:
-        self._gists = gists
-        uses = Counter(word for gist in gists for word in gist.topic)
-        self._weights = {word: log(1 + (len(gists) + 30) / (count + 1)) ** 2 for word, count in uses.items()}
-        self._lengths = [sqrt(self._weight_of(gist.topic)) or 1.0 for gist in gists]
+    def __init__(self, claims: Sequence[Claims]) -> None:
+        self._claims = claims
+        uses = Counter(word for said in claims for word in said.topic)
+        self._weights = {word: log(1 + _COMMON / (count + 1)) ** 2 for word, count in uses.items()}
+        self._lengths = [sqrt(self._weight_of(said.topic)) or 1.0 for said in claims]
 
     def likeness(self, a: int, b: int) -> float:
-        return self._weight_of(self._gists[a].topic & self._gists[b].topic) / (self._lengths[a] * self._lengths[b])
-
-    def alike(self, position: int, before: int) -> dict[int, float]:
-        """Its likeness to each statement with a word in common, among those before `before`."""
-        shared: dict[int, float] = defaultdict(float)
-        for word in sorted(self._gists[position].topic):
-            weight = self._weights[word]
-            for other in self._users[word]:
-                if other >= before:
-                    break
-                shared[other] += weight
-        shared.pop(position, None)
-        return {other: weight / (self._lengths[position] * self._lengths[other]) for other, weight in shared.items()}
+        return self._weight_of(self._claims[a].topic & self._claims[b].topic) / (self._lengths[a] * self._lengths[b])
 
     def candidates(self) -> list[tuple[int, int]]:
         pairs = (*self._neighbours(), *self._rivals())
@@ -69,19 +35,13 @@ class Topics:
         # Sorted, since a sum of floats depends on its order.
         return sum(map(self._weights.__getitem__, sorted(words)))
 
-    @cached_property
-    def _users(self) -> dict[str, list[int]]:
-        users = defaultdict(list)
-        for position, gist in enumerate(self._gists):
-            for word in gist.topic:
-                users[word].append(position)
-        return users
-
     def _neighbours(self) -> Iterator[tuple[int, int]]:
         index: dict[str, list[int]] = defaultdict(list)
         places: list[dict[str, int]] = []
-        for position, gist in enumerate(self._gists):
-            keys = sorted({*gist.topic, *gist.phrases, " ".join(sorted(gist.topic))})
+        for position, said in enumerate(self._claims):
+            phrases = (" ".join(pair) for pair in pairwise(said.about) if all(pair))
+            fields = (f".{field.name}" for field in said.fields)
+            keys = sorted({*said.topic, *phrases, *fields, " ".join(sorted(said.topic))})
             places.append({key: len(index[key]) for key in keys})
             for key in keys:
                 index[key].append(position)
@@ -98,9 +58,11 @@ class Topics:
     def _rivals(self) -> Iterator[tuple[int, int]]:
         """Statements with rival choices or amounts may share no word. Each meets a few of each other choice."""
         roles: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for position, gist in enumerate(self._gists):
-            for role, name in gist.values:
-                roles[role][name].append(position)
+        for position, said in enumerate(self._claims):
+            for choice in said.choices:
+                roles[choice.role.name][choice.name].append(position)
+            for amount in said.amounts[:1]:
+                roles[amount.dimension][amount.span.text].append(position)
         for holders in roles.values():
             for name, positions in holders.items():
                 rivals = (other for rival, some in holders.items() if rival != name for other in some[:3])

@@ -71,12 +71,6 @@ def rules_of_order(order: str, paths: Sequence[str], about: str = "") -> tuple[R
     return rules_against(winner.role, [loser.name for loser in losers if loser], paths, about)
 
 
-def are_rivals(one: str, other: str) -> bool:
-    """Whether two orders plainly choose different technologies for one job: "Use SQLite" and "Use PostgreSQL"."""
-    ours, theirs = (_plain_choice(_REJECTS.split(order)[0]) for order in (one, other))
-    return bool(ours and theirs and ours.role == theirs.role and ours.name != theirs.name)
-
-
 def folders_of(modules: Iterable[str]) -> tuple[str, ...]:
     return tuple(f"**/{re.sub(r'[^A-Za-z0-9_.-]|^[.]+$', '?', module)}/**" for module in modules)
 

@@ -36,6 +36,12 @@ def endpoints(text: str) -> list[Span]:
     return found
 
 
+def route_of(address: str) -> tuple[str, str]:
+    """Its method and its path, equal however the parameters are written."""
+    method, _, path = address.rpartition(" ")
+    return method, re.sub(r"\{[^}]*\}|:\w+|<[^>]*>", "{}", path).rstrip("/").removeprefix("/api")
+
+
 def quoted(text: str) -> list[Span]:
     return [span_of(match, match.lastindex or 0) for match in _QUOTED.finditer(text)]
 

@@ -70,6 +70,8 @@ def pack_entries(queries: Queries, raised: Raisings) -> list[Entry]:
 
 
 def why_withdrawn(question: Question) -> str:
+    if question.source.found_as == "conflict":
+        return "The plan does not declare both of these values. `dpack conflicts` lists what only seems to clash."
     return "What it quotes is gone from the plan." if question.is_reviewed else "Its source is gone from the plan."
 
 

@@ -1,16 +1,15 @@
 """The one analysis of a plan: its questions, and the edits that decisions owe it. Both are remembered.
 
-Readers, the detector and the writer are slow to import, so they load only when something has changed.
+Readers, the search for conflicts and the writer are slow to import, so they load only when something has changed.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from decisionpack.cache import remembered
-from decisionpack.formats.clarifications import clarification
+from decisionpack.formats.clarifications import answer_of, clarification
 from decisionpack.model import Entry, Location, Module, Plan, Question, Source, Statement
 from decisionpack.pack.memory import Memory
 from decisionpack.pack.points import relocated
@@ -20,7 +19,6 @@ from decisionpack.plans.sources import Sources
 from decisionpack.project import Project
 
 if TYPE_CHECKING:
-    from decisionpack.conflicts.detector import Detector
     from decisionpack.questions import Writer
 
 
@@ -80,14 +78,14 @@ class Analysis:
         return [point for entry in known.values() if (point := relocated(entry, finder))]
 
     def leads(self, paths: Collection[str], most: int) -> list[tuple[Location, Location]]:
-        """Pairs that the rules suspect but can't be sure of, with a side in one of `paths`."""
+        """Pairs whose wording seems to clash, with a side in one of `paths`."""
 
         def find() -> list[tuple[Location, Location]]:
-            detector = Analysis(self._project, self.sources, ()).detector(self.plan)
-            return [
-                (detector.statements[pair.a].location, detector.statements[pair.b].location)
-                for pair in detector.leads()
-            ]
+            from decisionpack.conflicts.leads import Leads
+
+            said = self.plan.statements
+            pairs = Leads(said, self._project.catalogue).for_a_review()
+            return [(said[pair.a].location, said[pair.b].location) for pair in pairs]
 
         found = remembered(list[tuple[Location, Location]], find, self.sources.digest, self._project.settings.catalogue)
         return [pair for pair in found if any(place.path in paths for place in pair)][:most]
@@ -95,7 +93,7 @@ class Analysis:
     def writer(self, plan: Plan) -> "Writer":
         from decisionpack.questions import Writer
 
-        return Writer(plan, self.decided, self.detector(plan), self.memory.verdicts, self.points, self._recognise)
+        return Writer(plan, self.decided, self._project.catalogue, self.memory.verdicts, self.points, self._recognise)
 
     def _recognise(self, found: list[Question]) -> list[Question]:
         from decisionpack.plans.fingerprints import recognised
@@ -109,18 +107,6 @@ class Analysis:
             (entry.question.fingerprint, entry.question.source) for entry in entries if entry.question.source.locations
         ]
 
-    def detector(self, plan: Plan) -> "Detector":
-        from decisionpack.pack.detection import RememberingDetector
-
-        adopted: dict[str, list[str]] = defaultdict(list)
-        for entry in self.decided:
-            if entry.question.source.found_as == "adopted" and entry.binds:
-                adopted[entry.question.source.locations[0].path.rpartition("/")[2]].append(entry.answer or "")
-        # An adopted decision speaks for the words that it was taken from, also once their file has another name.
-        verbatim = {text for texts in adopted.values() for text in texts}
-        statements = [said for said in plan.statements if said.text not in verbatim and not _is_among(said, adopted)]
-        return RememberingDetector(self._project, statements, self.decided)
-
     def debts(self) -> list[Debt]:
         return remembered(list[Debt], lambda: self._answered() + self._overruled(self.plan), *self._inputs)
 
@@ -132,6 +118,21 @@ class Analysis:
             return self._overruled(self.sources.read(statements_only=True), set(ours))
 
         return remembered(list[Debt], find, *self._inputs, ours) if ours else []
+
+    def suspects(self) -> list[Debt]:
+        """The places whose wording only seems to go against a decision. They are worth a note, and owe nothing."""
+
+        def find() -> list[Debt]:
+            from decisionpack.conflicts.leads import Leads
+            from decisionpack.conflicts.standing import overruled, with_decisions
+
+            statements = with_decisions(self.plan.statements, self.decided)
+            pairs = Leads(statements, self._project.catalogue).strong()
+            return _overruling(overruled(statements, pairs, frozenset(self.plan.module_ids()), self.decided))
+
+        if not self.decided or not self.findings.has_statements:
+            return []
+        return remembered(list[Debt], find, *self._inputs, "suspects")
 
     @property
     def _inputs(self) -> tuple[object, ...]:
@@ -162,19 +163,20 @@ class Analysis:
             for question in findings
             if question.source.found_as in ("open_question", "undecided") and question.fingerprint in binding
             for place in question.source.locations[: None if question.source.found_as == "open_question" else 1]
+            # An answer that reads like a delay leaves its item open, though it is written.
+            if not place.quote.endswith(f"Answer: {answer_of(decided[binding[question.fingerprint]])}")
         ]
 
     def _overruled(self, plan: Plan, files: Collection[str] | None = None) -> list[Debt]:
-        from decisionpack.conflicts.standing import overruled
+        from decisionpack.conflicts.declarations import declared_conflicts
+        from decisionpack.conflicts.standing import losers, overruled, with_decisions
 
-        modules = frozenset(plan.module_ids())
-        found = overruled(
-            self.detector(plan), modules, self.decided, lambda said: files is None or said.location.path in files
-        )
-        return [Debt("overrules", question, said.location.but(quote=said.text)) for question, said in found]
+        wanted = (said for said in plan.statements if files is None or said.location.path in files)
+        statements = with_decisions(wanted, self.decided)
+        pairs = declared_conflicts(statements, self._project.catalogue)
+        found = overruled(statements, pairs, frozenset(plan.module_ids()), self.decided)
+        return _overruling([*found, *losers(statements, self.decided)])
 
 
-def _is_among(said: Statement, texts_by_file: Mapping[str, Sequence[str]]) -> bool:
-    """A statement may have a number before its words, and may be one sentence of several."""
-    texts = texts_by_file.get(said.location.path.rpartition("/")[2], ())
-    return any(said.text in text or (len(text) > len(said.text) / 2 and text in said.text) for text in texts)
+def _overruling(found: Iterable[tuple[str, Statement]]) -> list[Debt]:
+    return [Debt("overrules", question, said.location.but(quote=said.text)) for question, said in found]

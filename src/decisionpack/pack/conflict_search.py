@@ -1,11 +1,14 @@
-"""The detector's three tiers over a list of statements: claims, a better shortlist, and a model as judge."""
+"""A search of statements for conflicts: declared values, a shortlist by wording, and a model as judge."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from decisionpack.conflicts.detector import Detector, Pair
+from decisionpack.conflicts.declarations import declared_conflicts
+from decisionpack.conflicts.leads import Leads
+from decisionpack.conflicts.pairs import Pair
 from decisionpack.conflicts.standing import in_scope
+from decisionpack.language.catalogue import Catalogue
 from decisionpack.llm.adviser import Adviser
 from decisionpack.llm.embeddings import nearness
 from decisionpack.model import ConflictType, Entry, Statement, Verdict
@@ -50,23 +53,28 @@ class Search:
         return Search(conflicts, possible)
 
 
-def search(detector: Detector, decided: Sequence[Entry] = (), *, semantic: bool = False) -> Search:
+def search(
+    statements: Sequence[Statement], catalogue: Catalogue, decided: Sequence[Entry] = (), *, semantic: bool = False
+) -> Search:
     """Pairs that a person has ruled on are left out."""
-    statements = detector.statements
     modules = frozenset(statement.module for statement in statements if not statement.decision)
     settled = [set(entry.question.source.refs) for entry in decided if entry.question.source.found_as == "conflict"]
-    conflicts = detector.conflicts()
-    possible = detector.possible(conflicts, nearness([one.text for one in statements]) if semantic else None)
+    leads = Leads(statements, catalogue)
+    conflicts = declared_conflicts(statements, catalogue)
+    # Whoever lists a statement under an id declares that it is a claim. A plan's prose is not picked like that.
+    if all(statement.id for statement in statements):
+        declared = {(pair.a, pair.b) for pair in conflicts}
+        conflicts += [pair for pair in leads.strong() if (pair.a, pair.b) not in declared]
+    possible = leads.shortlist(conflicts, nearness([said.text for said in statements]) if semantic else None)
 
-    def candidates(pairs: list[Pair], *, sure: bool) -> Iterator[Candidate]:
+    def candidates(pairs: list[Pair], proviso: str = "") -> Iterator[Candidate]:
         for pair in pairs:
             a, b, clash = statements[pair.a], statements[pair.b], pair.clash
             if in_scope(pair, statements, modules) and not any({a.key, b.key} <= keys for keys in settled):
-                why = "They seem to be about the same thing."
-                why = why if not clash else clash.why if sure else f"If they are about the same thing: {clash.why}"
+                why = proviso + clash.why if clash else "They seem to be about the same thing."
                 yield Candidate(a, b, why, (clash and clash.conflict_type) or conflict_type(f"{a.text} {b.text}", ""))
 
-    return Search(list(candidates(conflicts, sure=True)), list(candidates(possible, sure=False)))
+    return Search(list(candidates(conflicts)), list(candidates(possible, "If they are about the same thing: ")))
 
 
 def judge(found: Search, adviser: Adviser) -> list[Verdict]:

@@ -13,8 +13,6 @@ from decisionpack.plans.markdown import Block, Document, plain
 REQUIREMENT_ID = re.compile(r"\b(?!US-?\d)[A-Z]{2,4}-\d{1,4}[a-z]?\b")
 _QUESTION = re.compile(r"\W{0,9}(?:Q\d*|Question|P|F|Вопрос|问|問|質問|질문)\W{0,3}[:：]\**\s*", re.IGNORECASE)
 _ANSWER = re.compile(r"(?:→|->|=>|\n)\W*(?:A\d*|R|Ответ|答|回答|답변?|Answer)\W{0,3}[:：]\**\s*|→\s*", re.IGNORECASE)
-_LABELLED = re.compile(r"([^:：]{2,60})[:：]\s*(.+)")
-_ABOUT_DECISIONS = re.compile(r"decision|resolved|answer|[决決][定策]|已解|결정", re.IGNORECASE)
 # What every marker says, whatever it is about.
 _FILLER = frozenset(terms("specified specific system must needed required unclear defined users use support"))
 
@@ -48,12 +46,12 @@ def clarifications(document: Document) -> Iterator[KnownAnswer]:
             text = "\n".join([block.text, *(child.text for child in block.children)])
             answered = _ANSWER.search(text, asked.end())
             answer = plain(text[answered.end() :]) if answered else ""
-            if answered and answer and not words.STILL_OPEN.match(answer.lstrip("[")):
+            if answered and answer and words.is_an_answer(answer):
                 yield KnownAnswer(plain(text[asked.end() : answered.start()]), answer, document.at(block.line))
 
 
 def decisions(document: Document) -> Iterator[KnownAnswer]:
-    """ "Decision: …" lines and sections under their topic, and "topic: answer" lines in a section of decisions."""
+    """Each "Decision: …" line or section, with the topic that it stands under."""
     previous: Block | None = None
     for block in document.blocks:
         if block.kind in ("item", "paragraph"):
@@ -62,7 +60,7 @@ def decisions(document: Document) -> Iterator[KnownAnswer]:
 
 
 def _is_an_answer(text: str) -> bool:
-    return len(text) > 1 and not words.STILL_OPEN.match(text.lstrip("[")) and not text.startswith("[")
+    return len(text) > 1 and words.is_an_answer(text) and not text.startswith("[")
 
 
 def _decided_in(document: Document, block: Block, previous: Block | None) -> Iterator[KnownAnswer]:
@@ -80,7 +78,3 @@ def _decided_in(document: Document, block: Block, previous: Block | None) -> Ite
         following = document.blocks[document.blocks.index(block) + 1 :][:1] if block.text.endswith(":") else []
         answer = " ".join(plain(part.text) for part in (block, *following))
         yield KnownAnswer(titles[-2], answer, document.at(block.line))
-    elif block.kind == "item" and not block.parent and titles and _ABOUT_DECISIONS.search(titles[-1]):
-        labelled = _LABELLED.fullmatch(plain(block.text))
-        if labelled:
-            yield KnownAnswer(labelled[1], labelled[2], document.at(block.line))

@@ -10,6 +10,8 @@ from decisionpack.plans.markdown import Block, Document, plain
 ASKS = re.compile(r"[?？]|(?:か|까|나요|인가|吗|嗎|呢)[。.]?$")
 _NUMBERED = re.compile(r"(?:O?Q|question|open question|[\u3040-\ud7ff]{2,6})[ -]?\d+\b|\d+[.)] ", re.IGNORECASE)
 _ENDS_IN_TBD = re.compile(r"(?<=\S) ?(?:\(TBD\)|\[TBD\]|[:—–-] TBD)$", re.IGNORECASE)
+# "Is it free? Yes, always", "Who packs? → We do" or "Who packs? Decision: we do"
+_REMARK = re.compile(r"[?？] (?:[-–—] )?(?:(?:→|->|=>|Decision:|Answer:) |(?=(?:Yes|No)\b[,.;:!]))([^?？]+)$")
 _OPTION = re.compile(
     r"\**(?:(?:option|opción|opção|вариант|方案|选项|選項|選択肢|옵션|案)\s?\w(?: ?\([^()]*\))?|\(?[A-Ea-e]\)|"
     r"[A-E]\.)\**\s?[:：.)-]?\**\s*(.+)",
@@ -48,6 +50,10 @@ class Item:
             for line, text in block.lines() if block.kind not in ("code", "row") else ():
                 if line >= self.line and (label := words.ADVICE_LABEL.search(text)) and text[label.end() :].strip():
                     return line, plain(text[label.end() :])
+        # What follows the question may be its answer. A person confirms that.
+        remark = _REMARK.search(plain(self.text))
+        if remark and words.is_an_answer(remark[1]):
+            return self.line, remark[1]
         return None
 
     def alternatives(self) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from decisionpack.formats.clarifications import NOTE
-from decisionpack.language.words import shortened, terms
+from decisionpack.language.words import parts_of, shortened
 from decisionpack.model import Finding, Location, SetAside, Severity, fingerprint, unique
 from decisionpack.plans import set_aside
 from decisionpack.plans import vocabulary as words
@@ -18,15 +18,14 @@ from decisionpack.plans.markdown import Block, Document, plain
 from decisionpack.plans.markers import Marker, markers_in, without_markers
 from decisionpack.plans.open_items import ASKS, Item, question_items
 
-_SAME_QUESTION = 0.7
+_A_SUMMARY_OF_IT = 0.55
+# A question with fewer words of substance needs its sentence.
+_STANDS_ALONE = 4
 _ANSWERS_IT = 0.6
-# Two texts that differ in no more words than this differ in their subject, and not in their phrasing.
-_ONE_THING_SWAPPED = 4
 _MOST_ANSWERS = 300
 _BARE_MARKER = re.compile(rf"[\[(【]?{words.MARKER}[\])】]?[:：]?", re.IGNORECASE)
 _LEADING_ID = re.compile(r"(?:(?:O?Q|(?:open )?question)[ -]?\d*|\d+)\s?[:：.)]\s*", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![A-Za-z])O?Q-?\d+")
-_DECISION = re.compile(r"[\W\d]*(?:decision|decided|resolved|[决決][定策])\W*[:：]", re.IGNORECASE)
 _UNCLEAR = re.compile(
     r"\W{0,3}(?:what(?:'s|’s| is| remains) )?(?:unclear|unknown|question)\W{0,3}[:：]\W*", re.IGNORECASE
 )
@@ -38,6 +37,7 @@ class _Open:
     around: str
     places: list[Location]
     section: str = ""
+    is_urgent: bool = False
     in_a_fence: bool = False
     alternatives: tuple[str, ...] = ()
     advice: KnownAnswer | None = None
@@ -63,24 +63,23 @@ class _Open:
 def open_questions(documents: Sequence[Document], closed: str = "", log: str = "") -> Iterator[Finding | SetAside]:
     """With `closed`, all of them are settled for that reason. With a work `log`, those that had a recommendation."""
     marked = [one for document in documents for one in _marked_in(document)]
-    proposed = [
-        known for document in documents if marked for known in (*decisions(document), *clarifications(document))
-    ]
-    by_topic = {terms(known.topic): known for known in proposed if len(known.gist) > 1}
-    numbered = _decisions_by_number(documents) if marked else {}
+    if not marked:
+        return
+    proposed = [known for document in documents for known in (*decisions(document), *clarifications(document))]
+    by_topic = {_wording(known.topic): known for known in proposed if len(known.gist) > 1}
     for one in marked:
-        known = by_topic.get(terms(one.question))
+        known = by_topic.get(_wording(one.question))
         if known and known.place.path != one.places[0].path and not one.why:
             one.why = _answered_by(known)
         if log and one.advice and not one.why:
             one.why = f"It recommends “{shortened(one.advice.answer, 120)}”, and the work went ahead ({log})."
-        one.why = closed or one.why or _why_its_number_is_decided(one, numbered)
+        one.why = closed or one.why
     yield from (SetAside(text=one.question, locations=tuple(one.places), why=one.why) for one in marked if one.why)
     found = _merged([one for one in marked if not one.why])
     askers = Counter(one.question.casefold() for one in found)
     for one in found:
         advice = one.advice or _best_answer(one, proposed)
-        needs_its_subject = len(one.gist) < 4 or askers[one.question.casefold()] > 1
+        needs_its_subject = len(one.gist) < _STANDS_ALONE or askers[one.question.casefold()] > 1
         subject = (
             (one.around or (one.topic if askers[one.question.casefold()] > 1 else "")) if needs_its_subject else ""
         )
@@ -100,24 +99,6 @@ def open_questions(documents: Sequence[Document], closed: str = "", log: str = "
             locations=unique(one.places),
             refs=one.refs,
         )
-
-
-def _decisions_by_number(documents: Sequence[Document]) -> dict[str, KnownAnswer]:
-    """Headings such as "Decision: supported platforms (Q1)"."""
-    return {
-        number[0]: KnownAnswer(plain(block.text), plain(block.text), document.at(block.line))
-        for document in documents
-        for block in document.blocks
-        if block.kind == "heading" and _DECISION.match(block.text) and (number := _NUMBER.search(block.text))
-    }
-
-
-def _why_its_number_is_decided(one: _Open, numbered: dict[str, KnownAnswer]) -> str:
-    """Each document may count its own questions, so the subject must agree too."""
-    number = _NUMBER.search(one.places[0].quote)
-    known = numbered.get(number[0]) if number else None
-    is_decided = known and known.place.path != one.places[0].path and len(known.gist & gist(one.places[0].quote)) > 1
-    return _answered_by(known) if known and is_decided else ""
 
 
 def _marked_in(document: Document) -> list[_Open]:
@@ -144,11 +125,10 @@ def _marked_in(document: Document) -> list[_Open]:
         for known in islice(clarifications(document), _MOST_ANSWERS)
     ]
     answered = clarified + [KnownAnswer(item.question, why, document.at(item.line)) for item, why in items if why]
-    for one in found:
-        if not one.why and (
-            known := next((known for known in answered[:_MOST_ANSWERS] if _is_about(known, one)), None)
-        ):
-            one.why = _answered_by(known)
+    for point in found:
+        known = next((known for known in answered[:_MOST_ANSWERS] if _is_about(known, point)), None)
+        if known and not point.why:
+            point.why = _answered_by(known)
     # Clarifying rewrites a spec's body but not its "Execution Flow" block, whose markers then linger.
     body = [one.gist for one in found if not one.in_a_fence and not one.why][:_MOST_ANSWERS]
     for one in found if clarified else ():
@@ -164,16 +144,20 @@ def _is_in_the_body(known: KnownAnswer, document: Document) -> bool:
     return document.source.count(known.answer.rstrip(".")) > 1
 
 
-def _is_about(known: KnownAnswer, one: _Open) -> bool:
-    """An answer to "the size of photos" is none to "the size of videos", however alike they read."""
-    if overlap(one.gist, known.gist) < _SAME_QUESTION:
+def _is_about(known: KnownAnswer, item: _Open) -> bool:
+    """Only the very same question counts. An answer to a similar one is recommended, and settles nothing."""
+    if known.is_written_in_place and item.subject and not item.in_a_fence:
         return False
-    ours, theirs = one.gist | one.subject, known.gist
-    if known.is_written_in_place and one.gist == theirs and one.subject and not one.in_a_fence:
-        return False
-    if theirs <= ours:
-        return True
-    return one.gist <= theirs | gist(known.answer) or len(one.gist ^ theirs) > _ONE_THING_SWAPPED
+    return bool(item.gist) and _first_question(known.topic) == _first_question(item.question)
+
+
+def _first_question(text: str) -> tuple[str, ...]:
+    return _wording(re.split(r"[?？]", REQUIREMENT_ID.sub("", text))[0])
+
+
+def _wording(text: str) -> tuple[str, ...]:
+    """Without letter case, marks and articles."""
+    return tuple(word for word in parts_of(text) if word not in ("a", "an", "the"))
 
 
 def _answered_by(known: KnownAnswer) -> str:
@@ -233,6 +217,8 @@ def _from_item(document: Document, item: Item) -> _Open:
 
 def _with_details(found: _Open, document: Document, item: Item) -> _Open:
     found.section = " ".join([item.section, *(heading.text for heading in item.block.headings[-1:])])
+    group = plain(item.block.headings[-1].text) if item.block.headings else ""
+    found.is_urgent = bool(words.URGENT.search(item.section) or words.URGENT.fullmatch(group))
     found.alternatives = item.alternatives()
     if advice := item.advice():
         found.advice = KnownAnswer(found.question, advice[1], document.at(advice[0]))
@@ -280,31 +266,14 @@ def _only_points_at_one(one: _Open) -> bool:
     return bool(one.around and _NUMBER.search(one.question[-6:]))
 
 
-def _is_twin(one: _Open, other: _Open) -> bool:
-    if one.question.casefold() == other.question.casefold():
-        # The same marker on two subjects is two questions. A summary of the process only repeats one.
-        on_other_subjects = one.subject - other.subject and other.subject - one.subject
-        return (
-            one.in_a_fence
-            or not on_other_subjects
-            or (one.places[0].path != other.places[0].path and len(one.gist) >= 4)
-        )
-    if (one.refs and other.refs and one.refs != other.refs) or _differ_in_one_thing(one, other):
-        return False
-    # Neighbours in one list are different questions, however alike they are worded.
-    same_list = (one.places[0].path, one.section, one.in_a_fence) == (
-        other.places[0].path,
-        other.section,
-        other.in_a_fence,
-    )
-    alike = len(one.gist & other.gist) / len(one.gist | other.gist)
-    enough = 0.55 if one.in_a_fence else _SAME_QUESTION
-    return not same_list and overlap(one.gist, other.gist) >= enough and alike >= (0.3 if one.in_a_fence else 0.5)
-
-
-def _differ_in_one_thing(one: _Open, other: _Open) -> bool:
-    ours, theirs = terms(one.question), terms(other.question)
-    return len(ours) == len(theirs) and sum(a != b for a, b in zip(ours, theirs, strict=True)) == 1
+def _is_twin(point: _Open, other: _Open) -> bool:
+    """One answer closes both, so they must have the same words. Only a summary of the process may reword its copy."""
+    if _wording(point.question) == _wording(other.question):
+        # The same marker on two subjects is two questions.
+        on_other_subjects = point.subject - other.subject and other.subject - point.subject
+        is_repeated_elsewhere = point.places[0].path != other.places[0].path and len(point.gist) >= _STANDS_ALONE
+        return point.in_a_fence or is_repeated_elsewhere or not on_other_subjects
+    return point.in_a_fence != other.in_a_fence and overlap(point.gist, other.gist) >= _A_SUMMARY_OF_IT
 
 
 def _best_answer(one: _Open, proposed: list[KnownAnswer]) -> KnownAnswer | None:
@@ -316,19 +285,13 @@ def _best_answer(one: _Open, proposed: list[KnownAnswer]) -> KnownAnswer | None:
         shared = len(known.gist & about)
         return shared / len(known.gist) + shared / 100 if shared > 1 or (shared and about <= known.gist) else 0
 
-    elsewhere = [known for known in proposed[:_MOST_ANSWERS] if known.place.path != one.places[0].path]
-    best = max(elsewhere, key=fit, default=None)
+    best = max(proposed[:_MOST_ANSWERS], key=fit, default=None)
     return best if best and fit(best) >= _ANSWERS_IT else None
 
 
-def _severity(one: _Open) -> Severity:
-    said = f"{one.section} {one.question}"
-    return (
-        "info"
-        if words.NOT_URGENT.search(one.section)
-        or "DEFERRED" in said
-        or (one.in_passing and not re.search(r"MUST|SHALL", said))
-        else "critical"
-        if words.URGENT.search(one.section)
-        else "warning"
-    )
+def _severity(point: _Open) -> Severity:
+    said = f"{point.section} {point.question}"
+    is_an_aside = point.in_passing and not re.search(r"MUST|SHALL", said)
+    if is_an_aside or words.NOT_URGENT.search(point.section) or "DEFERRED" in said:
+        return "info"
+    return "critical" if point.is_urgent else "warning"

@@ -1,115 +1,99 @@
-"""Why an item looks settled. Each function returns the evidence in words, or nothing: when unsure, an item is open."""
+"""Why an item is set aside: a tick, a strike-through, a field, a tag or a heading says that it is settled.
+
+Each function returns the evidence in words, or nothing. Running text settles no item, though it can keep one open.
+"""
 
 import re
 
+from decisionpack.formats.clarifications import NOTE
 from decisionpack.language.words import shortened
 from decisionpack.plans import vocabulary as words
 from decisionpack.plans.markdown import Block, Document, plain
 from decisionpack.plans.open_items import ASKS, Item, question_cell
 
-_ARROW = re.compile(r"[?？]\W{0,3}\s*(?:→|->|=>|⇒)\s*(.+)|^\s*(?:→|->|=>|⇒)\s*(.+)", re.MULTILINE)
-_YES_OR_NO = re.compile(
-    r"(?:[?？]\**\s+(?:[-–—] )?|\n\s*)\**(?:yes|no|ja|nein|oui|non|sí|sim|não|да|нет)\**(?:[,.;:!]| [-–—]|$)", re.I
+# "**Resolved**", "[closed]" or a check mark. `words.reports_settled` says whether it holds a status.
+_TAG = re.compile(r"\*\*([^*]{1,60})\*\*|[(\[（【]([^()\[\]]{1,40})[)\]）】]|([✅✔✓☑])")
+_AGREED = re.compile(r"(?:yes|no|accepted|approved|implemented)(?:$|\W\W|\W$)", re.IGNORECASE)
+_SECOND_OPTION = re.compile(r"^\W{0,9}(?:\w+ )?B\W", re.MULTILINE)
+# "These defaults resolve every [NEEDS CLARIFICATION] marker below."
+_COVERS_ALL = re.compile(
+    r"""(?:the|these|this)\ (?:(?!(?:will|must|should|shall|may|to|not|never)\b)\w+\ ){1,3}
+    (?:resolv|answer|settl|supersed)e?[sd]?\ (?:all|every|each)\ """,
+    re.IGNORECASE | re.VERBOSE,
 )
-_SHOUTED = re.compile(
-    r"\*\*[^*]{1,60}\*\*|[(\[（【][^()\[\]]{1,40}[)\]）】]|\b[A-Z]{4,}\b|[✅✔✓☑]|(?:[-–—→]\s)[^.?]{1,25}(?:[:：.]|$)"
-)
-_ALL_ANSWERED = re.compile(r"\b(?:all|every|each|both)\b", re.IGNORECASE)
-_SETTLES = re.compile(r"\b(?:resolv|answer|settl|clarifi|address|supersed)(?:e|es|ed|s)?\b", re.IGNORECASE)
-_ONLY_DEMANDS = re.compile(
-    r"\b(?:must|should|shall|will|needs? to|to be|before|until|once|when|if|not|no|ensure|except)\b", re.I
-)
+_HOMEWORK = re.compile(r"\b(?:to|for) (?:research|investigate)\b|^research", re.IGNORECASE)
+# "**Status**: Implemented"
 _FINISHED = re.compile(
-    r"^[\s>*_|#-]{0,8}status[*_ ]*(?:[:：|]|\n+)[^\w\n]{0,8}"
-    r"((?:implemented|completed?|done|shipped|closed|superseded|abandoned|cancell?ed|rejected|obsolete)\b[^\n]{0,60})",
-    re.IGNORECASE | re.MULTILINE,
+    r"""^[\s>*_|\#-]{0,8} status [*_ ]* (?:[:：|]|\n+) [^\w\n]{0,8}
+    ((?:implemented|completed?|done|shipped|closed|superseded|abandoned|cancell?ed|rejected|obsolete)\b[^\n]{0,60})""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _TOP_OF_A_DOCUMENT = 1500
+_LONGEST_ITEM = 5000
 
 
 def why_answered(item: Item) -> str:
     """By what stands in the item, or beneath it."""
     if item.block.kind == "row":
         return _why_a_row_is(item.block)
-    text = item.everything[:5000]
     if item.block.checked:
         return "It is ticked."
     if re.match(r"\W{0,9}~~", item.text) or item.text.split("\n")[0].rstrip(" .*").endswith("~~"):
         return "It is struck out, or under a heading that closes it."
-    for label in words.ANSWER_LABEL.finditer(text):
-        if _is_an_answer(label, text):
-            return _says(text[label.start() :])
-    for arrow in _ARROW.finditer(text):
-        if not words.STILL_OPEN.search(arrow[1] or arrow[2]) and not words.ADVICE_LABEL.search(arrow[0]):
-            return _says(arrow[1] or arrow[2])
-    # A yes and a no together are the options.
-    if len(verdicts := list(_YES_OR_NO.finditer(text))) == 1:
-        return _says(text[verdicts[0].start() :].lstrip("?？\n"))
-    remarks = [*_SHOUTED.findall(text), *(block.text for block in item.body)]
-    return next((_says(remark) for remark in remarks if not ASKS.search(remark) and _is_a_status(remark)), "")
+    text = item.everything[:_LONGEST_ITEM]
+    if fields := [label for label in words.ANSWER_LABEL.finditer(text) if _is_a_field(label)]:
+        return _says(text[fields[0].start() :]) if all(map(_settles, fields)) else ""
+    tags = ("".join(parts) for parts in _TAG.findall(text))
+    return next((_says(tag) for tag in tags if words.reports_settled(tag)), "")
 
 
 def why_its_section_settles(item: Item) -> str:
-    remark = re.split(r"[?？]|[-–—:：]\s", item.everything, maxsplit=1)[-1]
-    if words.STILL_OPEN.match(plain(remark)):
-        return ""
-    if words.titles_settled(item.section) or (words.WITH_ANSWERS.search(item.section) and not ASKS.search(item.text)):
-        return f"It stands under “{item.section}”."
-    if re.search(r"\b(?:to|for) (?:research|investigate)\b|^research", item.section, re.IGNORECASE):
+    if _HOMEWORK.search(item.section):
         return f"It stands under “{item.section}”, which is an agent's own homework."
-    return _says(item.preamble) if _settles_all(item.preamble) else ""
+    remark = re.split(r"[?？]|[-–—:：]\s", item.everything, maxsplit=1)[-1]
+    lists_answers = words.WITH_ANSWERS.search(item.section) and not ASKS.search(item.text)
+    if (lists_answers or words.titles_settled(item.section)) and words.is_an_answer(plain(remark)):
+        return f"It stands under “{item.section}”."
+    return ""
 
 
 def why_its_heading_settles(block: Block) -> str:
     titles = (plain(heading.text) for heading in block.headings[1:])
-    title = next((title for title in titles if words.titles_settled(title) or _resolves_markers(title)), "")
+    title = next(filter(words.titles_settled, titles), "")
     return title and f"It stands under “{title}”."
 
 
 def why_all_markers_are(document: Document) -> str:
-    """A sentence such as "These defaults resolve every marker below". A checklist or an instruction is none."""
+    """The Clarifications section may state that it covers every marker."""
     for block in document.blocks:
-        if block.kind in ("paragraph", "item") and block.checked is None and words.ANY_MARKER.search(block.text):
-            points_at_them = re.search(r"\b(?:below|above|these|this (?:spec|document))\b", block.text, re.IGNORECASE)
-            under_answers = any(
-                re.match(r"\W*clarifications", heading.text, re.IGNORECASE) for heading in block.headings
-            )
-            if (points_at_them or under_answers) and _settles_all(words.ANY_MARKER.sub("", block.text)):
-                return f"{document.at(block.line)} says “{shortened(plain(block.text), 160)}”"
+        is_a_clarification = any(plain(heading.text).casefold() == "clarifications" for heading in block.headings)
+        if is_a_clarification and _COVERS_ALL.match(plain(block.text)) and words.ANY_MARKER.search(block.text):
+            return f"{document.at(block.line)} says “{shortened(plain(block.text), 160)}”"
     return ""
 
 
 def why_a_document_is_closed(document: Document) -> str:
     status = _FINISHED.search(document.source, 0, _TOP_OF_A_DOCUMENT)
-    return (
-        f"The document's status is “{plain(status[1])}”." if status and not words.STILL_OPEN.search(status[1]) else ""
-    )
+    if not status or words.STILL_OPEN.search(status[1]):
+        return ""
+    return f"The document's status is “{plain(status[1])}”."
 
 
-def _settles_all(text: str) -> bool:
-    return any(
-        _ALL_ANSWERED.search(sentence) and _SETTLES.search(sentence) and not _ONLY_DEMANDS.search(sentence)
-        for sentence in re.split(r"[.;]\s", text[:1000])
-        if not ASKS.search(sentence) and not _SETTLES.match(sentence.lstrip("*_ "))
-    )
+def _is_a_field(label: re.Match[str]) -> bool:
+    """It opens a line, follows an arrow, is bold, or is a note that `apply` wrote."""
+    before = label.string[: label.start()].rpartition("\n")[2].rstrip()
+    is_our_note = before.endswith("(") and NOTE.match(label.string, label.start() - 1)
+    opens_a_line = not any(map(str.isalnum, before))
+    return bool(opens_a_line or before.endswith(("→", "->")) or label[0].startswith(("**", "__")) or is_our_note)
 
 
-def _resolves_markers(title: str) -> bool:
-    return bool(words.ANY_MARKER.search(title) and re.search(r"\bresol", title, re.IGNORECASE))
-
-
-def _is_an_answer(label: re.Match[str], text: str) -> bool:
-    name, answer = label[0].strip("*_ :\n").casefold(), plain(text[label.end() :].split("\n")[0]).lstrip("[(❓⏳🔴🟡⚠️ ")
+def _settles(field: re.Match[str]) -> bool:
+    name = field[0].strip("*_ :\n").casefold()
+    value = plain(field.string[field.end() :].partition("\n")[0])
     if name.startswith("status"):
-        return words.reports_settled(answer) or bool(
-            re.match(r"(?:yes|no|accepted|approved|implemented)(?:$|\W\W|\W$)", answer, re.I)
-        )
-    is_an_option = name == "a" and re.search(r"(?m)^\W{0,9}(?:\w+ )?B\W", text)
-    return not is_an_option and not words.STILL_OPEN.match(answer) and not words.ANY_MARKER.search(answer)
-
-
-def _is_a_status(remark: str) -> bool:
-    return words.reports_settled(remark.strip("*([（【-–—→ "))
+        return words.reports_settled(value.lstrip("[(")) or bool(_AGREED.match(value))
+    is_an_option = name == "a" and _SECOND_OPTION.search(field.string)
+    return not is_an_option and words.is_an_answer(value)
 
 
 def _says(text: str) -> str:
@@ -125,11 +109,10 @@ def _why_a_row_is(row: Block) -> str:
         return _says(row.text[row.text.index("**Resolved**") :])
     for column, cell in cells.items():
         if words.STATUS_COLUMN.search(column) and cell:
-            is_settled = words.SETTLED.search(cell) or words.ANSWER_COLUMN.match(cell)
-            return f"Its status is “{cell}”." if is_settled and not words.STILL_OPEN.search(cell) else ""
+            is_settled = words.reports_settled(cell) or words.ANSWER_COLUMN.match(cell)
+            return f"Its status is “{cell}”." if is_settled else ""
     question = question_cell(row).strip("-—–? ")
     for column, cell in cells.items():
-        is_an_answer = words.ANSWER_COLUMN.match(column) and not words.STILL_OPEN.match(cell)
-        if cell not in ("", question) and (is_an_answer or _is_a_status(cell)):
+        if words.ANSWER_COLUMN.match(column) and cell not in ("", question) and words.is_an_answer(cell):
             return _says(cell)
     return ""

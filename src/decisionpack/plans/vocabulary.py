@@ -99,6 +99,16 @@ UNCONFIRMED = _pattern(
     r"(?:to be|needs?(?: to be)?|pending) (?:confirm|verif|validat)\w+",
     r"未(?:确认|確認|验证|検証)",
 )
+# "Legal will be asked next week" is no answer, even in an answer's place.
+_PUT_OFF = _pattern(
+    r"(?:will|to|['’]ll)(?: be)? (?:ask|decid|discuss|determin|revisit|find out)\w*|^(?:ask|a?wait(?:ing)?|unknown)|"
+    r"(?:not|none|nothing|no \w+)(?: \w+)? yet|(?:don['’]t|do not) know|postponed?"
+)
+
+
+def is_an_answer(text: str) -> bool:
+    text = text.lstrip("[(❓⏳🔴🟡⚠️ ")
+    return not (STILL_OPEN.match(text) or ANY_MARKER.search(text) or _PUT_OFF.search(text))
 
 
 def reports_settled(text: str) -> bool:
@@ -172,6 +182,7 @@ NOT_ASSERTED = _pattern(
     r"alternatives?(?: \w+)?|(?:considered|other) options|options(?: considered)?|rejected|discarded|non-?goals?|"
     r"out of scope|not in scope|examples?|rationale|risks?|trade-?offs|pros|cons|future(?: \w+)?|roadmap|removed|"
     r"deprecated|superseded|background|current (?:state|behaviou?r|implementation)|before|why|motivation|problem|"
+    r"^(?:forbidden|prohibited|banned|avoid|never|do not|don['’]?ts?)$|"
     r"edge cases|execution flow|checklist|quick guidelines|references|comparison|migration|rollback|"
     r"alternativen|verworfen|alternativas|альтернативы",
     r"替代|备选|備選|代替案|却下|非目标|非目標|理由|示例|範例|대안",

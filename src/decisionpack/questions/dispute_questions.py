@@ -1,12 +1,12 @@
-"""Questions about the conflicts that we detect."""
+"""Questions about declared values that conflict, and about the pairs that a model has judged to."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from decisionpack.conflicts.certainty import CONSTITUTION
-from decisionpack.conflicts.clashes import Clash
-from decisionpack.conflicts.detector import Detector, Pair
+from decisionpack.conflicts.declarations import declared_conflicts
 from decisionpack.conflicts.groups import Dispute, Side, disputes
-from decisionpack.conflicts.standing import in_scope
+from decisionpack.conflicts.pairs import Clash, Pair
+from decisionpack.conflicts.standing import in_scope, with_decisions
+from decisionpack.language.catalogue import Catalogue
 from decisionpack.language.footprints import rules_against
 from decisionpack.language.words import joined, upper_first
 from decisionpack.limits import MAX_OPTIONS
@@ -15,16 +15,18 @@ from decisionpack.questions.classify import conflict_type, layers_of
 from decisionpack.questions.plan_questions import excerpts
 from decisionpack.questions.setting import Setting, quote, where
 
+_CONSTITUTION = "constitution"
+
 
 def dispute_questions(
-    plan: Plan, setting: Setting, detector: Detector, verdicts: Iterable[Verdict], reported: Sequence[Question]
+    plan: Plan, setting: Setting, catalogue: Catalogue, verdicts: Iterable[Verdict], reported: Sequence[Question]
 ) -> Iterator[Question]:
     """`reported` are the questions of review findings; a conflict that one of them raises is not asked again."""
     if not plan.statements:
         return
-    statements = detector.statements
+    statements = with_decisions(plan.statements, list(setting.decided.values()))
     modules = frozenset(plan.module_ids())
-    pairs = [pair for pair in detector.conflicts() if in_scope(pair, statements, modules)]
+    pairs = [pair for pair in declared_conflicts(statements, catalogue) if in_scope(pair, statements, modules)]
     pairs += _judged(verdicts, statements, pairs)
     settled = [entry for entry in setting.decided.values() if entry.question.source.found_as == "conflict"]
     answered = {entry.question.fingerprint for entry in settled}
@@ -71,18 +73,15 @@ def _judged(verdicts: Iterable[Verdict], statements: Sequence[Statement], found:
         if verdict.a in position and verdict.b in position:
             a, b = sorted((position[verdict.a], position[verdict.b]))
             why = f"{verdict.why} (Judged by {verdict.by}, a model.)"
-            pairs += [Pair(a, b, 0, Clash("judged", "", ("", ""), why, 0, verdict.conflict_type))] * (
-                (a, b) not in taken
-            )
+            if (a, b) not in taken:
+                pairs.append(Pair(a, b, Clash("judged", "", ("", ""), why, conflict_type=verdict.conflict_type)))
     return pairs
 
 
 def _is_reported(dispute: Dispute, question: Question) -> bool:
     modules = {module for side in dispute.sides for module in side.modules}
-    claimed = [claim.value for option in question.options for claim in option.claims]
-    said = " ".join([question.source.text, *claimed]).casefold()
-    values = (side.value.removeprefix("at most ").removeprefix("at least ").casefold() for side in dispute.sides)
-    return all(value and value in said for value in values) and not modules.isdisjoint(question.modules or modules)
+    claimed = {claim.value for option in question.options for claim in option.claims}
+    return all(side.value in claimed for side in dispute.sides) and not modules.isdisjoint(question.modules or modules)
 
 
 def _question(dispute: Dispute, setting: Setting) -> Question:
@@ -103,13 +102,15 @@ def _question(dispute: Dispute, setting: Setting) -> Question:
     )
     subject = f"{upper_first(clash.subject)}: " if clash.kind in ("choice", "field") else ""
     layers = clash.role.layers if clash.role else layers_of(statements[0].text, kind)
+    # A critical question fails a check, which two sentences that differ in an amount may not do.
+    is_grave = decided or kind == "security" or _CONSTITUTION in modules
     return Question(
         fingerprint=dispute.fingerprint,
         text=f"{subject}{text}. Which should hold?",
         context="\n".join([clash.why, *decided, *excerpts(places, most=20)]),
         options=tuple(_option(dispute, side, modules, setting).but(layers=layers) for side in sides),
         recommendation=_recommendation(sides, clash, setting),
-        severity="critical" if decided or kind == "security" or CONSTITUTION in modules else "warning",
+        severity="critical" if is_grave and clash.kind != "amount" else "warning",
         modules=modules,
         depends_on=unique(setting.decided[one.decision].question.fingerprint for one in statements if one.decision),
         source=Source(

@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TypeVar
 
-from decisionpack.conflicts.detector import Detector
-from decisionpack.conflicts.standing import as_statements
-from decisionpack.language.catalogue import built_in_catalogue
+from decisionpack.language.catalogue import Catalogue, built_in_catalogue
 from decisionpack.language.footprints import with_catalogue_rules
 from decisionpack.model import SEVERITIES, Entry, Finding, Plan, Question, Verdict, fingerprint, unique
 from decisionpack.questions.citation_groups import with_citations_grouped
@@ -21,7 +19,7 @@ _Item = TypeVar("_Item")
 
 
 class Writer:
-    """`decided` are earlier decisions, which inform recommendations. `detector` compares them with the plan.
+    """`decided` are earlier decisions, which inform recommendations.
 
     `reviewed` are a model's points. `recognise` gives questions the fingerprints under which they were first asked.
     """
@@ -30,14 +28,14 @@ class Writer:
         self,
         plan: Plan,
         decided: Iterable[Entry] = (),
-        detector: Detector | None = None,
+        catalogue: Catalogue | None = None,
         verdicts: Iterable[Verdict] = (),
         reviewed: Iterable[Question] = (),
         recognise: Callable[[list[Question]], list[Question]] = list,
     ) -> None:
         self._plan = plan
         self._setting = Setting(plan, decided)
-        self._detector = detector
+        self._catalogue = catalogue or built_in_catalogue()
         self._verdicts = verdicts
         self._recognise = recognise
         self._reviewed = list(reviewed)
@@ -50,10 +48,7 @@ class Writer:
 
     def detected_conflicts(self) -> list[Question]:
         """What no reviewer wrote down."""
-        detector = self._detector or Detector(
-            [*self._plan.statements, *as_statements(self._setting.decided.values())], built_in_catalogue()
-        )
-        disputed = dispute_questions(self._plan, self._setting, detector, self._verdicts, self._of_findings)
+        disputed = dispute_questions(self._plan, self._setting, self._catalogue, self._verdicts, self._of_findings)
         return self._recognise(_once_each([*graph_questions(self._setting.dependencies), *disputed]))
 
     def finding_questions(self) -> list[Question]:

@@ -21,7 +21,7 @@ from decisionpack.model import SEVERITIES, Entry, Location, Record, Status, uniq
 from decisionpack.pack.analysis import Analysis
 from decisionpack.plans.layouts import DATA, MARKDOWN
 from decisionpack.project import LedgerView, Project
-from decisionpack.service.owed import edits_owed, from_root
+from decisionpack.service.owed import edits_owed, from_root, suspicions
 from decisionpack.service.scans import analyses
 
 __all__ = ["Check", "Report", "sarif"]
@@ -83,6 +83,7 @@ class Check:
         ]
         has_statements = any(analysis.findings.has_statements for analysis in plans)
         self._notes += self._remarks(plans)
+        self._notes += suspicions(self._project, plans, self.work.holds, overruled)
         return self._report(in_code, judged, self._contradicted | self._comparable() if has_statements else set())
 
     def judge(self) -> "Assignment":
@@ -121,14 +122,11 @@ class Check:
 
     def _comparable(self) -> set[str]:
         """The decisions that a plan's statements can be held against."""
+        from decisionpack.conflicts.declarations import declarations_in
         from decisionpack.conflicts.standing import as_statements
 
-        named = {said.decision for said in as_statements(self.decided) if self._project.catalogue.find(said.text)}
-        return named | {
-            entry.uid
-            for entry in self.decided
-            if entry.decision and entry.decision.claims and entry.question.source.found_as != "open_question"
-        }
+        catalogue = self._project.catalogue
+        return {said.decision for said in as_statements(self.decided) if any(declarations_in(said, catalogue))}
 
     def _unimported(self) -> list[Record]:
         """Every record is read, so that one which can't be never passes for no decision at all."""

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from decisionpack.conflicts.detector import Detector
-from decisionpack.conflicts.standing import as_statements
+from decisionpack.conflicts.standing import as_statements, with_decisions
 from decisionpack.errors import InputError
 from decisionpack.llm.adviser import Adviser
 from decisionpack.model import Entry, Plan, Statement, Verdict
@@ -17,12 +16,13 @@ __all__ = ["Candidate", "among", "in_plan", "judged_by", "report"]
 
 
 def among(project: Project, statements: Sequence[Statement], *, semantic: bool = False) -> Search:
-    return search(Detector(statements, project.catalogue), semantic=semantic or project.settings.semantic)
+    return search(statements, project.catalogue, semantic=semantic or project.settings.semantic)
 
 
 def in_plan(project: Project, ledger: LedgerView, sources: Sources, *, semantic: bool = False) -> tuple[Plan, Search]:
     analysis = analysis_of(project, ledger, sources)
-    found = search(analysis.detector(analysis.plan), analysis.decided, semantic=semantic or project.settings.semantic)
+    statements = with_decisions(analysis.plan.statements, analysis.decided)
+    found = search(statements, project.catalogue, analysis.decided, semantic=semantic or project.settings.semantic)
     return analysis.plan, found.with_verdicts(analysis.memory.verdicts)
 
 

@@ -1,10 +1,11 @@
 """Edits that decisions still owe to the plan."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 
 from decisionpack.binding.owed import Owed
 from decisionpack.errors import NoPlanError
+from decisionpack.language.words import shortened
 from decisionpack.model import Location
 from decisionpack.pack.analysis import Analysis
 from decisionpack.plans.sources import PlanDocument, paths_that_may_be
@@ -31,6 +32,19 @@ def edits_owed(
                 place = from_root(project, analysis, debt.place)
                 owed[debt.question, str(place)] = Owed(debt.kind, entries[debt.question], place)
     return list(owed.values())
+
+
+def suspicions(
+    project: Project, analyses: Sequence[Analysis], is_checked: Callable[[str], bool], overruled: Collection[str]
+) -> Iterator[str]:
+    """A note for each place that is not `overruled`, but whose wording seems to go against a decision."""
+    for analysis in analyses:
+        entries = {entry.uid: entry for entry in analysis.decided}
+        for suspect in analysis.suspects():
+            place, entry = from_root(project, analysis, suspect.place), entries[suspect.question]
+            if is_checked(place.path) and str(place) not in overruled:
+                said, order = shortened(place.quote, 200), shortened(entry.answer or "", 200)
+                yield f"{place}: “{said}” may go against {entry.id}: {order}"
 
 
 def from_root(project: Project, analysis: Analysis, place: Location) -> Location:

@@ -4,12 +4,10 @@ import re
 import tempfile
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from itertools import takewhile
 from pathlib import Path
 
-from decisionpack.conflicts.claims import claims_in
-from decisionpack.language.words import FUNCTION_WORDS, shortened
-from decisionpack.model import Entry, Rule
+from decisionpack.language.words import shortened
+from decisionpack.model import Entry
 from decisionpack.pack.analysis import Analysis
 from decisionpack.plans.markdown import parse_markdown
 from decisionpack.plans.sources import Sources
@@ -17,18 +15,15 @@ from decisionpack.project import LedgerView, Project
 
 _NAME = "presented.md"
 _MOST_LISTED = 8
-# A plan that carries a decision out has to name what goes.
-_GETS_RID_OF_IT = re.compile(
-    r"\b(?:remov|delet|uninstall|drop|replac|migrat|convert|switch|currently|existing|today|instead|away from)|"
-    r"^\W*(?:do not|don['’]t|never)\b",
-    re.IGNORECASE,
-)
+# A line that is nothing but a command, such as "npm install -D jest@29" or "Run `uv add httpx`".
 _INSTALLS = re.compile(
-    r"\b(?:npm|pnpm|yarn|bun|pip3?|uv|poetry|pdm|cargo|go|gem|bundle|dotnet|pub) (?:install|add|get|i) ([^`&;#|]*)"
+    r"""(?:\$\ |(?:[Rr]un:?\ )?`)?
+    (?:npm|pnpm|yarn|bun|pip3?|uv(?:\ pip)?|poetry|pdm|cargo|go|gem|bundle|dotnet|pub)\ (?:install|add|get|i)
+    \ (?P<packages>[^`&;\#|]*) (?:[&;\#|].*|`\.?)?""",
+    re.VERBOSE,
 )
-_ADDS = re.compile(r"\b(?:add|install) (?:the |a )?`([^`]+)`", re.IGNORECASE)
+_VERSION = re.compile(r"(?<=.)[@=<>~\[].*")
 _TURNED_DOWN = re.compile(r"alternativ|rejected|discarded|out of scope|non-?goal|rollback", re.IGNORECASE)
-_DENIES = re.compile(r"\b(?:not|never|no|without)\b|n['’]t", re.IGNORECASE)
 
 
 def hold_against_decisions(project: Project, ledger: LedgerView, text: str) -> dict[str, str]:
@@ -40,48 +35,33 @@ def hold_against_decisions(project: Project, ledger: LedgerView, text: str) -> d
         overruled, plan = analysis.overruled_in({_NAME}) if decided else [], analysis.plan
     against = [(decided[debt.question], debt.place.quote) for debt in overruled]
     against += [
-        (entry, said.text)
-        for said in plan.statements
-        for choice in claims_in(said.text, "", project.catalogue).choices
-        for entry in decided.values()
-        if any(rule.about == choice.name for rule in _rules_for_everywhere(entry))
-    ]
-    # What a line installs is held against the rules, which know jest from jest-dom.
-    against = [pair for pair in against if not (_GETS_RID_OF_IT.search(pair[1]) or _INSTALLS.search(pair[1]))]
-    against += [
         (entry, line) for line, name in _packages_added(text) for entry in decided.values() if _forbids(entry, name)
     ]
     found = {}
     for entry, quote in against[:_MOST_LISTED]:
         said, order = shortened(quote, 200), shortened(entry.answer or "", 400)
         found[entry.question.fingerprint] = f"The plan says “{said}”, but {entry.id} decided: {order}"
-    if left := [
-        f"- {shortened(finding.description, 200)}" for finding in plan.findings if finding.kind == "open_question"
-    ]:
-        found["open"] = "\n".join(["The plan leaves this open:", *left[:_MOST_LISTED]])
+    # What is only left open in passing, or put off on purpose, is `info`.
+    left = [finding for finding in plan.findings if finding.kind == "open_question" and finding.severity != "info"]
+    if left:
+        listed = (f"- {shortened(finding.description, 200)}" for finding in left[:_MOST_LISTED])
+        found["open"] = "\n".join(["The plan leaves this open:", *listed])
     return found
 
 
 def _packages_added(text: str) -> Iterator[tuple[str, str]]:
-    """Each line that installs a package, with the package's name."""
-    meant = (
-        line
-        for block in parse_markdown(_NAME, "", text).blocks
-        if not any(_TURNED_DOWN.search(heading.text) for heading in block.headings if heading.level > 1)
-        for _, line in block.lines()
-    )
-    for line in (line.strip() for line in meant if not _DENIES.search(line)):
-        for listed in (*_INSTALLS.findall(line), *_ADDS.findall(line)):
-            # A list of packages has no prose in it, and a version may follow each.
-            for word in takewhile(lambda word: word not in FUNCTION_WORDS, listed.split()):
-                yield line, re.split(r"(?<=.)[@=<>~\[]", word.strip("\"'.,"))[0]
-
-
-def _rules_for_everywhere(entry: Entry) -> list[Rule]:
-    """A plan doesn't say into which folder a package goes."""
-    return [rule for rule in entry.decision.rules if not rule.paths] if entry.decision and entry.binds else []
+    """Each command that installs a package, with the package's name."""
+    for block in parse_markdown(_NAME, "", text).blocks:
+        if any(_TURNED_DOWN.search(heading.text) for heading in block.headings if heading.level > 1):
+            continue
+        for line in map(str.strip, block.text.split("\n")):
+            command = _INSTALLS.fullmatch(line)
+            if command and (block.kind == "code" or "`" in line):
+                yield from ((line, _VERSION.sub("", word.strip("\"'"))) for word in command["packages"].split())
 
 
 def _forbids(entry: Entry, package: str) -> bool:
-    names = (name for rule in _rules_for_everywhere(entry) for name in rule.forbid_dependency)
+    """Only by a rule for everywhere, since a plan doesn't say into which folder a package goes."""
+    rules = entry.decision.rules if entry.decision and entry.binds else ()
+    names = (name for rule in rules if not rule.paths for name in rule.forbid_dependency)
     return any(fnmatchcase(package.casefold(), name.casefold()) for name in names)

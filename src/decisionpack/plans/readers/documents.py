@@ -17,4 +17,4 @@ def read(feature: Feature) -> Iterator[Found]:
             current.append(document)
     yield from open_questions(current, log=feature.log)
     yield from feature.endpoint_gaps()
-    yield from report_rows(current, feature.named("tasks.md"))
+    yield from report_rows(current)

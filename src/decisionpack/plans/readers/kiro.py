@@ -59,7 +59,7 @@ def read(feature: Feature) -> Iterator[Found]:
     if tasks and (requirements := feature.named("requirements.md") or feature.named("bugfix.md")):
         yield from criteria_gaps(requirements, tasks)
     yield from feature.endpoint_gaps()
-    yield from report_rows(feature.documents, tasks)
+    yield from report_rows(feature.documents)
 
 
 def criteria_gaps(requirements: Document, tasks: Document) -> Iterator[Chain]:

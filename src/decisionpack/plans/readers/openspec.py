@@ -16,7 +16,7 @@ _REPLACING = re.compile(r"(?:MODIFIED|REMOVED|RENAMED)\b", re.IGNORECASE)
 def read(feature: Feature) -> Iterator[Found]:
     yield from open_questions(feature.without_checklists)
     yield from feature.endpoint_gaps()
-    yield from report_rows(feature.documents, feature.named("tasks.md"))
+    yield from report_rows(feature.documents)
 
 
 def replaced_by(change: Document) -> tuple[str, ...]:

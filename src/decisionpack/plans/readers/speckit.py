@@ -23,7 +23,7 @@ def read(feature: Feature) -> Iterator[Found]:
         yield from stories_without_tasks(spec, tasks)
     if spec and model:
         yield from missing_entities(spec, model)
-    yield from report_rows(feature.documents, tasks)
+    yield from report_rows(feature.documents)
 
 
 def missing_entities(spec: Document, model: Document) -> Iterator[Chain]:
