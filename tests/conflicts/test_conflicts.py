@@ -236,6 +236,13 @@ def test_a_standing_decision_is_held_against_new_statements_and_options():
     assert "contradicts the standing decision D-design-001" in dpack("answer", "D-design-002", "B", code=0).err
 
 
+def test_an_option_that_names_a_rival_is_flagged():
+    name = decide("Use PostgreSQL as the database")
+    stores = [{"label": f"Use {store}", "description": "A store."} for store in ("PostgreSQL", "MySQL")]
+    hints = ask(prompt("the orders of the shop", options=stores)).json["similar"]
+    assert [(hint["id"], hint["contradicted_by_option"]) for hint in hints] == [(name, 2)]
+
+
 @pytest.mark.anyio
 async def test_the_calling_agent_can_be_the_judge():
     feature("001-a", "An order MUST ship from one warehouse.")

@@ -92,6 +92,7 @@ class Claims:
     about: list[str]
     is_history: bool
     choices: tuple[Choice, ...]
+    mentioned: frozenset[str]
     amounts: tuple[Quantity, ...]
     fields: tuple[Field, ...]
     address: str
@@ -145,6 +146,7 @@ def claims_in(text: str, heading: str, catalogue: Catalogue) -> Claims:
         about=about,
         is_history=bool(discarded),
         choices=tuple(choice for choice in known if _is_asserted(text, choice.span, discarded)),
+        mentioned=frozenset(choice.name for choice in known),
         amounts=tuple(_bounded(text, amount) for amount in amounts if not any(map(amount.span.overlaps, discarded))),
         fields=tuple(_fields(text)),
         address=_address(text, routes),

@@ -143,9 +143,10 @@ def _stances(ours: Claims, theirs: Claims) -> Iterator[Clash]:
 
 
 def _are_other_matters(ours: Claims, theirs: Claims) -> bool:
-    only_ours, only_theirs = ours.topic - theirs.topic, theirs.topic - ours.topic
+    our_words, their_words = ours.topic | ours.mentioned, theirs.topic | theirs.mentioned
+    only_ours, only_theirs = our_words - their_words, their_words - our_words
     # "Never log tokens" and "Logs are JSON" share one word, and each says something else of it.
-    if len(ours.topic & theirs.topic) < 2 and (only_ours or ours.choices) and (only_theirs or theirs.choices):
+    if len(our_words & their_words) < 2 and only_ours and only_theirs:
         return True
     if _EVERYONE.search(f"{ours.text} {theirs.text}"):
         return False
