@@ -86,10 +86,12 @@ def contradicted_by(option: Option, question: Question, decided: Sequence[Entry]
         Statement(module="", text=text, topic=_topic(question, option.claims), is_an_answer=True, location=place)
         for text in _wordings(option.claims, option.label, question.meaning_of(option)[0], question)
     ]
-    statements = [*offered, *as_statements(others.values())]
-    pairs = product(range(len(offered)), range(len(offered), len(statements)))
-    clashing = declared_conflicts(statements, catalogue) + Leads(statements, catalogue, pairs).strong()
-    found = {statements[pair.b].decision for pair in clashing}
+    made = list(as_statements(others.values()))
+    pairs = product(range(len(offered)), range(len(offered), len(offered) + len(made)))
+    clashing = Leads([*offered, *made], catalogue, pairs).strong()
+    # A rival of a named choice is worth a warning, whatever the question is about.
+    clashing += declared_conflicts([*(said.but(topic="") for said in offered), *made], catalogue)
+    found = {made[pair.b - len(offered)].decision for pair in clashing if pair.b >= len(offered)}
     return [
         entry
         for entry in others.values()
