@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+QUICK := plans questions conflicts formats binding service compatibility
 
 .PHONY: setup demo test quick docs bench pins
 
@@ -19,6 +20,10 @@ test: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+quick: setup
+	$(BIN)/ruff check .
+	$(BIN)/python -m pytest --quiet --numprocesses auto -p tests.quick $(addprefix tests/,$(QUICK))
 
 docs: setup
 	$(BIN)/python scripts/command_reference.py > docs/commands.md
