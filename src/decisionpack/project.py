@@ -120,6 +120,10 @@ class Project:
     def is_in_git(self) -> bool:
         return bool(_git_folder(self.root))
 
+    @property
+    def has_a_ledger(self) -> bool:
+        return bool(self.server) or self.database.exists()
+
     def close(self) -> None:
         if "database" in vars(self):
             self.database.close()

@@ -28,7 +28,7 @@ def test_setup_can_be_previewed_and_repeated(host, here):
     assert snapshot(here) == {}
     dpack("setup", host, code=0)
     file, key = HOSTS[host].mcp_file, HOSTS[host].mcp_key
-    server = (tomllib if host == "codex" else json).loads(Path(file).read_text())[key]["decisionpack"]
+    server = (tomllib if file.endswith(".toml") else json).loads(Path(file).read_text())[key]["decisionpack"]
     assert (server["command"], server["args"][-1]) == ("dpack", "mcp")
     written = snapshot(here)
     dpack("setup", host, code=0)

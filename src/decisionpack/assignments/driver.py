@@ -1,7 +1,7 @@
 """Taking an assignment to its reader: the agent that asks for it, or a model that the user named."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -14,8 +14,9 @@ from decisionpack.llm.interface import Reader, Task
 from decisionpack.llm.readers import read_all
 
 
-def hand_out(assignment: Assignment, parts: Sequence[Part], handing_in: str, one_part: str = "") -> dict[str, Any]:
+def hand_out(assignment: Assignment, handing_in: str, one_part: str = "") -> dict[str, Any]:
     """For an agent that reads the files itself. It is told how to hand its reply in, and how to ask for `one_part`."""
+    parts = assignment.assigned()
     handed: dict[str, Any] = {"instructions": f"{assignment.instructions()}\n{handing_in}"}
     if not parts:
         handed["instructions"] = assignment.nothing_left
@@ -92,7 +93,7 @@ def read_with(
         )
 
     while not readings.failures and (
-        parts := [part for part in assignment.parts() if part.number not in readings.last]
+        parts := [part for part in assignment.assigned() if part.number not in readings.last]
     ):
         say(f"Sending {assignment.size_of(parts)} to {reader.description}.")
         titles = {f"Part {at} of {len(parts)}": part for at, part in enumerate(parts, 1)}

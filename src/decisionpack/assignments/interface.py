@@ -99,6 +99,7 @@ class Assignment(ABC):
     def __init__(self, project: Project, ledger: LedgerView) -> None:
         self.project, self.ledger = project, ledger
         self.folder: Path = project.root
+        self.only_part: int | None = None
 
     @classmethod
     def instructions(cls) -> str:
@@ -114,6 +115,10 @@ class Assignment(ABC):
 
         `part` is all that the model was given. Without it, the model is an agent that read the files itself.
         """
+
+    def assigned(self) -> list[Part]:
+        """`parts`, or the one among them that was asked for."""
+        return [part for part in self.parts() if self.only_part in (None, part.number)]
 
     def facts(self, parts: Sequence[Part]) -> dict[str, Any]:
         """What a model must know beside the documents, as JSON."""

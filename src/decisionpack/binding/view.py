@@ -157,10 +157,10 @@ class LedgerView(_LikeALedger):
         entries = overlay.added_to(self._stored.find(text, module, layer, offset + limit))
         return search.best_first(filter(search.fitting(text, module, layer), entries), "")[offset : offset + limit]
 
-    def related(self, text: str, limit: int) -> list[Entry]:
+    def different_answers(self, text: str, limit: int) -> list[Entry]:
         overlay = self.overlay()
         recorded = search.best_first(overlay.entries.values(), text)[:limit]
-        return [*recorded, *map(overlay.over, self._stored.related(text, limit))]
+        return [*recorded, *map(overlay.over, self._stored.different_answers(text, limit))]
 
     def similar(self, question: Question) -> tuple[Hint, ...]:
         recorded = search.hints_among(self.overlay().entries.values(), question)

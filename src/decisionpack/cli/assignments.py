@@ -97,16 +97,15 @@ def hand_out(assignment: "Assignment", command: str, *, as_json: bool, flag: str
     """`command` takes the reply, and with `flag` it prints the assignment. A person is told how to have it read."""
     from decisionpack.service import assignments
 
-    parts = assignment.parts()
     asking = f"{command} {flag}".strip()
     handing_in = (
         f"Paths are relative to `folder`; read the files with your own tools. Pipe the reply to `{command} --reply - "
         f"--by YOUR-NAME --json`. {then or 'If an item is rejected, correct it and send only that again.'}"
     )
-    handed = assignments.hand_out(assignment, parts, handing_in, f"`{asking} --part N --json`")
+    handed = assignments.hand_out(assignment, handing_in, f"`{asking} --part N --json`")
     if as_json:
         sys.stdout.write(dump_json(handed, indent=None) + "\n")
-    elif not parts:
+    elif not (parts := assignment.assigned()):
         tell(handed["instructions"])
     elif sys.stdout.isatty():
         reader = assignments.first_installed()

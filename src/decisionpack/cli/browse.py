@@ -26,7 +26,7 @@ def list_command(everything: bool, as_json: bool) -> None:
         print_json({"questions": [entry_json(entry) for entry in entries]})
     elif entries:
         result(views.list_lines(entries))
-    elif project.server or project.database.exists() or ledger.overlay().records:
+    elif project.has_a_ledger or ledger.overlay().records:
         tell("No question is open.")
     else:
         tell(f"Nothing has been asked here yet: there is no ledger at {project.database.name}. ")

@@ -34,7 +34,9 @@ def review_command(
     project, sources = locate(plan, open_project)
     ledger = project.as_agent(reading.reader, "review")
     if kind:
-        _try_out(of_kind(kind, project, ledger), reading, f"dpack review --kind {kind}", as_json=as_json)
+        assignment = of_kind(kind, project, ledger)
+        assignment.only_part = part
+        _try_out(assignment, reading, f"dpack review --kind {kind}", as_json=as_json)
         return
     review = review_of(project, ledger, sources, tell, only_part=part, again=again)
     is_whole = True

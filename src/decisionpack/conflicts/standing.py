@@ -9,7 +9,7 @@ from decisionpack.conflicts.leads import Leads
 from decisionpack.conflicts.pairs import Pair
 from decisionpack.language.catalogue import Catalogue
 from decisionpack.language.words import likeness
-from decisionpack.model import Claim, Decision, Effect, Entry, Location, Option, Question, Statement
+from decisionpack.model import Claim, Decision, Effect, Entry, Location, Option, Origin, Question, Statement
 
 _SAME_QUESTION = 0.8
 _SAME_OPTION = 0.5
@@ -36,7 +36,7 @@ def with_decisions(said: Iterable[Statement], decided: Sequence[Entry]) -> list[
     """A plan's statements, and then the decisions. An adopted decision stands for the words that it was taken from."""
     adopted: dict[str, list[str]] = defaultdict(list)
     for entry in decided:
-        if entry.question.source.found_as == "adopted" and entry.binds:
+        if entry.question.origin is Origin.ADOPTED and entry.binds:
             adopted[entry.question.source.locations[0].path.rpartition("/")[2]].append(entry.answer or "")
     # The same words count in any file, since theirs may have been renamed.
     verbatim = {text for texts in adopted.values() for text in texts}
@@ -53,14 +53,14 @@ def _is_among(said: Statement, texts_by_file: Mapping[str, Sequence[str]]) -> bo
 def _wordings(claims: Sequence[Claim], order: str, effect: Effect, question: Question) -> list[str]:
     if claims:
         return [f"{claim.subject}: {claim.value}" if claim.subject else claim.value for claim in claims]
-    is_only_bookkeeping = question.source.kind in ("gap", "contest") or question.source.found_as == "undecided"
+    is_only_bookkeeping = question.origin in (Origin.GAP, Origin.UNDECIDED_RECORD) or question.origin.is_about_decisions
     return [] if is_only_bookkeeping or effect != "choose" else [order]
 
 
 def _topic(question: Question, claims: Sequence[Claim]) -> str:
     if claims and all(claim.subject for claim in claims):
         return ""
-    has_none = question.source.found_as == "conflict" or (question.is_unasked and question.text == question.source.text)
+    has_none = question.origin is Origin.CONFLICT or (question.is_unasked and question.text == question.source.text)
     return "" if has_none else question.headline[:200]
 
 
@@ -105,7 +105,7 @@ def _answers_it_otherwise(entry: Entry, question: Question, option: Option) -> b
     """Two agents asked the same in other words, and the decision is another of this question's options."""
     if (
         not entry.binds
-        or question.source.kind != "agent"
+        or question.origin is not Origin.AGENT
         or question.multiple
         or likeness(entry.question.headline, question.headline) < _SAME_QUESTION
     ):
@@ -152,5 +152,5 @@ def losers(statements: Sequence[Statement], decided: Sequence[Entry]) -> Iterato
 
 def _disputes(decided: Sequence[Entry]) -> Iterator[tuple[Entry, Decision]]:
     for entry in decided:
-        if entry.question.source.found_as == "conflict" and entry.decision:
+        if entry.question.origin is Origin.CONFLICT and entry.decision:
             yield entry, entry.decision

@@ -4,10 +4,11 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import count, islice
 from typing import Any
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 from sqlalchemy import Connection, Select, and_, bindparam, exists, func, or_, select
 
 from decisionpack.errors import InputError, NotFoundError
@@ -86,6 +87,12 @@ class Queries:
             found = (_ONE[column].rows(self.connection, project=self.project, value=value) for value in values)
             return [entry_from(*row) for rows in found for row in rows]
         return [entry for chunk in chunks(list(values)) for entry in self.load(_MATCHING[column], values=chunk)]
+
+    def standing_decisions(self, uids: Sequence[str]) -> list[tuple[str, dict[str, Any]]]:
+        """Of these questions, the newest first. They are plain data, which costs far less than entries do."""
+        rows = _standing_of(len(uids)).rows(self.connection, project=self.project, **_slots(uids)) if uids else []
+        with parsing("A decision"):
+            return [(uid, from_json(body)) for _, uid, body in sorted(rows, reverse=True)]
 
     def tagged(self, tag: str) -> list[Entry]:
         """The questions that an event gave this tag most lately."""
@@ -247,6 +254,21 @@ def the_one_named(name: str, found: Sequence[Entry]) -> Entry:
         listed = "".join(f"\n  {entry.id if is_clear else entry.uid}  {entry.question.headline}" for entry in found)
         raise InputError(f"Different clones gave the id {name} to {len(found)} questions. Use one of these:{listed}")
     return intact(found[0])
+
+
+@cache
+def _standing_of(count: int) -> Prepared:
+    standing = and_(decisions.c.project == questions.c.project, decisions.c.uid == questions.c.decision)
+    return Prepared(
+        select(decisions.c.sequence, questions.c.uid, decisions.c.body)
+        .join(decisions, standing)
+        .where(questions.c.project == bindparam("project"))
+        .where(questions.c.uid.in_([bindparam(f"uid{slot}") for slot in range(count)]))
+    )
+
+
+def _slots(uids: Sequence[str]) -> dict[str, str]:
+    return {f"uid{slot}": uid for slot, uid in enumerate(uids)}
 
 
 def _in_order(status: Status) -> Select[*tuple[Any, ...]]:

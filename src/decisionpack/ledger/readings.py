@@ -6,7 +6,7 @@ from decisionpack.ledger.identity import Registrar
 from decisionpack.ledger.queries import Queries
 from decisionpack.ledger.raisings import Raiser, Raisings
 from decisionpack.ledger.rows import intact
-from decisionpack.model import Entry, Question, Reading
+from decisionpack.model import Entry, Origin, Question, Reading
 
 
 def changes_for(queries: Queries, reading: Reading, owner: str = "") -> list[Change]:
@@ -70,7 +70,7 @@ def pack_entries(queries: Queries, raised: Raisings) -> list[Entry]:
 
 
 def why_withdrawn(question: Question) -> str:
-    if question.source.found_as == "conflict":
+    if question.origin is Origin.CONFLICT:
         return "The plan does not declare both of these values. `dpack conflicts` lists what only seems to clash."
     return "What it quotes is gone from the plan." if question.is_reviewed else "Its source is gone from the plan."
 

@@ -160,6 +160,10 @@ class Ledger:
         with self._reading() as queries:
             return search.related(queries, text, limit)
 
+    def different_answers(self, text: str, limit: int) -> list[Entry]:
+        with self._reading() as queries:
+            return search.different_answers(queries, text, limit)
+
     def similar(self, question: Question) -> tuple[Hint, ...]:
         with self._reading() as queries:
             return search.similar(queries, question)

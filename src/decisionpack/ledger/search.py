@@ -143,6 +143,14 @@ def related(queries: Queries, text: str, limit: int) -> list[Entry]:
     return queries.matching("uid", _sharing(queries, words, 1)[:limit])
 
 
+def different_answers(queries: Queries, text: str, limit: int) -> list[Entry]:
+    """Standing decisions that share words with `text`. Of those that say the same for the same modules, the newest."""
+    newest: dict[object, str] = {}
+    for uid, decision in queries.standing_decisions(_sharing(queries, unique(stems(text[:1500])), 1)[:limit]):
+        newest.setdefault((decision.get("label"), decision.get("text"), *decision.get("modules", ())), uid)
+    return queries.matching("uid", list(newest.values()))
+
+
 def similar(queries: Queries, question: Question) -> tuple[Hint, ...]:
     likely = _sharing(queries, _gist(question)[:_WORDS_LOOKED_UP], 2)[:_HINTS]
     return (*hints_among(queries.matching("uid", likely), question), *_open_twins(queries, question))

@@ -61,8 +61,7 @@ def check(call: Call, arguments: CheckArguments) -> Result:
         reply = {"as_of": arguments.as_of, "verdicts": arguments.verdicts}
         remarks = checking.judge().take(reply, "check").warnings
     elif arguments.judge:
-        judge = checking.judge()
-        return hand_out(judge, judge.parts(), _HANDING_IN)
+        return hand_out(checking.judge(), _HANDING_IN)
     report = checking.run()
     violations = first_page([violation.plain() for violation in report.violations], 6000)
     return {

@@ -34,7 +34,7 @@ def review(call: Call, arguments: ReviewArguments) -> Result:
     assignment = review_of(
         call.project, call.ledger, sources, said.append, only_part=arguments.part, again=arguments.again
     )
-    handed = hand_out(assignment, assignment.parts(), _HANDING_IN, "`review` with `part`")
+    handed = hand_out(assignment, _HANDING_IN, "`review` with `part`")
     return handed | {"warnings": first_page(said, 400)} if said else handed
 
 

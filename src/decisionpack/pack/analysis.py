@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from decisionpack.cache import remembered
 from decisionpack.formats.clarifications import answer_of, clarification
-from decisionpack.model import Entry, Location, Module, Plan, Question, Source, Statement
+from decisionpack.model import Entry, Location, Module, Origin, Plan, Question, Source, Statement
 from decisionpack.pack.memory import Memory
 from decisionpack.pack.points import relocated
 from decisionpack.plans.layouts import MARKDOWN
@@ -161,8 +161,8 @@ class Analysis:
         return unwritten + [
             Debt("answers", binding[question.fingerprint], place)
             for question in findings
-            if question.source.found_as in ("open_question", "undecided") and question.fingerprint in binding
-            for place in question.source.locations[: None if question.source.found_as == "open_question" else 1]
+            if question.origin in (Origin.OPEN_QUESTION, Origin.UNDECIDED_RECORD) and question.fingerprint in binding
+            for place in question.source.locations[: None if question.origin is Origin.OPEN_QUESTION else 1]
             # An answer that reads like a delay leaves its item open, though it is written.
             if not place.quote.endswith(f"Answer: {answer_of(decided[binding[question.fingerprint]])}")
         ]

@@ -11,7 +11,7 @@ from decisionpack.conflicts.standing import in_scope
 from decisionpack.language.catalogue import Catalogue
 from decisionpack.llm.adviser import Adviser
 from decisionpack.llm.embeddings import nearness
-from decisionpack.model import ConflictType, Entry, Statement, Verdict
+from decisionpack.model import ConflictType, Entry, Origin, Statement, Verdict
 from decisionpack.questions.classify import conflict_type
 
 # A judge is slow, and nearly all real conflicts are early in the list.
@@ -58,7 +58,7 @@ def search(
 ) -> Search:
     """Pairs that a person has ruled on are left out."""
     modules = frozenset(statement.module for statement in statements if not statement.decision)
-    settled = [set(entry.question.source.refs) for entry in decided if entry.question.source.found_as == "conflict"]
+    settled = [set(entry.question.source.refs) for entry in decided if entry.question.origin is Origin.CONFLICT]
     leads = Leads(statements, catalogue)
     conflicts = declared_conflicts(statements, catalogue)
     # Whoever lists a statement under an id declares that it is a claim. A plan's prose is not picked like that.

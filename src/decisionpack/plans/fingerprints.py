@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from decisionpack.formats.clarifications import NOTE
 from decisionpack.language.words import folded, terms
-from decisionpack.model import Question, Source, fingerprint
+from decisionpack.model import Origin, Question, Source, fingerprint
 from decisionpack.plans.answers import REQUIREMENT_ID
 from decisionpack.plans.markers import marker_spans, without_markers
 
@@ -64,8 +64,8 @@ def recognised(
 def _is_ours(source: Source) -> bool:
     """Found in a document by our own rules."""
     return (
-        source.kind in ("gap", "finding")
-        and source.found_as != "review"
+        source.origin.is_from_a_plan
+        and source.origin is not Origin.REVIEW
         and any(place.quote for place in source.locations)
     )
 

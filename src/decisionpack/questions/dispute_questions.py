@@ -10,7 +10,19 @@ from decisionpack.language.catalogue import Catalogue
 from decisionpack.language.footprints import rules_against
 from decisionpack.language.words import joined, upper_first
 from decisionpack.limits import MAX_OPTIONS
-from decisionpack.model import Claim, Entry, Option, Plan, Question, Recommendation, Source, Statement, Verdict, unique
+from decisionpack.model import (
+    Claim,
+    Entry,
+    Option,
+    Origin,
+    Plan,
+    Question,
+    Recommendation,
+    Source,
+    Statement,
+    Verdict,
+    unique,
+)
 from decisionpack.questions.classify import conflict_type, layers_of
 from decisionpack.questions.plan_questions import excerpts
 from decisionpack.questions.setting import Setting, quote, where
@@ -28,7 +40,7 @@ def dispute_questions(
     modules = frozenset(plan.module_ids())
     pairs = [pair for pair in declared_conflicts(statements, catalogue) if in_scope(pair, statements, modules)]
     pairs += _judged(verdicts, statements, pairs)
-    settled = [entry for entry in setting.decided.values() if entry.question.source.found_as == "conflict"]
+    settled = [entry for entry in setting.decided.values() if entry.question.origin is Origin.CONFLICT]
     answered = {entry.question.fingerprint for entry in settled}
 
     # A dispute that stands as it was answered keeps its question. Of one that has grown, only the new pairs are asked.
@@ -113,10 +125,9 @@ def _question(dispute: Dispute, setting: Setting) -> Question:
         severity="critical" if is_grave and clash.kind != "amount" else "warning",
         modules=modules,
         depends_on=unique(setting.decided[one.decision].question.fingerprint for one in statements if one.decision),
-        source=Source(
-            kind="finding",
+        source=Source.of(
+            Origin.CONFLICT,
             type="conflict",
-            found_as="conflict",
             ref=f"CONFLICT-{dispute.fingerprint[:6]}",
             text=f"{subject}{text}",
             locations=places,

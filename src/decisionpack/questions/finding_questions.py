@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decisionpack.language.clauses import sentences
 from decisionpack.language.words import joined, lower_first, sentence, shortened
 from decisionpack.limits import MAX_OPTIONS
-from decisionpack.model import ConflictType, Finding, Option, Question, Recommendation, Source
+from decisionpack.model import ConflictType, Finding, Option, Origin, Question, Recommendation, Source
 from decisionpack.questions import open_points
 from decisionpack.questions.advice import split_advice, with_advice
 from decisionpack.questions.alternatives import find_alternatives, yes_or_no
@@ -64,8 +64,8 @@ def finding_question(finding: Finding, fingerprint: str, setting: Setting) -> Qu
         recommendation=draft.recommendation,
         severity=finding.severity,
         modules=modules,
-        source=Source(
-            kind="finding",
+        source=Source.of(
+            Origin.FINDING,
             type=finding.category,
             ref=finding.finding_id,
             text=finding.description,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from decisionpack.language.words import any_of, joined, sentence, shortened, upper_first
-from decisionpack.model import Chain, Gap, Layer, Option, Question, Recommendation, Source, fingerprint
+from decisionpack.model import Chain, Gap, Layer, Option, Origin, Question, Recommendation, Source, fingerprint
 from decisionpack.questions.advice import split_advice, with_advice
 from decisionpack.questions.classify import layers_named
 from decisionpack.questions.gap_things import Kind, Things, find_things
@@ -81,8 +81,8 @@ def gap_question(chain: Chain, gap: Gap, setting: Setting) -> Question:
         recommendation=draft.recommendation,
         severity=gap.severity,
         modules=modules,
-        source=Source(
-            kind="gap",
+        source=Source.of(
+            Origin.GAP,
             type=gap.gap_type,
             ref=chain.story_id,
             text=gap.description,

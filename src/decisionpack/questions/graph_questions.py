@@ -4,7 +4,7 @@ from difflib import get_close_matches
 
 from decisionpack.conflicts.dependencies import Dependencies, is_acyclic
 from decisionpack.language.words import joined
-from decisionpack.model import Option, Question, Recommendation, Source, fingerprint
+from decisionpack.model import Option, Origin, Question, Recommendation, Source, fingerprint
 
 _MOST_CUTS = 3
 _MOST_EDGES_TRIED = 60
@@ -117,6 +117,6 @@ def _unknown_question(graph: Dependencies, name: str, users: tuple[str, ...]) ->
 
 def _source(graph: Dependencies, modules: tuple[str, ...], ref: str, category: str, evidence: str) -> Source:
     locations = tuple(place for name in modules[:20] for place in graph.modules[name].locations)
-    return Source(
-        kind="finding", type=category, ref=ref, text=evidence, locations=locations, conflict_type="architectural"
+    return Source.of(
+        Origin.FINDING, type=category, ref=ref, text=evidence, locations=locations, conflict_type="architectural"
     )

@@ -5,7 +5,7 @@ import re
 from decisionpack.language.blanks import fits_after
 from decisionpack.language.words import FUNCTION_WORDS, joined, sentence, shortened, upper_first
 from decisionpack.limits import MAX_OPTIONS
-from decisionpack.model import Chain, Claim, Finding, Gap, Location, Option, Question, Recommendation, Source
+from decisionpack.model import Chain, Claim, Finding, Gap, Location, Option, Origin, Question, Recommendation, Source
 from decisionpack.questions.advice import side_meant
 from decisionpack.questions.alternatives import find_alternatives, yes_or_no
 from decisionpack.questions.classify import conflict_type, layers_named
@@ -31,8 +31,8 @@ def own_finding_question(finding: Finding) -> Question:
         recommendation=draft.recommendation,
         severity=finding.severity,
         modules=finding.affected_modules,
-        source=Source(
-            kind="finding",
+        source=Source.of(
+            Origin.FINDING,
             type=finding.category,
             found_as=finding.kind,
             ref=finding.finding_id,

@@ -53,7 +53,7 @@ class Setting:
 
 def with_effects(question: Question) -> Question:
     """A finding's option that names no effect is an order. Saying so keeps its label from being read for one."""
-    if question.source.kind != "finding":
+    if not question.origin.is_a_finding:
         return question
     return question.but(options=tuple(option.but(effect=option.effect or "choose") for option in question.options))
 

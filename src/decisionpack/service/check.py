@@ -17,7 +17,7 @@ from decisionpack.formats import decision_file
 from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.text import decode
 from decisionpack.language.words import counted, shortened
-from decisionpack.model import SEVERITIES, Entry, Location, Record, Status, unique
+from decisionpack.model import SEVERITIES, Entry, Location, Origin, Record, Status, unique
 from decisionpack.pack.analysis import Analysis
 from decisionpack.plans.layouts import DATA, MARKDOWN
 from decisionpack.project import LedgerView, Project
@@ -116,7 +116,7 @@ class Check:
         yield from (f"Redo: {said}" for entry in self.decided for said in entry.redo)
         yield from (f"{stray.entry.id}: {stray}" for stray in strays(self._root, self.decided).values())
         yield from revoked_elsewhere(self._root, self._ledger.entries(["revoked"]))
-        if any(entry.question.source.found_as == "adopted" for entry in self.decided):
+        if any(entry.question.origin is Origin.ADOPTED for entry in self.decided):
             yield from map(str, survey(self._project, self._ledger).changed)
         yield from unique(warning for analysis in plans for warning in analysis.findings.plan.warnings)
 
@@ -232,9 +232,7 @@ class Check:
         settled = {entry.question.fingerprint for entry in self.decided}
         # A plan's questions are taken from the plan as it is here, since the ledger holds other worktrees' too.
         found = [
-            (one.question, Location(path=""))
-            for one in waiting.values()
-            if one.question.source.kind not in ("gap", "finding")
+            (one.question, Location(path="")) for one in waiting.values() if not one.question.origin.is_from_a_plan
         ]
         for analysis in plans:
             for question in analysis.findings.questions:

@@ -107,8 +107,8 @@ class Decider:
             self.ledger.take_in(lambda question: question.fingerprint in fingerprints)
             return None, self._person.decide(statements)
         submissions = [item for item in given if isinstance(item, Submission)]
-        if len(submissions) != 1:
-            return None, self._save_several(submissions)
+        if len(submissions) != 1 or (submissions[0].is_plain and self._project.has_a_ledger):
+            return None, self._save_plain(submissions)
         (submission,) = submissions
         entry = self.ledger.for_writing(submission.typed.question)
         if submission.remark is not None:
@@ -120,7 +120,7 @@ class Decider:
             self._person.defer(submission.note)
         return None, saved
 
-    def _save_several(self, submissions: Sequence[Submission]) -> list[Entry]:
+    def _save_plain(self, submissions: Sequence[Submission]) -> list[Entry]:
         """The ledger finds each question itself, so that it can list every wrong id at once."""
         # The first answer stands, also when it came with a pull.
         if self.ledger.overlay().records:

@@ -140,7 +140,10 @@ def _guard_records(records: Sequence[Record]) -> None:
 
 GUARDS: dict[str, Callable[..., None]] = {
     **dict.fromkeys(("get", "named", "by_fingerprint", "entries", "queue", "open_counts", "summaries"), _only_reads),
-    **dict.fromkeys(("standing", "search", "related", "similar", "stale", "records", "decision_ids"), _only_reads),
+    **dict.fromkeys(
+        ("standing", "search", "related", "different_answers", "similar", "stale", "records", "decision_ids"),
+        _only_reads,
+    ),
     **dict.fromkeys(("events", "position", "packs", "pack_entries", "judgements"), _only_reads),
     **dict.fromkeys(("unheard", "assumed", "find", "by_uid", "changed_since"), _only_reads),
     "respond": _guard_response,

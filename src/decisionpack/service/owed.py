@@ -6,12 +6,12 @@ from contextlib import suppress
 from decisionpack.binding.owed import Owed
 from decisionpack.errors import NoPlanError
 from decisionpack.language.words import shortened
-from decisionpack.model import Location
+from decisionpack.model import Location, Origin
 from decisionpack.pack.analysis import Analysis
 from decisionpack.plans.sources import PlanDocument, paths_that_may_be
 from decisionpack.project import LedgerView, Project
 
-_WRITTEN_BY_APPLY = ("open_question", "undecided", "review")
+_WRITTEN_BY_APPLY = (Origin.OPEN_QUESTION, Origin.UNDECIDED_RECORD, Origin.REVIEW)
 
 
 def edits_owed(
@@ -67,7 +67,7 @@ def _outdated_answers(project: Project, ledger: LedgerView, analyses: Sequence[A
     changed = {
         entry.question.fingerprint: entry
         for entry in (*ledger.entries(["revoked"]), *analyses[0].decided)
-        if entry.decision and entry.decision.supersedes and entry.question.source.found_as in _WRITTEN_BY_APPLY
+        if entry.decision and entry.decision.supersedes and entry.question.origin in _WRITTEN_BY_APPLY
     }
     if not changed:
         return []

@@ -6,7 +6,7 @@ from decisionpack.llm.embeddings import embed
 from decisionpack.model import Entry, Hint, Question, unique
 from decisionpack.project import LedgerView, Project
 
-_LOOKED_AT = 30
+_LOOKED_AT = 60
 _RECENT = 2000
 _CLOSE = 0.5
 _HINTS = 3
@@ -34,25 +34,21 @@ def with_contradictions(project: Project, ledger: LedgerView, entry: Entry) -> E
 
 def contradictions(project: Project, ledger: LedgerView, question: Question, only: Collection[int] = ()) -> list[Hint]:
     """The decisions that each option goes against, or `only` the options at these indexes."""
-    labels = " ".join(
-        f"{option.label} {' '.join(claim.subject for claim in option.claims)}" for option in question.options
+    options = {index: option for index, option in enumerate(question.options) if not only or index in only}
+    said = " ".join(
+        f"{option.label} {' '.join(claim.subject for claim in option.claims)}" for option in options.values()
     )
-    rivals = unique(name.split("|")[0] for choice in project.catalogue.find(labels) for name in choice.role.choices)
-    found = ledger.related(f"{labels[:400]} {question.headline[:200]}", _LOOKED_AT)
-    found += ledger.related(" ".join(rivals), _LOOKED_AT) if rivals else []
-    decided = list({one.uid: one for one in found if one.status == "answered"}.values())
-    if not decided:
-        return []
-    # Slow to import, and most questions have no precedent.
-    from decisionpack.conflicts.standing import contradicted_by
+    rivals = unique(name.split("|")[0] for choice in project.catalogue.find(said) for name in choice.role.choices)
+    decided = ledger.different_answers(f"{said[:400]} {question.headline[:200]} {' '.join(rivals)}", _LOOKED_AT)
+    found = []
+    for index, option in options.items():
+        if others := [entry for entry in decided if entry.binds and (option.claims or entry.answer != option.label)]:
+            # Slow to import, and most questions have no precedent.
+            from decisionpack.conflicts.standing import contradicted_by
 
-    return [
-        hint.but(contradicted_by_option=index + 1)
-        for index, option in enumerate(question.options)
-        if not only or index in only
-        for other in contradicted_by(option, question, decided, project.catalogue)
-        if (hint := other.as_hint())
-    ]
+            hints = (entry.as_hint() for entry in contradicted_by(option, question, others, project.catalogue))
+            found += [hint.but(contradicted_by_option=index + 1) for hint in hints if hint]
+    return found
 
 
 def _close_in_meaning(ledger: LedgerView, entry: Entry) -> list[Hint]:

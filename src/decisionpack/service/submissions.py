@@ -30,6 +30,11 @@ class Submission:
             return None
         return self.typed.text or ""
 
+    @property
+    def is_plain(self) -> bool:
+        """An answer that means the same whatever its question is."""
+        return self == Submission(self.typed) and not self.typed.dismiss
+
     def answer_to(self, entry: Entry) -> Answer:
         """What says two things is refused, and never guessed at."""
         answer = self.typed.but(question=entry.uid, keep_rules=bool(self.keeps_rules))

@@ -44,7 +44,7 @@ class PlanReview(Assignment):
     ) -> None:
         super().__init__(project, ledger)
         run = run or PackRun.resumed(project, project.as_agent("dpack", "run"), whole(project, project.root))
-        self.run, self._sources, self._only_part, self._again = run, run.sources, only_part, again
+        self.run, self._sources, self.only_part, self._again = run, run.sources, only_part, again
         self.folder = run.sources.folder.resolve()
         self._as_of = round(time.time(), 3)
         self._parts: list[Part] | None = None
@@ -53,13 +53,13 @@ class PlanReview(Assignment):
         """The first call runs the pack, so that the plan's questions have their ids."""
         if self._parts is None:
             self.run.prepare()
-            root, number = self.project.root, self._only_part
+            root, number = self.project.root, self.only_part
             parts = parts_to_read(root, self._sources, () if self._again else self.run.analysis.memory.reviewed)
             if number and number > len(parts_to_read(root, self._sources, ())):
                 raise InputError(
                     f"The plan has no part {number}. Those still to read: {[part.number for part in parts]}."
                 )
-            self._parts = [part for part in parts if number in (None, part.number)]
+            self._parts = parts
         return self._parts
 
     def facts(self, parts: Sequence[Part]) -> dict[str, Any]:
@@ -69,7 +69,7 @@ class PlanReview(Assignment):
         paths = [document.path for part in parts for document in (*part.documents, *part.context)]
         frame = json_bytes([self.instructions(), SCHEMA, str(self.folder), paths], indent=None)
         room = _BASE_BYTES - len(frame) - _FRAME_BYTES - _BYTES_TO_LIST_A_DOCUMENT * len(paths)
-        return {"as_of": self._as_of, **self._known(parts, room, of_all=not self._only_part)}
+        return {"as_of": self._as_of, **self._known(parts, room, of_all=not self.only_part)}
 
     def _known(self, parts: Sequence[Part], room: int, *, of_all: bool) -> dict[str, Any]:
         self.run.refresh()

@@ -16,7 +16,7 @@ def event_of(configured: str, payload: Json, named: str = "") -> Event | None:
     host = next((host for host in HOSTS.values() if host.has_sent(payload, configured)), HOSTS[configured])
     dialects = [host, *(other for other in HOSTS.values() if other.is_imitated)]
     moment = next(filter(None, (dialect.moment_of(payload, named) for dialect in dialects)), None)
-    if not moment or moment not in host.events:
+    if not moment or moment not in host.events or (moment == "stop" and host.lets_it_stop(payload)):
         return None
     home = next(filter(None, (dialect.home(payload) for dialect in dialects)), "")
     is_borrowed = host.hooks_file != HOSTS[configured].hooks_file

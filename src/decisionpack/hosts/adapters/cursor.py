@@ -25,9 +25,11 @@ class Adapter(Host):
         return next(filter(None, payload.get("workspace_roots", ())), None)
 
     def read(self, event: Event, payload: Json) -> Event | None:
-        if event.moment == "stop" and (payload.get("loop_count") or payload.get("status", "completed") != "completed"):
-            return None
         return super().read(event, payload | {"sessionId": payload.get("conversation_id")})
+
+    def lets_it_stop(self, payload: Json) -> bool:
+        is_cut_short = payload.get("status", "completed") != "completed"
+        return bool(payload.get("loop_count")) or is_cut_short or super().lets_it_stop(payload)
 
     def inform(self, event: Event, text: str) -> Json:
         return {"additional_context": text}

@@ -118,15 +118,16 @@ class Host:
 
     def read(self, event: Event, payload: Json) -> Event | None:
         """Fill the event in from its payload. None if we should keep quiet."""
-        is_a_second_stop = payload.get("stop_hook_active") or payload.get("stopHookActive")
-        # In plan mode, the agent has changed nothing and can mend nothing.
-        if event.moment == "stop" and (is_a_second_stop or payload.get("permission_mode") == "plan"):
-            return None
         return event._replace(
             conversation=payload.get("session_id") or payload.get("sessionId"),
             folder=payload.get("cwd", ""),
             is_resumed=payload.get("source") in ("resume", "compact"),
         )
+
+    def lets_it_stop(self, payload: Json) -> bool:
+        """After it was sent back once, or it would never get away. And in plan mode, which mends nothing."""
+        is_a_second_stop = payload.get("stop_hook_active") or payload.get("stopHookActive")
+        return bool(is_a_second_stop) or payload.get("permission_mode") == "plan"
 
     def inform(self, event: Event, text: str) -> Json:
         """The reply that adds text for the model."""
