@@ -10,12 +10,13 @@ from tests.support import ask, dpack, prompt, write
 RECORD = "# 1. Use Go\n\n## Status\n\nProposed\n\n## Decision\n\nGo.\n"
 
 
-@pytest.mark.parametrize(("label", "code"), [("Keep Vitest", 1), ("Leave Vitest", 1), ("Drop Vitest", 0)])
-def test_an_agents_label_binds_whatever_its_first_word(label, code):
+@pytest.mark.parametrize(("label", "clashes"), [("Keep Vitest", True), ("Leave Vitest", True), ("Drop Vitest", False)])
+def test_an_agents_label_binds_whatever_its_first_word(label, clashes):
     write("specs/001-a/plan.md", "## Technical Context\n**Testing**: Jest\n")
     ask(prompt(options=[{"label": label, "description": "."}, {"label": "Something else", "description": "."}]))
     dpack("answer", "D-design-001", "A")
-    dpack("check", code=code)
+    checked = dpack("check", code=(0, 1))
+    assert ("Testing: Jest" in checked.out + checked.err) == clashes
 
 
 @pytest.mark.anyio

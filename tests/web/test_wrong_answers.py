@@ -240,7 +240,7 @@ def test_a_contradiction_that_arose_meanwhile_is_shown_before_it_is_saved(visit)
     dpack("answer", "D-design-002", "B")
     page.keyboard.press("1")
     save(page)
-    expect(page.get_by_role("alert")).to_contain_text("contradicts D-design-002")
+    expect(page.get_by_role("alert")).to_contain_text("contradicts the standing decision D-design-002")
     assert statuses()[ID] == "pending"
     save(page)
     assert statuses()[ID] == "answered"

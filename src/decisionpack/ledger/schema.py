@@ -2,9 +2,9 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
 
-REVISION = "0002"
+REVISION = "0003"
 # Earlier revisions with the same tables. Reading leaves them as they are; the first write raises them.
-READABLE = ("0001",)
+READABLE = ("0001", "0002")
 VERSION_TABLE = "dpack_version"
 
 metadata = MetaData()

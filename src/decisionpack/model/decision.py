@@ -121,6 +121,10 @@ class Decision(Model):
     # What broke the rules when a person accepted it. Only other violations fail.
     accepted: tuple[Location, ...] = ()
     branch: Branch | None = None
+    # Every agent hears a core decision when it starts.
+    core: bool = False
+    # Where a person has said that it applies, in place of its question's paths.
+    paths: tuple[str, ...] | None = None
 
     @property
     def binds(self) -> bool:
@@ -190,6 +194,18 @@ class Entry(Model):
     @property
     def alias(self) -> str:
         return split_id(self.id)[0]
+
+    @property
+    def scope(self) -> tuple[str, ...]:
+        """The only files that a person limited it to. An agent's paths only say what its question concerns."""
+        if self.decision and self.decision.paths is not None:
+            return self.decision.paths
+        return self.question.paths if self.question.is_unasked else ()
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """The files that it concerns. Empty for all."""
+        return self.scope if self.decision and self.decision.paths is not None else self.question.paths
 
     @property
     def is_stored(self) -> bool:

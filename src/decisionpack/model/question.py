@@ -57,6 +57,12 @@ class Rule(Model):
     language: str = ""
     forbid_file: tuple[str, ...] = ()
     about: str = ""
+    skip_comments: bool = False
+    must_have: str = ""
+    when: str = ""
+    frozen: tuple[str, ...] = ()
+    allow_types: bool = False
+    forbid_syntax: str = ""
 
     @property
     def kind(self) -> str:

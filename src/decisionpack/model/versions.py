@@ -7,16 +7,17 @@ from decisionpack.model.decision import Actor, Decision, Entry, Hint, Record
 from decisionpack.model.pack import PackState
 from decisionpack.model.question import Option, Question, Rule
 
-FORMAT = 2
+FORMAT = 3
 ADDED: dict[type[Model], dict[str, int]] = {
     Option: {"effect": 2},
     Question: dict.fromkeys(("evidence", "looks_settled", "multiple", "only_if", "thread", "assumptions"), 2),
     Rule: dict.fromkeys(
         ("forbid_dependency", "require_dependency", "forbid_import", "forbid_code", "language", "forbid_file", "about"),
         2,
-    ),
+    )
+    | dict.fromkeys(("skip_comments", "must_have", "when", "frozen", "allow_types", "forbid_syntax"), 3),
     Actor: {"branch": 2},
-    Decision: {"accepted": 2, "branch": 2, "options": 2},
+    Decision: {"accepted": 2, "branch": 2, "options": 2, "core": 3, "paths": 3},
     Hint: {"is_open": 2},
     Entry: {"damaged": 2, "has_news": 2},
     PackState: {"branch": 2, "in_settings": 2, "points": 2, "reviewed": 2},
