@@ -1,15 +1,20 @@
 """Running rules over files. Each file is read and parsed once, however many rules cover it."""
 
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 from decisionpack.binding.checks import CHECKS
+from decisionpack.binding.checks.frozen import first_change
 from decisionpack.binding.checks.interface import File
-from decisionpack.binding.work import Work
+from decisionpack.binding.work import Work, is_ours
 from decisionpack.errors import InputError
 from decisionpack.formats.globs import matcher
+from decisionpack.formats.text import read_bytes
 from decisionpack.model import Location, Rule
 
 _LONGEST_QUOTE = 200
@@ -85,6 +90,33 @@ def run_rules(rules: Iterable[Rule], work: Work, *, only_new: bool = False) -> R
             outcome.covered += 1
         _examine(path, applying, work, run, only_new=only_new)
     return run
+
+
+class Trial(NamedTuple):
+    """`is_covered` says whether the rule looks at that path at all."""
+
+    is_covered: bool
+    is_flagged: bool
+
+
+def try_on(rule: Rule, root: Path, path: str, text: str) -> Trial:
+    """What the rule makes of the project if `path` held `text`. What it requires, that file alone must have.
+
+    Raises `InputError` if the check can't make sense of the text.
+    """
+    work, content = Work(root.resolve()), text.encode(errors="replace")
+    path = posixpath.normpath(path)
+    outcomes = [Outcome(part, is_due=True) for part in each_alone([rule])]
+    if is_ours(path) or not _is_in(rule.paths, path) or not outcomes[0].check.reads(path):
+        return Trial(is_covered=False, is_flagged=False)
+    if rule.frozen:
+        is_changed = work.has(path) and first_change(read_bytes(work.root / path, path), content)
+        return Trial(is_covered=True, is_flagged=bool(is_changed))
+    file = File(
+        path, lambda name: content if name == path else work.read(name), lambda name: name == path or work.has(name)
+    )
+    found = [any(outcome.found_in(file)) for outcome in outcomes]
+    return Trial(is_covered=True, is_flagged=not all(found) if rule.requires else any(found))
 
 
 def _is_in(globs: tuple[str, ...], path: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from decisionpack.binding.checks.code import CodeCheck
 from decisionpack.binding.checks.dependencies import DependencyCheck
 from decisionpack.binding.checks.files import FileCheck
+from decisionpack.binding.checks.frozen import FrozenCheck
 from decisionpack.binding.checks.imports import ImportCheck
 from decisionpack.binding.checks.interface import Check
 from decisionpack.binding.checks.lines import LineCheck
@@ -18,4 +19,5 @@ CHECKS: dict[str, Callable[[Rule], Check]] = {
     "forbid_import": ImportCheck,
     "forbid_code": CodeCheck,
     "forbid_file": FileCheck,
+    "frozen": FrozenCheck,
 }

@@ -1,0 +1,28 @@
+"""`frozen`: files that exist may not be changed, renamed or deleted, as with applied migrations."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from decisionpack.binding.checks.interface import File, Hit
+from decisionpack.formats.globs import matcher
+from decisionpack.model import Rule
+
+
+class FrozenCheck:
+    def __init__(self, rule: Rule) -> None:
+        self._frozen = matcher(rule.frozen)
+
+    def reads(self, path: str) -> bool:
+        return self._frozen.match_file(path.encode(errors="replace").decode())
+
+    def hits(self, file: File) -> Iterator[Hit]:
+        """No text breaks it by itself. See `first_change`."""
+        return iter(())
+
+
+def first_change(before: bytes, after: bytes) -> Hit | None:
+    """Line endings alone are no change."""
+    for number, (old, new) in enumerate(zip_longest(before.splitlines(), after.splitlines()), 1):
+        if old != new:
+            return Hit(number, (new or old or b"").decode(errors="replace").strip())
+    return None
