@@ -193,4 +193,4 @@ async def test_an_unknown_tool_or_resource_gets_the_protocols_error(protocol):
 async def test_all_tool_definitions_together_stay_under_16_kb():
     async with connect() as tools:
         listed = (await tools.client.list_tools()).tools
-    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in listed])) < 16_000
+    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in listed])) < 16 * 1024

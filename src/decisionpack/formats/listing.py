@@ -141,15 +141,25 @@ def describe_rules(rules: Sequence[Rule]) -> list[str]:
 
 def describe_rule(rule: Rule) -> str:
     """It goes on from "a rule that"."""
+    aside = ", comments aside" if rule.skip_comments else ""
     if rule.forbid or rule.require:
         pattern = f"forbids /{rule.forbid}/" if rule.forbid else f"requires /{rule.require}/"
-        return f"{pattern} in {', '.join(rule.paths)}"
+        return f"{pattern} in {', '.join(rule.paths)}{aside}"
+    if rule.must_have:
+        condition = f" that has /{rule.when}/" if rule.when else ""
+        return f"requires /{rule.must_have}/ in each file of {', '.join(rule.paths)}{condition}{aside}"
     places = [glob for glob in rule.paths if not glob.startswith("!") and glob != "**"]
     scope = f" in {joined(places)}" if places else ""
     if spared := [glob[1:] for glob in rule.paths if glob.startswith("!")]:
         scope += f", except in {'tests' if rule.about else joined(spared)}"
     if rule.forbid_code:
         return f"forbids {rule.language} code like “{METAVARIABLE.sub('…', ' '.join(rule.forbid_code.split()))}”{scope}"
+    if rule.forbid_syntax:
+        return f"forbids {rule.language} code that matches {rule.forbid_syntax}{scope}"
+    if rule.frozen:
+        return f"forbids changing or deleting the existing files of {', '.join(rule.frozen)}{scope}"
+    if rule.allow_types:
+        scope += ", other than for types"
     verb, names = _RULE_VERBS[rule.kind], getattr(rule, rule.kind)
     if rule.about and len(names) > _EXAMPLES:
         return f"forbids {rule.about} libraries, such as {joined(names[:_EXAMPLES], 'or')}{scope}"

@@ -7,10 +7,18 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
+from decisionpack.formats.globs import is_a_glob, split_globs
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.syntax import language_named, matchers_for
 from decisionpack.model import Model, Rule
 from decisionpack.model.question import RULE_KINDS
+
+# "/src/**" starts at the project's root, as in .gitignore, but "/home/ada/shop/src" is a path of the machine.
+_OUTSIDE = re.compile(
+    r"""^!? (?: [\\~] | // | [A-Za-z]: | /(?:home|Users|root|tmp|private|var|etc|mnt)/\w )
+    | (?:^|[/\\]) \.\. (?:$|[/\\])""",
+    re.VERBOSE,
+)
 
 
 @lru_cache(maxsize=1024)
@@ -35,10 +43,15 @@ def _pattern(pattern: str) -> str:
     return pattern
 
 
-def _inside_the_project(glob: str) -> str:
-    if re.match(r"!?([/\\~]|[A-Za-z]:)", glob) or ".." in re.split(r"[/\\]", glob) or not glob.isprintable():
-        raise ValueError(f"{glob!r} is not inside the project. Write it relative to the project's root, without ..")
-    return glob
+def _usable_globs(texts: tuple[str, ...]) -> tuple[str, ...]:
+    for text in texts:
+        if not (globs := split_globs(text)):
+            raise ValueError(f"{text!r} holds no glob. Write one such as src/**")
+        if not text.isprintable() or any(map(_OUTSIDE.search, (text, *globs))):
+            raise ValueError(f"{text!r} is not inside the project. Write it relative to the project's root, without ..")
+        if not all(map(is_a_glob, globs)):
+            raise ValueError(f"{text!r} is not a usable glob. Write a range as [a-zA-Z], and a plain bracket as \\[")
+    return tuple(glob for text in texts for glob in split_globs(text))
 
 
 def as_list(value: Any) -> Any:
@@ -46,8 +59,9 @@ def as_list(value: Any) -> Any:
 
 
 Pattern = Annotated[str, Field(min_length=1, max_length=1000), AfterValidator(_pattern)]
-Glob = Annotated[str, Field(min_length=1, max_length=300), AfterValidator(_inside_the_project)]
-Globs = Annotated[tuple[Glob, ...], Field(max_length=100), BeforeValidator(as_list)]
+_OptionalPattern = Annotated[str, Field(max_length=1000), AfterValidator(_pattern), WithJsonSchema({"type": "string"})]
+_Glob = Annotated[str, Field(min_length=1, max_length=300)]
+Globs = Annotated[tuple[_Glob, ...], Field(max_length=100), BeforeValidator(as_list), AfterValidator(_usable_globs)]
 
 
 def _name(name: str) -> str:
@@ -74,6 +88,12 @@ class WrittenRule(Model):
     forbid_code: str = Field("", max_length=1000, description="An ast-grep pattern, such as print($$$)")
     language: Annotated[str, AfterValidator(lambda name: name and language_named(name))] = ""
     forbid_file: Annotated[Globs, _PLAIN_LIST] = ()
+    must_have: Annotated[_OptionalPattern, Field(description="RE2; in each file that matches `when`")] = ""
+    when: _OptionalPattern = ""
+    skip_comments: bool = False
+    allow_types: bool = False
+    forbid_syntax: Annotated[str, Field(description="An ast-grep rule")] = ""
+    frozen: Annotated[Globs, _PLAIN_LIST] = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -85,16 +105,22 @@ class WrittenRule(Model):
     def _is_one_usable_check(self) -> Self:
         if sum(bool(getattr(self, kind)) for kind in RULE_KINDS) != 1:
             raise ValueError(f"give exactly one of {', '.join(RULE_KINDS)}")
-        if (self.forbid or self.require) and not self.paths:
+        if (self.forbid or self.require or self.must_have) and not self.paths:
             raise ValueError('a regular expression needs at least one glob under "in"')
-        if bool(self.forbid_code) != bool(self.language):
-            raise ValueError('"forbid_code" and "language" go together. Give both or neither')
+        if self.when and not self.must_have:
+            raise ValueError('"when" goes only with "must_have"')
+        if bool(self.forbid_code or self.forbid_syntax) != bool(self.language):
+            raise ValueError('"language" and either "forbid_code" or "forbid_syntax" go together. Give both or neither')
+        if self.allow_types and not self.forbid_import:
+            raise ValueError('"allow_types" goes only with "forbid_import"')
         if self.forbid_code:
             _require_a_usable_pattern(self.forbid_code, self.language)
         return self
 
     def rule(self) -> Rule:
-        return Rule.model_validate(self.plain())
+        rule = Rule.model_validate(self.plain())
+        # The other kinds never see comments.
+        return rule if self.forbid or self.require or self.must_have else rule.but(skip_comments=False)
 
 
 def _require_a_usable_pattern(pattern: str, language: str) -> None:

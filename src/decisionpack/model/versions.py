@@ -56,7 +56,7 @@ def holds_whole(value: Entry | Record, number: int) -> bool:
 def _format_needed_by(item: object) -> int:
     """In an older format, this item of a list would say something else, so it is left out."""
     if isinstance(item, Rule):
-        return ADDED[Rule].get(item.kind, 1)
+        return max(ADDED[Rule].get(name, 1) for name in (item.kind, *item.plain()) if name != "about")
     if isinstance(item, Hint) and item.is_open:
         return ADDED[Hint]["is_open"]
     return 1
