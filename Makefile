@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-QUICK := plans questions conflicts formats binding service compatibility
+QUICK := adopt plans questions conflicts formats binding service compatibility
 
 .PHONY: setup demo test quick docs bench pins
 

@@ -1,8 +1,10 @@
 import compileall
 import gc
+import json
 import os
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,7 @@ from decisionpack.llm.coding_clis import PROGRAMS
 from decisionpack.model import Actor
 from tests.postgres import Postgres, find_programs
 from tests.serving import Server
-from tests.support import ROOT, needs
+from tests.support import ROOT, needs, write
 from tests.terminal import Terminal
 
 settings.register_profile(
@@ -156,3 +158,18 @@ def db(request, tmp_path, monkeypatch):
     location = str(tmp_path / "ledger.db") if is_file else request.getfixturevalue("postgres").new_database()
     monkeypatch.setenv("DECISIONPACK_DB", location)
     return location
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Puts a stand-in for a coding CLI on PATH. It gives one of `steps` at each call."""
+
+    def installed(name, *steps):
+        program = (ROOT / "tests/review/stand_in.py").read_text()
+        write(tmp_path / "bin" / name, f"#!{sys.executable}\n{program}").chmod(0o755)
+        monkeypatch.setenv("STAND_IN", str(write(tmp_path / "steps.json", list(steps))))
+        monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+        log = write(tmp_path / "calls.jsonl", "")
+        return lambda: [json.loads(line) for line in log.read_text().splitlines()]
+
+    return installed

@@ -127,7 +127,7 @@ class Agent(_Connection):
 
     def propose_rules(self, id: str, rules: Sequence[Rule | Mapping[str, Any]], reason: str = "") -> Entry:
         """Ask a person to add checks to a standing decision. Returns that question."""
-        return agent_questions.propose_rules(self._ledger, id, rules, reason)
+        return agent_questions.propose_rules(self._project, self._ledger, id, rules, reason)
 
     def run(self, plan: str | os.PathLike[str] = ".", *, modules: Sequence[str] = ()) -> list[Entry]:
         """Run the pack on a plan, relative to the project's root, and return its questions.

@@ -32,6 +32,11 @@ MAX_QUOTES = 8
 MAX_DECISIONS_JUDGED = 40
 MAX_JUDGED_CHARACTERS = 70_000
 
+# What one reading of a project may propose, since a person confirms it in one sitting.
+MAX_PROPOSALS = 45
+MAX_CORE_PROPOSALS = 12
+MAX_ORDER_CHARACTERS = 200
+
 # A question's thread.
 MAX_MESSAGES = 100
 MAX_MESSAGE_CHARACTERS = 5000

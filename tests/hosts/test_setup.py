@@ -168,6 +168,8 @@ def test_deny_rules_cover_every_command_that_decides_and_no_other(tool):
         expected = module in deciding or name in ("import", "token")
         assert [is_denied(f"dpack {start}{name} x", tool) for start in ("", "-C . ")] == [expected] * 2, name
     assert [is_denied(line, tool) for line in ("dpack -C . serve", "dpack -C . check server/ rules/")] == [True, False]
+    assert all(is_denied(f"dpack {line}", tool) for line in ("adopt -y", "adopt docs --yes", "-C . adopt --json -y"))
+    assert not any(is_denied(f"dpack adopt {flags}", tool) for flags in ("--read --json", "--reply - --by me-you"))
 
 
 def test_with_no_host_it_shows_what_it_would_change_and_shared_files_stay_while_one_host_uses_them(here):

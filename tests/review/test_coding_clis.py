@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import sys
 import time
 from pathlib import Path
 
@@ -15,19 +14,6 @@ from tests.support import commit_all, decide, dpack, finish, questions, start, w
 
 GOOD = {"read": [SPEC, API], "points": [point()]}
 each_cli = pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
-
-
-@pytest.fixture
-def install(tmp_path, monkeypatch):
-    def installed(name, *steps):
-        program = Path(__file__).with_name("stand_in.py").read_text()
-        write(tmp_path / "bin" / name, f"#!{sys.executable}\n{program}").chmod(0o755)
-        monkeypatch.setenv("STAND_IN", str(write(tmp_path / "steps.json", list(steps))))
-        monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
-        log = write(tmp_path / "calls.jsonl", "")
-        return lambda: [json.loads(line) for line in log.read_text().splitlines()]
-
-    return installed
 
 
 @pytest.fixture
@@ -115,8 +101,8 @@ def test_it_judges_a_change_once_and_an_unverified_verdict_is_not_taken(name, in
         {"verdicts": [{"id": "DEC-001", "verdict": "broken", "evidence": [{"path": "app.py", "quote": quote}]}]}
         for quote in ("db.drop", "db.delete")
     ]
-    calls = install(name, *replies)
+    calls = install(name, replies[0], *replies)
     assert "in no added or removed line" in dpack("check", "--with", name, "--fail-on", "never", code=2).err
     for _ in range(2):
         assert f"says {name}, a model" in dpack("check", "--with", name, "--fail-on", "never", code=1).out
-    assert ["+db.delete(loan)" in call["stdin"] for call in calls()] == [True, True]
+    assert ["+db.delete(loan)" in call["stdin"] for call in calls()] == [True] * 3

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import dpack, flagged, snapshot, statuses, write
+from tests.support import dpack, flagged, scan, snapshot, statuses, write
 
 RECORD = "# 1. Charts\n## Status\n{}\n## Context\nWe need some.\n## Decision\nDraw charts as SVG.\n## Consequences\nNo zoom.\n"
 DOCUMENTS = {
@@ -110,12 +110,11 @@ def test_a_changed_source_is_flagged_and_a_person_takes_the_new_words(documents,
     assert ("a week" in dpack("brief").out, "SVG" in dpack("brief").out) == (True, False)
 
 
-def test_one_by_one_a_refusal_is_remembered_and_a_skip_is_not(terminal):
+def test_a_dropped_one_is_remembered_and_one_left_for_later_is_not(terminal):
     write("CLAUDE.md", "- Never log a password.\n- Always write tests first.\n- Don't push on Fridays.\n")
     session = terminal("adopt")
-    session.reply("q quit: ", "o")
-    for key in ("", "y", "n", "s"):
-        session.reply("q quit: ", key)
+    for keys in ("", "d 2", "l 3", "d 4", "a"):
+        session.reply("Adopt? ", keys)
     assert session.exit_code() == 0
     assert [one["answer"] for one in dpack("brief", "--json").json["decisions"]] == ["Never log a password."]
     assert list(waiting()) == ["Don't push on Fridays."]
@@ -151,4 +150,58 @@ def test_a_plain_choice_of_technology_is_adopted_with_its_rules():
     write("package.json", {"dependencies": {"pg": "8", "mongodb": "6"}})
     assert "Check: forbids" in dpack("adopt", code=3).out
     dpack("adopt", "--yes")
+    assert flagged() == []
+    write("api/package.json", {"dependencies": {"pg": "8", "mongodb": "6"}})
     assert [found["id"] for found in dpack("check", "--json", code=1).json["violations"]] == ["DEC-001"]
+
+
+@pytest.mark.parametrize(
+    ("status", "remark", "is_superseded"),
+    [
+        ("Accepted. Supersedes [ADR 1](0001-charts.md)", "", True),
+        ("Accepted", "Supersedes: ADR-0003, ADR-0001", True),
+        ("Accepted", "This record replaces ADR 1.", True),
+        ("Accepted", "**Supersedes:** [0001](./0001-charts.md)", True),
+        ("Proposed", "Supersedes ADR 1", False),
+        ("Accepted", "This partly supersedes ADR 1.", False),
+        ("Accepted", "Supersedes ADR 1's section on colours.", False),
+        ("Accepted", "It replaces 1 library with another, and supersedes ADR 11.", False),
+    ],
+)
+def test_a_record_is_not_offered_once_a_later_one_supersedes_it(status, remark, is_superseded):
+    write("docs/adr/0001-charts.md", RECORD.format("Accepted"))
+    write("docs/adr/0002-canvas.md", RECORD.format(status).replace("SVG", "PNG").replace("We need some.", remark))
+    assert ("Draw charts as SVG." not in waiting()) == is_superseded
+
+
+def test_what_an_agent_marked_as_assumed_is_an_open_question_and_no_decision():
+    decisions = "- **D-01:** Keep drafts for a week. [ASSUMED]\n- **D-02:** Tag guesses with `[ASSUMED]`."
+    write(".planning/phases/01-x/01-CONTEXT.md", f"<decisions>\n## Drafts\n{decisions}\n</decisions>\n")
+    write("docs/design.md", "| Decision | Choice |\n|-|-|\n| Fonts | [ASSUMED] System fonts |\n")
+    assert list(waiting()) == ["Tag guesses with `[ASSUMED]`."]
+    asked = sorted(item["locations"][0] for item in scan(kind="open_question"))
+    assert asked == [".planning/phases/01-x/01-CONTEXT.md:3", "docs/design.md:3"]
+
+
+@pytest.mark.parametrize(
+    ("path", "front_matter", "paths"),
+    [
+        (".claude/rules/api.md", 'paths:\n  - "src/api/**"\n  - "*.{ts,tsx}"', ["src/api/**", "*.{ts,tsx}"]),
+        (".claude/rules/deep/api.md", 'paths: ["/src/**", lib/**]', ["src/**", "lib/**"]),
+        (
+            ".cursor/rules/api.mdc",
+            "description: Never mind\nglobs: lib/**,src/**\nalwaysApply: false",
+            ["lib/**", "src/**"],
+        ),
+        (".cursor/rules/api.mdc", "globs: *.ts\nalwaysApply: true", []),
+        (".cursor/rules/api.mdc", "globs:\nalwaysApply: false", []),
+        ("web/.cursor/rules/api.mdc", "globs: *.ts, src/**", ["/web/**/*.ts", "/web/src/**"]),
+        ("web/.claude/CLAUDE.md", "title: Web", ["/web/**"]),
+        (".github/instructions/api.instructions.md", "applyTo: '**/*.py'", ["**/*.py"]),
+        (".github/copilot-instructions.md", "title: All", []),
+    ],
+)
+def test_a_rule_file_is_read_with_its_paths(path, front_matter, paths):
+    write(path, f"---\n{front_matter}\n---\n- Never return a stack trace.\n")
+    (listed,) = dpack("adopt", "--json").json["decisions"]
+    assert (listed["text"], listed["paths"]) == ("Never return a stack trace.", paths)

@@ -4,4 +4,5 @@
 KINDS = {
     "review": "PlanReview",
     "judge": "Judge",
+    "adopt": "Adoption",
 }

@@ -94,7 +94,7 @@ class Assignment(ABC):
 
     # The reply's JSON Schema, in the plain keywords of `formats/plain_schema.py`.
     schema: ClassVar[dict[str, Any]]
-    nothing_left: ClassVar[str] = "Nothing is left to read."
+    nothing_left = "Nothing is left to read."
 
     def __init__(self, project: Project, ledger: LedgerView) -> None:
         self.project, self.ledger = project, ledger

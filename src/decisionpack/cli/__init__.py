@@ -16,11 +16,11 @@ from decisionpack.errors import DecisionPackError
 COMMANDS = {
     "Start here": {
         "setup": ("hosts", "Connect your coding agents."),
+        "adopt": ("adopt", "Take over what the project has decided, with checks."),
         "review": ("review", "Have a model find what the plan leaves open."),
         "inbox": ("inbox", "Answer the open questions in this terminal."),
         "serve": ("serve", "Answer them in a browser."),
         "decide": ("decide", "Record a decision that nobody asked about."),
-        "adopt": ("decide", "Take over what your documents have decided."),
         "check": ("check", "Catch work that breaks a decision."),
     },
     "One question": {

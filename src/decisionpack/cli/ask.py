@@ -97,7 +97,7 @@ def propose_command(question: str, rules: list[Any], reason: str, agent: str, as
         raise click.UsageError("Give at least one --rule.")
     project = open_project()
     ledger = project.as_agent(agent, "cli")
-    entry = agent_questions.propose_rules(ledger, question, rules, reason)
+    entry = agent_questions.propose_rules(project, ledger, question, rules, reason)
     tell(of_options(project, entry.question.options)[0], "dim")
     _reply(ledger, [entry], several=False, as_json=as_json)
 

@@ -11,7 +11,7 @@ import click
 from decisionpack.cli.keyboard import confirms, is_terminal
 from decisionpack.cli.options import WAITING, db_option, json_option, open_project
 from decisionpack.cli.screen import Line, print_json, result, tell
-from decisionpack.errors import InputError
+from decisionpack.errors import DecisionPackError, InputError
 from decisionpack.formats.edits import Edit
 from decisionpack.hosts.adapters import HOSTS
 from decisionpack.hosts.adapters.interface import Host
@@ -64,6 +64,16 @@ def setup_command(host: str | None, url: str, dry_run: bool, remove: bool, yes: 
         tell("Your decisions are kept." if edits else "Nothing of ours is there.")
     else:
         _say_what_is_next(root, url, is_changed=any(edit.changes for edit in edits))
+        _offer_to_adopt(may_ask=is_terminal() and not yes)
+
+
+def _offer_to_adopt(*, may_ask: bool) -> None:
+    from decisionpack.cli.adopt import offer_a_reading
+
+    try:
+        offer_a_reading(open_project(), may_ask=may_ask)
+    except DecisionPackError as error:
+        tell(f"The set-up is done, but `dpack adopt` can't run yet: {error}", "yellow")
 
 
 def _verbs(edit: Edit) -> tuple[str, str]:

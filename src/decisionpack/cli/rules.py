@@ -19,8 +19,9 @@ from decisionpack.cli.options import (
 )
 from decisionpack.cli.screen import Line, result, tell, write
 from decisionpack.formats.listing import describe_rule
+from decisionpack.formats.prompt import parse_globs
 from decisionpack.formats.rules import parse_rule
-from decisionpack.language.words import counted
+from decisionpack.language.words import counted, joined
 from decisionpack.model import Entry
 from decisionpack.project import Project
 from decisionpack.service.decider import Decider
@@ -39,15 +40,34 @@ from decisionpack.service.previews import Preview
 @click.option("--require", type=WORDS, metavar="REGEX", help="Some line must match this.")
 @click.option("--in", "globs", multiple=True, type=WORDS, metavar="GLOB", help="The files; repeatable.")
 @rule_option
+@click.option("--core/--no-core", default=None, help="Whether every agent hears the decision at the start.")
+@click.option("--paths", multiple=True, type=WORDS, metavar="GLOB", help="The decision's scope. Its rules follow.")
 @click.option("--clear", is_flag=True, help="Remove the decision's earlier rules.")
 @db_option
-def rule_command(question: str, globs: tuple[str, ...], rules: list[Any], clear: bool, **given: Any) -> None:
+def rule_command(
+    question: str,
+    globs: tuple[str, ...],
+    rules: list[Any],
+    core: bool | None,
+    paths: tuple[str, ...],
+    clear: bool,
+    **given: Any,
+) -> None:
     """Attach a rule to the decision on ID, for `dpack check` to enforce, and show what it flags today."""
     written = {key: value for key, value in (given | {"in": globs}).items() if value not in (None, ())}
-    wanted = [*rules, written] if written or not (rules or clear) else rules
+    sets_its_reach = core is not None or bool(paths)
+    wanted = [*rules, written] if written or not (rules or clear or sets_its_reach) else rules
     project = open_project()
     decider = Decider(project, "cli")
-    entry = decider.add_rules(question, [parse_rule(rule, "dpack rule") for rule in wanted], clear=clear)
+    scope = parse_globs(paths) or None
+    parsed = [
+        parse_rule({"in": scope or ()} | rule if isinstance(rule, dict) else rule, "dpack rule") for rule in wanted
+    ]
+    if sets_its_reach:
+        entry = decider.set_reach(question, core=core, paths=scope)
+        kind = "a core decision" if entry.is_core else "no core decision"
+        result([Line(f"{entry.id} is {kind}, and applies to {joined(entry.paths) or 'every file'}.")])
+    entry = decider.add_rules(question, parsed, clear=clear)
     standing = entry.decision.rules if entry.decision else ()
     result([Line(f"{entry.id} {describe_rule(rule)}") for rule in standing] or [Line(f"{entry.id} has no rule.")])
     offer_to_accept(project, decider, entry)
@@ -57,7 +77,7 @@ def offer_to_accept(project: Project, decider: Decider, entry: Entry) -> None:
     """Say what a saved decision's rules flag today. In a terminal, the person may accept that at once."""
     if not entry.decision or not (rules := entry.decision.rules):
         return
-    preview = Preview(project, rules)
+    preview = Preview(project.root, rules)
     if not preview.unaccepted(entry.decision):
         tell(preview.of(rules), "dim")
     elif not is_terminal():

@@ -73,9 +73,11 @@ def place_lines(places: Sequence[Location], *, numbered: bool = True) -> Iterato
 
 def _unasked_lines(entry: Entry) -> Iterator[Line]:
     question, source = entry.question, entry.question.source
-    origin = f"adopted from {source.locations[0]}" if source.locations else "recorded without a question"
+    origin = f"adopted from {joined(map(str, source.locations))}" if source.locations else "recorded without a question"
     yield Line(
-        " · ".join(filter(None, (origin, joined(question.modules), joined(question.paths)))),
+        " · ".join(
+            filter(None, (origin, "core" if entry.is_core else "", joined(question.modules), joined(entry.paths)))
+        ),
         "dim",
         f"{entry.id}  ",
         "bold",

@@ -84,6 +84,8 @@ def _body(record: Record) -> str:
         "## Decision Outcome",
         outcome,
         decision.reason and f"Because: {_text(decision.reason)}",
+        decision.core and "This is a core decision: every agent hears it at the start.",
+        decision.paths and f"It applies to {_text(', '.join(decision.paths))}.",
         decision.supersedes and f"Supersedes {_text(', '.join(decision.supersedes))}.",
         *(("### Consequences", _text(decision.impact)) if decision.impact else ()),
         *(

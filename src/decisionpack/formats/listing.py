@@ -32,7 +32,7 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         "source": {**question.source.plain(), "locations": list(map(str, question.source.locations))},
         "evidence": [place.model_dump() for place in question.places if place.quote],
         "looks_settled": question.looks_settled,
-        "paths": list(question.paths),
+        "paths": list(entry.paths),
         "agents": list(entry.agents),
         "reworded_by": question.reworded_by or None,
         "asked_at": timestamp(entry.asked_at),

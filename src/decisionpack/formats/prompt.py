@@ -1,7 +1,7 @@
 """What `ask` takes: an SDP, with our additions and with the slips that models make."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Annotated, Any, Self
 
@@ -169,6 +169,11 @@ class Statement(Forgiving):
     modules: _Names = ()
     paths: Annotated[Globs, Field(description="The only files that it is about")] = ()
     rules: Annotated[tuple[WrittenRule, ...], Field(max_length=20)] = ()
+    core: bool = Field(False, description="Every agent hears it at the start")
+
+
+def parse_globs(globs: Sequence[str]) -> tuple[str, ...]:
+    return unique(validated(Statement, {"text": "any", "paths": globs}, "the decision").paths)
 
 
 def parse_statement(data: Any) -> Stated:
@@ -181,6 +186,7 @@ def parse_statement(data: Any) -> Stated:
         reason=written.reason,
         modules=unique(written.modules),
         paths=paths,
+        core=written.core,
         rules=rules or rules_of_order(written.text, paths or folders_of(written.modules)),
     )
 

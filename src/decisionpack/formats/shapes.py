@@ -50,4 +50,6 @@ def _explain(details: ErrorDetails, keys: Mapping[str, str]) -> str:
         return f"{place}: {message}." if details["loc"] else f"{message}."
     found = repr(details["input"]) if isinstance(details["input"], str | int) else kind_of(details["input"])
     message = details["msg"].replace("Tuple", "List").replace(" after validation", "")
+    if isinstance(details["input"], str):
+        message = message.replace(" items", " characters")
     return f"{place}: {message} (found {found[:80]}). Correct it."

@@ -57,16 +57,19 @@ def state(queries: Queries, person: Actor, stated: Stated, registrar: Registrar)
     if not known:
         history.append(queries.connection, queries.project, person, [registrar.register(question)])
     (entry,) = known or queries.matching("fingerprint", [question.fingerprint])
-    reply = Answer(question=entry.uid, reason=stated.reason)
-    decision = answers.decide(
-        entry, reply.but(dismiss=True) if stated.declined else reply.but(text=stated.text), person
-    )
-    if not entry.decision or entry.answer != decision.order:
-        return _record(
-            queries, person, "superseded" if entry.answer else "answered", entry, decision.but(rules=stated.rules)
-        )
-    rules = unique([*entry.decision.rules, *stated.rules])
-    return amend(queries, person, entry, rules=rules, reason=decision.reason or entry.decision.reason)
+    if stated.declined:
+        dismissal = answers.decide(entry, Answer(question=entry.uid, dismiss=True), person)
+        return _record(queries, person, "answered", entry, dismissal)
+    decision = answers.decide(entry, Answer(question=entry.uid, text=stated.text, reason=stated.reason), person)
+    if entry.decision and entry.answer == decision.order:
+        earlier = entry.decision
+        rules, reason = unique([*earlier.rules, *stated.rules]), decision.reason or earlier.reason
+        return amend(queries, person, entry, rules=rules, reason=reason, core=stated.core or earlier.core)
+    for replaced in queries.matching("fingerprint", stated.replaces):
+        if replaced.binds:
+            revoke(queries, person, replaced, f"Replaced by {entry.id}: {decision.order}")
+    decision = decision.but(rules=stated.rules, core=stated.core, accepted=_without_lines(stated.accepted))
+    return _record(queries, person, "superseded" if entry.answer else "answered", entry, decision)
 
 
 def supersede(queries: Queries, person: Actor, entry: Entry, reply: Answer) -> Entry:
@@ -77,6 +80,8 @@ def supersede(queries: Queries, person: Actor, entry: Entry, reply: Answer) -> E
         return entry
     if is_the_same or (reply.keep_rules and decision.binds and not decision.chosen):
         decision = decision.but(rules=standing.rules, accepted=standing.accepted)
+    if decision.binds:
+        decision = decision.but(core=standing.core, paths=standing.paths)
     return _record(queries, person, "superseded", entry, decision)
 
 
@@ -96,9 +101,24 @@ def add_rules(queries: Queries, person: Actor, entry: Entry, rules: Sequence[Rul
     return amend(queries, person, entry, rules=unique([*_standing(entry).rules, *rules]))
 
 
+def set_reach(queries: Queries, person: Actor, entry: Entry, core: bool | None, paths: Sequence[str] | None) -> Entry:
+    """Its rules follow its paths."""
+    changes: dict[str, object] = {} if core is None else {"core": core}
+    if paths is not None:
+        changes |= {
+            "paths": tuple(paths),
+            "rules": tuple(rule.moved_to(tuple(paths)) for rule in _standing(entry).rules),
+        }
+    return amend(queries, person, entry, **changes)
+
+
 def accept(queries: Queries, person: Actor, entry: Entry, places: Sequence[Location]) -> Entry:
-    # Without line numbers, so that an edit above an accepted line changes nothing.
-    return amend(queries, person, entry, accepted=tuple(place.but(line=1) for place in places))
+    return amend(queries, person, entry, accepted=_without_lines(places))
+
+
+def _without_lines(places: Sequence[Location]) -> tuple[Location, ...]:
+    """So that an edit above an accepted line changes nothing."""
+    return tuple(place.but(line=1) for place in places)
 
 
 def amend(queries: Queries, person: Actor, entry: Entry, **changes: object) -> Entry:

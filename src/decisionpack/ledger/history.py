@@ -184,7 +184,7 @@ _PROJECTIONS: dict[str, Callable[[Connection, list[Row]], None]] = {
     "reopened": _reopened,
     "filed": _status("filed"),
     "joined": _joined,
-    **dict.fromkeys(("collected", "judged", "overruled"), lambda _connection, _batch: None),
+    **dict.fromkeys(("collected", "judged", "overruled", "distilled"), lambda _connection, _batch: None),
     "answered": _decided,
     "superseded": _decided,
     "revoked": _decided,

@@ -11,7 +11,7 @@ from decisionpack.ledger import (
     decisions,
     history,
     imports,
-    judgements,
+    model_readings,
     proposals,
     readings,
     reviews,
@@ -28,6 +28,7 @@ from decisionpack.model import (
     Actor,
     Answer,
     Branch,
+    Distillation,
     Entry,
     Event,
     Hint,
@@ -114,11 +115,19 @@ class Ledger:
 
     def record_judgements(self, made: Sequence[Judgement]) -> None:
         with self._writing() as queries:
-            self._append(queries, [judgements.recorded(judgement, self.actor.name) for judgement in made])
+            self._append(queries, [model_readings.judged(judgement, self.actor.name) for judgement in made])
 
     def judgements(self, subjects: Sequence[str]) -> list[Judgement]:
         with self._reading() as queries:
-            return judgements.about(queries, subjects)
+            return model_readings.judgements_about(queries, subjects)
+
+    def record_distillation(self, distillation: Distillation) -> None:
+        with self._writing() as queries:
+            self._append(queries, [model_readings.distilled(distillation)])
+
+    def distillations(self) -> list[Distillation]:
+        with self._reading() as queries:
+            return model_readings.distillations(queries)
 
     def withdraw(self, name: str, reason: str = "") -> Entry:
         with self._writing() as queries:
@@ -345,6 +354,11 @@ class PersonLedger(Ledger):
         with self._writing() as queries:
             return decisions.add_rules(queries, self.actor, queries.resolve(name), rules, clear=clear)
 
+    def set_reach(self, name: str, core: bool | None = None, paths: Sequence[str] | None = None) -> Entry:
+        """Whether every agent hears it at the start, and where it applies. None leaves that as it is."""
+        with self._writing() as queries:
+            return decisions.set_reach(queries, self.actor, queries.resolve(name), core, paths)
+
     def accept(self, name: str, places: Sequence[Location]) -> Entry:
         """From now on, these are the violations of its rules that don't fail."""
         with self._writing() as queries:
@@ -357,7 +371,7 @@ class PersonLedger(Ledger):
 
     def overrule(self, judgement: Judgement) -> None:
         with self._writing() as queries:
-            self._append(queries, [judgements.recorded(judgement, self.actor.name, overruled=True)])
+            self._append(queries, [model_readings.judged(judgement, self.actor.name, overruled=True)])
 
     def defer(self, name: str, reason: str = "") -> Entry:
         """Tell waiting agents that no answer comes soon. The question stays open. A note is filed as seen."""

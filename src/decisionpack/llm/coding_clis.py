@@ -10,7 +10,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -125,14 +125,23 @@ class CodingCli:
     def __init__(self, name: str) -> None:
         path = installed(name)
         if not path:
-            cure = "Install it, or have your coding agent follow `dpack review`."
+            cure = "Install it, or leave --with out and have your coding agent do the reading."
             raise ReaderError(f"{name} is not on PATH. {cure}")
         self.name, self.description = name, f"{name} ({path})"
         self._path, self._program = path, PROGRAMS[name]
 
     async def read(self, task: Task) -> None:
+        """It remembers nothing, so its one further try gets all of the material again."""
+        reply = await self._reply_to(task, "")
+        if objections := task.take(reply):
+            again = f"\n\nYou have replied once:\n{dump_json(reply, indent=None)}\n\nThis was rejected:\n{objections}"
+            # What was good in the first reply is saved, and the rejections stand.
+            with suppress(ReaderError):
+                task.take(await self._reply_to(task, again))
+
+    async def _reply_to(self, task: Task, more: str) -> Any:
         with tempfile.TemporaryDirectory(prefix="dpack-") as scratch:
-            finished = await self._run(task, Path(scratch))
+            finished = await self._run(replace(task, material=task.material + more), Path(scratch))
             try:
                 reply = self._program.reply(finished)
             except ReaderError as error:
@@ -140,7 +149,7 @@ class CodingCli:
                 raise ReaderError(f"{self.name} failed: {str(error).rstrip('.')}.{cure}") from None
             except InputError as error:
                 raise ReaderError(f"{self.name} gave no usable reply: {error}") from None
-        task.take(json.loads(dump_json(reply).replace(_HARMLESS_AT, "@")))
+        return json.loads(dump_json(reply).replace(_HARMLESS_AT, "@"))
 
     async def _run(self, task: Task, folder: Path) -> _Finished:
         prompt = f"{task.instructions}\n\nThe reply's JSON Schema: {json.dumps(task.schema)}\n\n{task.material}"

@@ -75,14 +75,17 @@ def check(call: Call, arguments: CheckArguments) -> Result:
 class ProposeArguments(Forgiving):
     id: str
     rules: Annotated[list[Any], _LIST] = Field(
-        min_length=1, max_length=20, description="As in `ask`", json_schema_extra={"items": {"type": "object"}}
+        min_length=1,
+        max_length=20,
+        description="As in `ask`, or {rule, breaks, keeps}",
+        json_schema_extra={"items": {"type": "object"}},
     )
     reason: str = Field("", max_length=2000)
 
 
 def propose_rules(call: Call, arguments: ProposeArguments) -> Result:
     """Propose checks for a standing decision. A person confirms them."""
-    entry = agent_questions.propose_rules(call.ledger, arguments.id, arguments.rules, arguments.reason)
+    entry = agent_questions.propose_rules(call.project, call.ledger, arguments.id, arguments.rules, arguments.reason)
     return {"id": entry.id, "status": entry.status, "today": of_options(call.project, entry.question.options)[0]}
 
 

@@ -1,22 +1,26 @@
-"""The calling agent as the plan's reviewer, so that no key is needed."""
+"""The calling agent as the reader of a plan or of a project's documents, so that no key is needed."""
 
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from decisionpack.formats.json_text import json_bytes
-from decisionpack.formats.prompt import unstringified
+from decisionpack.formats.prompt import Forgiving, unstringified
 from decisionpack.formats.text import within_limit
 from decisionpack.limits import MAX_REPLY_BYTES
 from decisionpack.mcp.pack_tools import InAPlan
 from decisionpack.mcp.toolkit import Call, Result, Tool, first_page
-from decisionpack.service.assignments import hand_out, review_of
+from decisionpack.service.assignments import Adoption, hand_out, review_of
 
 _LIST = BeforeValidator(unstringified)
 _HANDING_IN = (
     "Paths are relative to `folder`; read the files with your own tools. Pass the reply's keys to `submit_review`, "
     "with the same `plan`. If a point is rejected, correct it and send only that again."
 )
+_HANDING_IN_PROPOSALS = (
+    "Paths are relative to `folder`; read the files with your own tools. Pass the reply's keys to `adopt`."
+)
+_CORRECT_IT = "Correct what was rejected, and send only that again."
 
 
 class ReviewArguments(InAPlan):
@@ -56,7 +60,7 @@ def submit_review(call: Call, arguments: SubmitArguments) -> Result:
     assignment = review_of(call.project, call.ledger, arguments.locate(call), said.append)
     receipt = assignment.take(reply, "submit_review")
     go_on = (
-        "Correct what was rejected, and send only that again."
+        _CORRECT_IT
         if receipt.objections
         else "Only a person answers: `wait` for the open ids, or tell the user to run `dpack inbox`."
     )
@@ -68,4 +72,30 @@ def submit_review(call: Call, arguments: SubmitArguments) -> Result:
     }
 
 
-TOOLS: list[Tool[Any]] = [Tool(ReviewArguments, review), Tool(SubmitArguments, submit_review)]
+class AdoptArguments(Forgiving):
+    part: int | None = Field(None, ge=1)
+    read: Annotated[list[str] | None, _LIST] = None
+    decisions: Annotated[list[Any] | None, _LIST] = Field(None, json_schema_extra={"items": {"type": "object"}})
+    outdated: Annotated[list[Any] | None, _LIST] = Field(None, json_schema_extra={"items": {"type": "object"}})
+
+
+def adopt(call: Call, arguments: AdoptArguments) -> Result:
+    """Distil what the project has decided, when the user asks. Call it for the assignment, then with your reply."""
+    assignment = Adoption(call.project, call.ledger)
+    assignment.only_part = arguments.part
+    reply = arguments.model_dump(exclude={"part"}, exclude_none=True)
+    if not reply:
+        return hand_out(assignment, _HANDING_IN_PROPOSALS, "`adopt` with `part`") | {
+            "unreadable": assignment.unreadable
+        }
+    within_limit(json_bytes(reply, indent=None), "adopt", MAX_REPLY_BYTES)
+    receipt = assignment.take(reply, "adopt")
+    go_on = _CORRECT_IT if receipt.objections else "Nothing binds yet. Tell the user to confirm with `dpack adopt`."
+    return receipt.as_json() | {"unread": len(assignment.unread), "next": go_on}
+
+
+TOOLS: list[Tool[Any]] = [
+    Tool(ReviewArguments, review),
+    Tool(SubmitArguments, submit_review),
+    Tool(AdoptArguments, adopt),
+]

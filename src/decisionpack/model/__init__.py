@@ -31,6 +31,7 @@ from decisionpack.model.decision import (
     Status,
     Summary,
 )
+from decisionpack.model.distillation import Distillation, Outdated
 from decisionpack.model.effects import RECORD_STATUS, Effect
 from decisionpack.model.judgement import Judgement
 from decisionpack.model.layout import Layout
@@ -55,6 +56,7 @@ __all__ = [
     "Condition",
     "ConflictType",
     "Decision",
+    "Distillation",
     "Effect",
     "Entry",
     "Event",
@@ -71,6 +73,7 @@ __all__ = [
     "Module",
     "Option",
     "Origin",
+    "Outdated",
     "PackKey",
     "PackState",
     "PackStatus",

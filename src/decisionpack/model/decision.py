@@ -78,14 +78,27 @@ class Stated(Model):
     place: Location | None = None
     # The person doesn't want it adopted, and is not to be asked again.
     declined: bool = False
+    core: bool = False
+    other_places: tuple[Location, ...] = ()
+    # What breaks its rules today, and is let pass.
+    accepted: tuple[Location, ...] = ()
+    # From a model's reading: the proposal's id, that model, and the fingerprints of the decisions that it restates.
+    proposal: str = ""
+    by: str = ""
+    replaces: tuple[str, ...] = ()
+
+    @property
+    def places(self) -> tuple[Location, ...]:
+        return (self.place, *self.other_places) if self.place else ()
 
     @property
     def question(self) -> Question:
         source = Source.of(Origin.STATED, text=self.text)
         if self.place:
-            source = Source.of(Origin.ADOPTED, text=self.text, locations=(self.place,))
+            source = Source.of(Origin.ADOPTED, text=self.text, locations=self.places, ref=self.proposal, agent=self.by)
+        identity = self.text, self.topic, *sorted(self.modules), *sorted(self.paths)
         return Question(
-            fingerprint=fingerprint(source.found_as, self.text, self.topic, *sorted(self.modules), *sorted(self.paths)),
+            fingerprint=fingerprint(self.proposal or source.found_as, *identity),
             text=self.topic or self.text,
             context="",
             options=(),
@@ -206,6 +219,10 @@ class Entry(Model):
     def paths(self) -> tuple[str, ...]:
         """The files that it concerns. Empty for all."""
         return self.scope if self.decision and self.decision.paths is not None else self.question.paths
+
+    @property
+    def is_core(self) -> bool:
+        return bool(self.decision and self.decision.core)
 
     @property
     def is_stored(self) -> bool:

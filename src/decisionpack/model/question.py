@@ -73,6 +73,10 @@ class Rule(Model):
         """Some file must meet it. Otherwise, no file may break it."""
         return self.kind.startswith("require")
 
+    def moved_to(self, paths: tuple[str, ...]) -> Self:
+        """It still spares what it spared."""
+        return self.but(paths=(*(paths or ("**",)), *(glob for glob in self.paths if glob.startswith("!"))))
+
 
 class Option(Model):
     """One thing that a person can order. With `asks_for`, choosing it also takes a text, such as a missing value.
@@ -189,6 +193,11 @@ class Question(Model):
     def is_unasked(self) -> bool:
         """A person recorded the decision without a question, or adopted it from a document."""
         return self.origin.is_unasked
+
+    @property
+    def is_distilled(self) -> bool:
+        """It was adopted from a model's proposal, whose id is `source.ref`."""
+        return self.origin is Origin.ADOPTED and bool(self.source.ref)
 
     @property
     def places(self) -> tuple[Location, ...]:

@@ -76,6 +76,10 @@ def all_plans(project: Project, ledger: Ledger) -> list[Sources]:
     return [whole(project, folder, earlier) for folder in folders]
 
 
+def from_root(root: Path, sources: Sources, path: str) -> str:
+    return "/".join([*sources.folder.resolve().relative_to(root).parts, path])
+
+
 def list_in_settings(project: Project, sources: Sources, files: Sequence[str]) -> list[str]:
     """Add what a run read to the settings, unless the project's plan already holds it. Returns the new entries."""
     folder = sources.folder.resolve()

@@ -1,11 +1,12 @@
 """What a project has already decided, as its documents put it. Only a person adopts it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from decisionpack.model import Stated
 from decisionpack.plans import vocabulary as words
 from decisionpack.plans.answers import clarifications
+from decisionpack.plans.guides import scope_of
 from decisionpack.plans.markdown import Block, Document, plain
 from decisionpack.plans.readers import adr
 
@@ -31,6 +32,18 @@ _TOPIC_COLUMN = re.compile(r"topic|area|question|concern|category|aspect|item|co
 
 
 def in_a_plan(document: Document, layout: str) -> Iterator[Stated]:
+    return _unless_assumed(document, _stated_in(document, layout))
+
+
+def _unless_assumed(document: Document, found: Iterable[Stated]) -> Iterator[Stated]:
+    """What an agent marked as assumed is an open question, since no person has decided it."""
+    for stated in found:
+        line = document.lines[stated.place.line - 1] if stated.place else ""
+        if not words.marks_an_assumption(f"{line} {stated.text}"):
+            yield stated
+
+
+def _stated_in(document: Document, layout: str) -> Iterator[Stated]:
     if document.is_a_template:
         return
     if layout == "adr":
@@ -49,11 +62,10 @@ def in_a_plan(document: Document, layout: str) -> Iterator[Stated]:
 
 
 def in_instructions(document: Document) -> Iterator[Stated]:
-    """AGENTS.md or CLAUDE.md. One in a folder speaks for that folder."""
-    folder = document.path.rpartition("/")[0].removesuffix(".claude").rstrip("/")
+    """AGENTS.md, CLAUDE.md or a host's rule file."""
     ours = _lines_within(_OUR_GUIDANCE, document)
-    found = _firm_rules(document, (f"/{folder}/**",) if folder else ())
-    return (stated for stated in found if stated.place and stated.place.line not in ours)
+    found = _firm_rules(document, scope_of(document.path, document.front_matter))
+    return (stated for stated in _unless_assumed(document, found) if stated.place and stated.place.line not in ours)
 
 
 def _of_a_record(document: Document) -> Iterator[Stated]:

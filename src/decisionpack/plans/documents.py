@@ -1,6 +1,7 @@
 """What one file says by itself. That is remembered by its content, so an edit to one file reads only that file."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -38,6 +39,16 @@ class Contents:
     # In OpenSpec: the requirements that a change replaces, and the one that each line of a standing spec belongs to.
     replaces: tuple[str, ...] = ()
     requirements: dict[int, str] = field(default_factory=dict)
+    # Of a decision record: its number, and the numbers of those that it supersedes.
+    number: str = ""
+    supersedes: tuple[str, ...] = ()
+
+
+def decided_in(files: Sequence[Contents]) -> list[Stated]:
+    """Without the records that a later one supersedes, though often only that one says so."""
+    superseded = {(read.member.home, number) for read in files if read.member for number in read.supersedes}
+    standing = (read for read in files if read.member and (read.member.home, read.number) not in superseded)
+    return [stated for read in standing for stated in read.decided]
 
 
 class PlanFile:
@@ -111,6 +122,9 @@ class PlanFile:
         statements = tuple(statements_in(self.document, self._member.layout)) if stands else ()
         decided = tuple(in_a_plan(self.document, self._member.layout))
         contents = Contents(True, self._member, statements, decided=decided, warnings=source.warnings)
+        if self._member.layout == "adr":
+            record = adr.read_record(self.document)
+            return replace(contents, number=record.number, supersedes=record.supersedes)
         if self._member.layout != "openspec":
             return contents
         if "/changes/" in self._member.home:

@@ -34,18 +34,21 @@ class LooseEnd:
     is_an_assumption: bool
 
 
-def loose_ends(block: Block) -> Iterator[LooseEnd]:
+def loose_ends(block: Block, *, is_research: bool) -> Iterator[LooseEnd]:
     is_a_part = block.kind == "heading" and is_a_part_to_come(plain(block.text))
     if block.kind not in ("paragraph", "item", "row") and not is_a_part:
         return
     title = plain(block.headings[-1].text) if block.headings else ""
-    is_assumed = "assum" in f"{title} {block.text[:200]}".casefold()
+    is_assumed = "assum" in f"{title} {block.text[:200]}".casefold() or "[ASSUM" in block.text
     for line, whole in block.lines():
         text = whole[:_LONGEST_LINE]
         if not is_assumed and not words.MAY_BE_UNDECIDED.search(text):
             continue
         prose = re.sub(r"`[^`]*`|~~[^~]*~~", "", text)
         cue = words.UNDECIDED.search(prose) or (words.UNCONFIRMED.search(prose) if is_assumed else None)
+        # In research, the tag only grades a source.
+        if not cue and not is_research:
+            cue = words.ASSUMED.search(prose)
         # OpenSpec writes this placeholder itself.
         if not cue or (title == "Purpose" and (prose.startswith("TBD") or "Purpose: TBD" in prose)):
             continue
@@ -56,7 +59,7 @@ def loose_ends(block: Block) -> Iterator[LooseEnd]:
         label = column.partition(" ")[0] if cell == cue[0] else plain(prose[: cue.start()])
         topic = title if leans and not said.startswith(title) else ""
         cell, why = cell and f"{column} {cell}", _why_settled(block, label)
-        yield LooseEnd(line, said[:1000], sentence, title, topic, cell, why, cue.re is words.UNCONFIRMED)
+        yield LooseEnd(line, said[:1000], sentence, title, topic, cell, why, cue.re is not words.UNDECIDED)
 
 
 def _why_settled(block: Block, label: str) -> str:

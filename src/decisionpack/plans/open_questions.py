@@ -118,7 +118,10 @@ def _marked_in(document: Document) -> list[_Open]:
     found += [replace(_from_item(document, item), why=why) for item, why in items if item.block not in marked]
     for block in document.blocks:
         if block not in owners and block not in marked:
-            found += (_from_a_loose_end(document, end) for end in loose_ends(block))
+            found += (
+                _from_a_loose_end(document, end)
+                for end in loose_ends(block, is_research="research" in document.path.casefold())
+            )
 
     clarified = [
         replace(known, is_written_in_place=_is_in_the_body(known, document))

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
+from typing import Protocol
 
 from decisionpack.errors import InputError
 from decisionpack.model import Location
-from decisionpack.plans.sources import PlanDocument, paths_that_may_be
+from decisionpack.plans.sources import paths_that_may_be
 
 # The ">" of a block quote, white space, emphasis, escapes and invisible marks. An underscore inside a name counts.
 _IGNORED = re.compile(r"^[ \t>]*>|[\s*`\\\u200b-\u200d\ufe0f\ufeff]+|(?<![^\W_])_+|_++(?![^\W_])", re.MULTILINE)
@@ -25,6 +26,11 @@ _DOCUMENTS_KEPT = 500
 _MOST_OCCURRENCES = 2000
 # How far off a line number may be, where it has to tell several occurrences apart.
 _A_LITTLE_OFF = 10
+
+
+class Quotable(Protocol):
+    @property
+    def text(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -109,15 +115,13 @@ _searchable = lru_cache(maxsize=_DOCUMENTS_KEPT)(_Searchable)
 
 
 class QuoteFinder:
-    def __init__(self, documents: Mapping[str, PlanDocument]) -> None:
-        self.documents = documents
+    def __init__(self, documents: Mapping[str, Quotable], whose: str = "the plan") -> None:
+        self.documents, self._whose = documents, whose
 
     def verified(self, path: str, line: int | None, words: str) -> Quote:
         """Raises `InputError` with what the model should do about it."""
         if path not in self.documents:
-            raise InputError(
-                f"{path} is not a document of the plan. Cite only the plan's documents, by their listed path"
-            )
+            raise InputError(f"{path} is not a document of {self._whose}. Cite only those, by their listed path")
         if len(wanted := squeezed(words)) < _SHORTEST:
             raise InputError(f"the quote from {path} is too short to find. Quote a few whole words")
         document = self._open(path)

@@ -13,6 +13,7 @@ from decisionpack.formats.tree import Tree, is_file_inside
 from decisionpack.language.words import is_printable
 from decisionpack.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES
 from decisionpack.model import Layout, Plan, Stated, digest
+from decisionpack.plans import guides
 from decisionpack.plans.files import GLOBAL_FLOW, TRACEABILITY, Candidate, File, Reason
 from decisionpack.plans.layouts import (
     DATA,
@@ -28,7 +29,6 @@ from decisionpack.plans.layouts import (
 
 RECONCILIATION = "agent_output/reconciliation"
 REVIEWS = "agent_output/reviews"
-_INSTRUCTIONS = ("agents.md", "claude.md", "gemini.md")
 _MAX_CONTRACT_BYTES = 8 * MAX_DOCUMENT_BYTES
 
 
@@ -37,8 +37,10 @@ class PlanDocument:
     """Documents with one `home` belong together."""
 
     file: File
-    module: str
-    home: str
+    module: str = ""
+    home: str = ""
+    # Empty for a contract or a pack's input.
+    layout: str = ""
 
     @property
     def path(self) -> str:
@@ -105,24 +107,33 @@ class Sources:
         for candidate in (candidate for candidate in self.candidates if candidate.file.path in found):
             member, path = found[candidate.file.path], candidate.file.path
             home = candidate.member.home if candidate.member else path.rpartition("/")[0]
-            documents.append(PlanDocument(candidate.file, member.module if member else "", home))
+            layout = member.layout if member and candidate.kind == "markdown" else ""
+            documents.append(PlanDocument(candidate.file, member.module if member else "", home, layout))
         return {document.path: document for document in documents}
 
+    @cached_property
+    def own_paths(self) -> list[str]:
+        """Of all files but test data and vendored packages."""
+        return [path for path in self._paths if not self._layouts.why_not_ours(path)]
+
+    def open(self, path: str) -> PlanDocument:
+        return PlanDocument(self._open(path, MAX_DOCUMENT_BYTES))
+
     def decided(self) -> tuple[list[Stated], list[str]]:
-        """What the plan and the instructions for agents have decided already, and why any file can't be read."""
-        named = (path for path in self._paths if path.rpartition("/")[2].casefold() in _INSTRUCTIONS)
-        instructions = [self._open(path, MAX_DOCUMENT_BYTES) for path in named if not self._layouts.why_not_ours(path)]
+        """What patterns find decided in the plan and in the instructions for agents, and why any file can't be read."""
+        named = (path for path in self.own_paths if guides.kind_of(path) in ("instructions", "rule file"))
+        instructions = [self.open(path).file for path in named]
 
         def find() -> tuple[list[Stated], list[str]]:
             from decisionpack.plans.decided import in_instructions
-            from decisionpack.plans.documents import PlanFile
+            from decisionpack.plans.documents import PlanFile, decided_in
             from decisionpack.plans.markdown import parse_markdown
 
             contents = [PlanFile(candidate).contents for candidate in self.candidates if candidate.kind == "markdown"]
             documents = (parse_markdown(file.path, "", file.text().text) for file in instructions if not file.problem)
             found = [stated for document in documents for stated in in_instructions(document)]
             problems = [*(file.problem for file in instructions), *(read.problem for read in contents)]
-            return found + [stated for read in contents for stated in read.decided], list(filter(None, problems))
+            return found + decided_in(contents), list(filter(None, problems))
 
         versions = [(file.path, file.digest, file.problem) for file in instructions]
         return remembered(tuple[list[Stated], list[str]], find, self.digest, versions)

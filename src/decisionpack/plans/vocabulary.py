@@ -187,3 +187,11 @@ NOT_ASSERTED = _pattern(
     r"alternativen|verworfen|alternativas|альтернативы",
     r"替代|备选|備選|代替案|却下|非目标|非目標|理由|示例|範例|대안",
 )
+
+
+ASSUMED = re.compile(r"\[ASSUM(?:ED|PTION)\b[^\]\n]{0,300}\]")
+
+
+def marks_an_assumption(text: str) -> bool:
+    """The tag in code marks is only spoken of."""
+    return bool(ASSUMED.search(re.sub(r"`[^`]*`", "", text)))

@@ -1,19 +1,20 @@
-"""What a project has decided in its documents, held against what a person has adopted."""
+"""What waits to be adopted, and adopting it: a model's proposals, or without a reading, what patterns find."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from decisionpack.assignments.review.coverage import from_root
-from decisionpack.formats.clarifications import answer_of, one_line
-from decisionpack.language.footprints import folders_of, rules_of_order
-from decisionpack.language.words import counted, likeness, shortened
-from decisionpack.model import Entry, Location, Origin, Stated, fingerprint
-from decisionpack.pack.plan_folders import all_plans
+from decisionpack.assignments.adopt.proposals import Proposals, still_there
+from decisionpack.binding.previews import Preview
+from decisionpack.formats.prompt import parse_globs, parse_statement
+from decisionpack.language.words import counted, shortened
+from decisionpack.model import Distillation, Entry, Location, Origin, Stated
 from decisionpack.plans.sources import Sources
 from decisionpack.project import LedgerView, Project
+from decisionpack.service.decider import Decider
 
-_REWORDED = 0.4
+EVERYWHERE = "Everywhere"
+_AREA_DEPTH = 2
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Changed:
     """An adopted decision whose words have left its document. `now` is what stands in their place, if anything."""
 
     entry: Entry
-    now: Stated | None
+    now: Stated | None = None
 
     def __str__(self) -> str:
         name, path = self.entry.id, self.entry.question.source.locations[0].path
@@ -32,119 +33,142 @@ class Changed:
 
     def as_json(self) -> dict[str, Any]:
         place = self.now.place if self.now else self.entry.question.source.locations[0]
-        return {
-            "id": self.entry.id,
-            "text": self.entry.answer,
-            "now": self.now and self.now.text,
-            "locations": [str(place)],
-        }
+        now = self.now.text if self.now else None
+        return {"id": self.entry.id, "text": self.entry.answer, "now": now, "locations": [str(place)]}
+
+
+@dataclass(frozen=True)
+class Ending:
+    """A standing decision that a model found to be outdated."""
+
+    entry: Entry
+    why: str
+    places: Sequence[Location]
+
+    def as_json(self) -> dict[str, Any]:
+        locations = list(map(str, self.places))
+        return {"id": self.entry.id, "text": self.entry.answer, "why": self.why, "locations": locations}
 
 
 @dataclass(frozen=True)
 class Survey:
-    """`places` holds, by a decision's words, everywhere that they stand."""
+    """`standing` holds the decisions by fingerprint. `unread` says why any document can't be read."""
 
     waiting: list[Stated]
     changed: list[Changed]
-    places: dict[str, list[Location]]
+    outdated: list[Ending]
+    standing: dict[str, Entry]
     unread: list[str]
+    has_had_a_reading: bool
 
     @property
     def reminder(self) -> str:
+        if not self.waiting:
+            return ""
         count = counted(len(self.waiting), "decision")
-        return (
-            f"The documents hold {count} that no agent is bound to yet. `dpack adopt` lists them."
-            if self.waiting
-            else ""
-        )
+        return f"The documents hold {count} that no agent is bound to yet. `dpack adopt` lists them."
+
+    def replaced_by(self, stated: Stated) -> list[Entry]:
+        return [self.standing[name] for name in stated.replaces if name in self.standing]
 
     def as_json(self) -> dict[str, Any]:
-        listed = [
-            {"text": stated.text, "topic": stated.topic, "locations": list(map(str, self.places[_words(stated)]))}
-            for stated in self.waiting
-        ]
-        return {"decisions": listed, "changed": [changed.as_json() for changed in self.changed]}
+        listed = {
+            "decisions": list(map(self._as_json, self.waiting)),
+            "changed": [changed.as_json() for changed in self.changed],
+        }
+        return listed | {"outdated": [ending.as_json() for ending in self.outdated]} if self.outdated else listed
+
+    def _as_json(self, stated: Stated) -> dict[str, Any]:
+        return {
+            **({"id": stated.proposal} if stated.proposal else {}),
+            **stated.model_dump(mode="json", include={"text", "topic", "reason", "paths", "core"}),
+            "locations": list(map(str, stated.places)),
+            "rules": [rule.plain() for rule in stated.rules],
+            "replaces": [entry.id for entry in self.replaced_by(stated)],
+        }
 
 
 def survey(project: Project, ledger: LedgerView, sources: Sources | None = None) -> Survey:
-    """Of one plan, or of all of the project's. It writes nothing."""
-    plans = [sources] if sources else all_plans(project, ledger)
-    found: dict[str, Stated] = {}
-    places: dict[str, list[Location]] = {}
-    unread: list[str] = []
-    # The same words for another folder are another rule.
-    present: set[tuple[str, tuple[str, ...]]] = set()
-    for plan in plans:
-        decided, problems = plan.decided()
-        unread += problems
-        prefix = from_root(project.root, plan, "")
-        for stated in (_seen_from_the_root(stated, prefix) for stated in decided):
-            found.setdefault(_words(stated), stated)
-            present.add((fingerprint(stated.text), stated.paths))
-            if stated.place and stated.place not in places.setdefault(_words(stated), []):
-                places[_words(stated)].append(stated.place)
-    standing = ledger.standing(whole=True)
-    known = _known_words(ledger, standing)
-    waiting = [stated for stated in found.values() if _words(stated) not in known]
-    changed = []
-    for entry in standing:
-        source = entry.question.source
-        if (
-            source.origin is Origin.ADOPTED
-            and entry.binds
-            and present.isdisjoint(
-                (fingerprint(text), entry.question.paths) for text in (source.text, entry.answer or "")
-            )
-        ):
-            path = source.locations[0].path
-            if not any(path in problem for problem in unread) and _reads(project, plans, path):
-                changed.append(Changed(entry, now := _successor(entry, waiting)))
-                waiting = [stated for stated in waiting if stated is not now]
-    return Survey(list(map(_with_catalogue_rules, waiting)), changed, places, unread)
+    """Of one plan, or of the whole project. It writes nothing."""
+    from decisionpack.assignments.adopt.patterns import Found
+
+    standing = [entry for entry in ledger.standing(whole=True) if entry.binds]
+    proposals, found = Proposals(project.root, ledger), Found(project, ledger, sources)
+    waiting, changed, unread = list(proposals.waiting.values()), _without_their_quotes(project, standing), []
+    if not proposals.has_had_a_reading:
+        waiting, unread = found.waiting(standing), found.unread
+    for entry, now in found.changed(standing, waiting):
+        # After a reading, new words come from the next one.
+        changed.append(Changed(entry, None if proposals.has_had_a_reading else now))
+    outdated = [Ending(entry, claim.why, claim.evidence) for entry, claim in proposals.outdated(standing)]
+    spoken_for = {ending.entry.question.fingerprint for ending in outdated}
+    spoken_for.update(name for stated in waiting for name in stated.replaces)
+    return Survey(
+        waiting=[stated for stated in waiting if all(stated is not item.now for item in changed)],
+        changed=[item for item in changed if item.entry.question.fingerprint not in spoken_for],
+        outdated=outdated,
+        standing={entry.question.fingerprint: entry for entry in standing},
+        unread=unread,
+        has_had_a_reading=proposals.has_had_a_reading,
+    )
 
 
-def _words(stated: Stated) -> str:
-    """A short answer means nothing without its question. A rule is the same under any heading."""
-    is_short = len(stated.text.split()) < 4 or stated.topic.endswith(("?", "？"))
-    return fingerprint(stated.text, stated.topic) if is_short else fingerprint(stated.text)
+def changed_sources(project: Project, ledger: LedgerView, standing: Sequence[Entry]) -> list[Changed]:
+    """As in a survey, which only what patterns once found needs."""
+    adopted = [entry for entry in standing if entry.binds and entry.question.origin is Origin.ADOPTED]
+    if all(entry.question.is_distilled for entry in adopted):
+        return _without_their_quotes(project, adopted)
+    return survey(project, ledger).changed
 
 
-def _seen_from_the_root(stated: Stated, prefix: str) -> Stated:
-    assert stated.place
-    paths = tuple(f"/{prefix}{glob.lstrip('/')}" for glob in stated.paths)
-    return stated.but(place=stated.place.but(path=prefix + stated.place.path), paths=paths)
+def _without_their_quotes(project: Project, standing: Iterable[Entry]) -> list[Changed]:
+    distilled = (entry for entry in standing if entry.question.is_distilled)
+    return [Changed(entry) for entry in distilled if not still_there(project.root, entry.question.source.locations)]
 
 
-def _with_catalogue_rules(stated: Stated) -> Stated:
-    scope = stated.paths or folders_of(stated.modules)
-    return stated.but(rules=rules_of_order(stated.text, scope, about=stated.topic))
+def area_of(stated: Stated) -> str:
+    """The folder that holds all of its paths, up to two deep."""
+    folders = [list(_plain_folders(glob)) for glob in stated.paths if not glob.startswith("!")]
+    shared = []
+    for steps in zip(*folders, strict=False):
+        if len(set(steps)) > 1:
+            break
+        shared.append(steps[0])
+    if shared:
+        return "/".join(shared[:_AREA_DEPTH])
+    return "Several places" if folders else ", ".join(stated.modules) or EVERYWHERE
 
 
-def _known_words(ledger: LedgerView, standing: Sequence[Entry]) -> set[str]:
-    """Of all that was ever adopted, declined or stated, and of the answers that `apply` writes into documents."""
-    known = set()
-    for record in ledger.records():
-        if record.question.is_unasked:
-            texts = (record.question.source.text, record.decision.order)
-            topic = "" if record.question.text == record.question.source.text else record.question.text
-            known |= {_words(Stated(text=text, topic=topic)) for text in texts}
-    asked = (entry for entry in standing if entry.binds and entry.question.origin.is_a_finding)
-    return known | {
-        _words(Stated(text=answer_of(entry), topic=one_line(entry.question.source.text))) for entry in asked
-    }
+def _plain_folders(glob: str) -> Iterator[str]:
+    for step in glob.strip("/").split("/")[:-1]:
+        if not set(step).isdisjoint("*?[{"):
+            return
+        yield step
 
 
-def _reads(project: Project, plans: Sequence[Sources], path: str) -> bool:
-    folders = (from_root(project.root, plan, name).removesuffix(".") for plan in plans for name in plan.named or ("",))
-    return path.startswith(tuple(folders))
+def reworded(stated: Stated, text: str) -> Stated:
+    return stated.but(text=parse_statement({"text": text}).text)
 
 
-def _successor(entry: Entry, waiting: Sequence[Stated]) -> Stated | None:
-    was = entry.question.source.locations[0]
-    scores = [
-        (likeness(stated.text, entry.answer or "") + _REWORDED * (stated.topic == entry.question.text), stated)
-        for stated in waiting
-        if stated.place and stated.place.path == was.path
-    ]
-    score, closest = max(scores, key=lambda pair: pair[0], default=(0, None))
-    return closest if score >= _REWORDED else None
+def rescoped(stated: Stated, globs: Sequence[str]) -> Stated:
+    """Its rules follow, and keep what they spare."""
+    paths = parse_globs(globs)
+    return stated.but(paths=paths, rules=tuple(rule.moved_to(paths) for rule in stated.rules))
+
+
+def adopt(project: Project, decider: Decider, chosen: Sequence[Stated]) -> list[Entry]:
+    """What breaks their rules today is accepted with them, so the first check passes. Some may be `declined`."""
+    preview = Preview(project.root, (rule for stated in chosen if not stated.declined for rule in stated.rules))
+    accepting = []
+    for stated in chosen:
+        # A file that is lacking has no place, so that can't be accepted.
+        rules = () if stated.declined else [rule for rule in stated.rules if not preview.lacks_what_it_requires([rule])]
+        accepting.append(stated.but(rules=tuple(rules), accepted=tuple(preview.places(rules))))
+    return [entry for entry in decider.submit(*accepting).unless_refused().entries if entry.binds]
+
+
+def end(decider: Decider, outdated: Iterable[Ending], kept: Iterable[Ending] = ()) -> list[Entry]:
+    """Revoke the `outdated`, and remember that the `kept` ones hold whatever the model said."""
+    if names := tuple(ending.entry.decision.id for ending in kept if ending.entry.decision):
+        decider.ledger.record_distillation(Distillation(ended=names))
+    return [decider.revoke(ending.entry.uid, ending.why).entry for ending in outdated]

@@ -43,10 +43,17 @@ def reminders(ledger: LedgerView) -> dict[str, list[str]]:
     return {"redo": redo} if redo else {}
 
 
-def propose_rules(ledger: LedgerView, name: str, rules: Sequence[Any], reason: str) -> Entry:
-    """Ask a person to add `rules`, as an agent writes them, to the standing decision `name`."""
-    parsed = [parse_rule(unstringified(rule), f"rules[{index}]") for index, rule in enumerate(rules)]
-    return ledger.propose_rules(ledger.for_writing(name).uid, parsed, reason)
+def propose_rules(project: Project, ledger: LedgerView, name: str, rules: Sequence[Any], reason: str) -> Entry:
+    """Ask a person to add `rules`, as an agent writes them, to the standing decision `name`. Each may be a `Proof`."""
+    from decisionpack.binding.proofs import proved
+
+    entry, parsed = ledger.for_writing(name), []
+    for index, rule in enumerate(map(unstringified, rules)):
+        if isinstance(rule, dict) and "rule" in rule:
+            parsed.append(proved(rule, f"rules[{index}]", project.root, entry.scope))
+        else:
+            parsed.append(parse_rule(rule, f"rules[{index}]"))
+    return ledger.propose_rules(entry.uid, parsed, reason)
 
 
 def updated(entries: Sequence[Entry], current: Sequence[Entry]) -> list[Entry]:

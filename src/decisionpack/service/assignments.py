@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from decisionpack.assignments import KINDS
+from decisionpack.assignments.adopt.assignment import Adoption
 from decisionpack.assignments.driver import Readings, hand_out, read_with
 from decisionpack.assignments.interface import Assignment, Receipt
 from decisionpack.assignments.review.assignment import PlanReview
@@ -14,7 +15,7 @@ from decisionpack.plans.sources import Sources
 from decisionpack.project import LedgerView, Project
 
 __all__ = [
-    "KINDS", "Assignment", "PlanReview", "Readings", "Receipt",
+    "KINDS", "Adoption", "Assignment", "PlanReview", "Readings", "Receipt",
     "first_installed", "hand_out", "of_kind", "read_with", "reader_named", "review_of",
 ]  # fmt: skip
 

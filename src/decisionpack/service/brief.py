@@ -10,7 +10,7 @@ from decisionpack.binding.branches import revoked_elsewhere, strays
 from decisionpack.errors import DecisionPackError
 from decisionpack.formats.listing import describe_rules
 from decisionpack.language.words import counted, folded, joined, shortened, terms
-from decisionpack.model import SEVERITIES, Decision, Entry, Layer, Model, Origin, Question
+from decisionpack.model import SEVERITIES, Decision, Entry, Layer, Model, Origin, Question, unique
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.owed import all_edits_owed
 from decisionpack.service.scans import analyses
@@ -62,7 +62,9 @@ def brief(project: Project, ledger: LedgerView, focus: Focus, budget: int | None
     missing += [f"A decision is missing here: {entry.question.text}" for entry in known if entry.damaged]
     standing = [entry for entry in known if entry.status == "answered"]
     scored = [(score, entry) for entry in standing if (score := _relevance(entry, focus)) is not None]
-    scored.sort(key=lambda pair: (not pair[1].redo, -pair[0], SEVERITIES.index(pair[1].question.severity)))
+    scored.sort(
+        key=lambda pair: (not pair[1].redo, -pair[0], not pair[1].is_core, SEVERITIES.index(pair[1].question.severity))
+    )
     relevant = [entry for _, entry in scored][offset:]
 
     room = float("inf") if budget is None else budget - len(_HEADING) - _ROOM_FOR_THE_END
@@ -135,12 +137,12 @@ def _touches(entry: Entry, decision: Decision, path: str) -> bool | None:
     """None when the decision says nothing about places."""
     from decisionpack.formats.globs import matcher
 
-    globs = (*entry.question.paths, *(glob for rule in decision.rules for glob in rule.paths))
+    globs = (*entry.paths, *(glob for rule in decision.rules for glob in rule.paths))
     path = PurePosixPath(path).as_posix()
     named = [*globs, *(place.path for place in entry.question.source.locations)]
     if matcher(globs).match_file(path) or any(f"{name}/".startswith(f"{path}/") for name in named):
         return True
-    return True if not set(decision.modules).isdisjoint(path.split("/")) else False if entry.question.paths else None
+    return True if not set(decision.modules).isdisjoint(path.split("/")) else False if entry.paths else None
 
 
 def block_of(entry: Entry, *remarks: str) -> str:
@@ -149,7 +151,7 @@ def block_of(entry: Entry, *remarks: str) -> str:
     scope = f" [{', '.join(decision.modules)}]" if decision.modules else ""
     details = [
         _origin(entry.question),
-        f"Only in: {', '.join(entry.question.paths)}" if entry.question.is_unasked and entry.question.paths else "",
+        f"Only in: {', '.join(entry.scope)}" if entry.scope else "",
         decision.impact and f"Impact: {decision.impact}",
         decision.reason and f"Reason: {decision.reason}",
         *(f"Check: {said}" for said in describe_rules(decision.rules)),
@@ -186,5 +188,8 @@ def _as_json(entry: Entry, decision: Decision) -> dict[str, Any]:
         "answer": decision.order,
         **details,
         "rules": rules,
+        "paths": list(entry.paths),
+        "core": decision.core,
+        "locations": list(unique(map(str, entry.question.places))),
         **({"redo": entry.redo} if entry.redo else {}),
     }

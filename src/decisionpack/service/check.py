@@ -17,7 +17,7 @@ from decisionpack.formats import decision_file
 from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.text import decode
 from decisionpack.language.words import counted, shortened
-from decisionpack.model import SEVERITIES, Entry, Location, Origin, Record, Status, unique
+from decisionpack.model import SEVERITIES, Entry, Location, Record, Status, unique
 from decisionpack.pack.analysis import Analysis
 from decisionpack.plans.layouts import DATA, MARKDOWN
 from decisionpack.project import LedgerView, Project
@@ -110,14 +110,13 @@ class Check:
         )
 
     def _remarks(self, plans: Sequence[Analysis]) -> Iterator[str]:
-        from decisionpack.service.adoption import survey
+        from decisionpack.service.adoption import changed_sources
 
         yield from self._ledger.out_of_step() if self._ledger.position() else [_NO_LEDGER]
         yield from (f"Redo: {said}" for entry in self.decided for said in entry.redo)
         yield from (f"{stray.entry.id}: {stray}" for stray in strays(self._root, self.decided).values())
         yield from revoked_elsewhere(self._root, self._ledger.entries(["revoked"]))
-        if any(entry.question.origin is Origin.ADOPTED for entry in self.decided):
-            yield from map(str, survey(self._project, self._ledger).changed)
+        yield from map(str, changed_sources(self._project, self._ledger, self.decided))
         yield from unique(warning for analysis in plans for warning in analysis.findings.plan.warnings)
 
     def _comparable(self) -> set[str]:

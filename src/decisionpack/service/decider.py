@@ -103,7 +103,7 @@ class Decider:
     def _save(self, given: Sequence[Submission | Stated]) -> tuple[Entry | None, list[Entry]]:
         """Returns the entry as it was before a supersede, and those saved."""
         if statements := [item for item in given if isinstance(item, Stated)]:
-            fingerprints = {stated.question.fingerprint for stated in statements}
+            fingerprints = {name for stated in statements for name in (stated.question.fingerprint, *stated.replaces)}
             self.ledger.take_in(lambda question: question.fingerprint in fingerprints)
             return None, self._person.decide(statements)
         submissions = [item for item in given if isinstance(item, Submission)]
@@ -152,7 +152,7 @@ class Decider:
             raise InputError(
                 f"{entry.id} has no rule, so nothing breaks one. `dpack overrule` is for a model's verdict."
             )
-        return self._person.accept(entry.uid, Preview(self._project, rules).places(rules))
+        return self._person.accept(entry.uid, Preview(self._project.root, rules).places(rules))
 
     def overrule(
         self, name: str, reason: str = "", *, staged: bool = False, since: str | None = None
@@ -191,6 +191,9 @@ class Decider:
 
     def add_rules(self, name: str, rules: Sequence[Rule], *, clear: bool = False) -> Entry:
         return self._person.add_rules(self.ledger.for_writing(name).uid, rules, clear)
+
+    def set_reach(self, name: str, *, core: bool | None, paths: Sequence[str] | None) -> Entry:
+        return self._person.set_reach(self.ledger.for_writing(name).uid, core, paths)
 
     def import_records(self, records: Sequence[Record]) -> tuple[Merged, list[Notice]]:
         merged = self._person.import_records(records)

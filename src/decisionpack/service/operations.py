@@ -8,12 +8,13 @@ from typing import Annotated, Any
 from pydantic import Field, TypeAdapter, ValidationError
 
 from decisionpack.errors import InputError
-from decisionpack.formats.prompt import agent_fingerprint
+from decisionpack.formats.prompt import agent_fingerprint, parse_globs
 from decisionpack.formats.rules import parse_rule, require_usable
 from decisionpack.formats.sdp import ID_PATTERN
 from decisionpack.ledger import wire
 from decisionpack.model import (
     Branch,
+    Distillation,
     Entry,
     Origin,
     PackKey,
@@ -134,6 +135,19 @@ def _guard_stated(stated: Sequence[Stated]) -> None:
     _guard_rules([rule for decision in stated for rule in decision.rules])
 
 
+def _guard_distillation(distillation: Distillation) -> None:
+    _guard_stated(distillation.proposals)
+    if any(
+        stated.declined or stated.accepted or not (stated.proposal and stated.place)
+        for stated in distillation.proposals
+    ):
+        raise ValueError("a proposal has an id and a place, and only a person declines it or accepts violations")
+
+
+def _guard_paths(paths: Sequence[str] | None, **_others: Any) -> None:
+    parse_globs(paths or ())
+
+
 def _guard_records(records: Sequence[Record]) -> None:
     _guard_rules([rule for record in records for rule in record.decision.rules])
 
@@ -144,7 +158,7 @@ GUARDS: dict[str, Callable[..., None]] = {
         ("standing", "search", "related", "different_answers", "similar", "stale", "records", "decision_ids"),
         _only_reads,
     ),
-    **dict.fromkeys(("events", "position", "packs", "pack_entries", "judgements"), _only_reads),
+    **dict.fromkeys(("events", "position", "packs", "pack_entries", "judgements", "distillations"), _only_reads),
     **dict.fromkeys(("unheard", "assumed", "find", "by_uid", "changed_since"), _only_reads),
     "respond": _guard_response,
     **dict.fromkeys(("withdraw", "collect", "answer", "supersede", "revoke", "defer"), _checked_by_the_ledger),
@@ -153,6 +167,8 @@ GUARDS: dict[str, Callable[..., None]] = {
     ),
     "propose_rules": _guard_proposal,
     "decide": _guard_stated,
+    "record_distillation": _guard_distillation,
+    "set_reach": _guard_paths,
     "ask": _guard_asking,
     "reword": _check_rules,
     "record_reading": _guard_reading,

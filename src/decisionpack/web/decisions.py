@@ -69,7 +69,7 @@ def _decision(
     visit: Visit, entry: Entry, status: int, sent: FormData | None, objections: Sequence[Objection] = (), **more: Any
 ) -> Response:
     rules = entry.decision.rules if entry.decision else ()
-    preview = Preview(visit.project, rules)
+    preview = Preview(visit.project.root, rules)
     return visit.page(
         "decision",
         status,

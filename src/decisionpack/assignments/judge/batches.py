@@ -60,7 +60,7 @@ def _described(case: Case) -> dict[str, Any]:
         "impact": entry.decision.impact,
         "reason": entry.decision.reason,
         "modules": entry.decision.modules,
-        "paths": question.paths if question.is_unasked else (),
+        "paths": entry.scope,
         "allowed": [f"{place.path}: {place.quote}" for place in (*case.allowed, *entry.decision.accepted)][:20],
     }
     return {key: value for key, value in described.items() if value}

@@ -60,10 +60,8 @@ class Case:
     @cached_property
     def pieces(self) -> list[Piece]:
         """A decision that a person limited to some paths says nothing about the others."""
-        question = self.entry.question
-        if not question.paths or not question.is_unasked:
-            return list(self.change)
-        return [piece for piece in self.change if matcher(question.paths).match_file(piece.path)]
+        scope = self.entry.scope
+        return [piece for piece in self.change if not scope or matcher(scope).match_file(piece.path)]
 
     @cached_property
     def _latest(self) -> dict[str, Judgement]:
@@ -134,7 +132,7 @@ class Case:
         return max(map(self._closeness_to, self.pieces), default=0)
 
     def _closeness_to(self, piece: Piece) -> float:
-        paths = self.entry.question.paths
+        paths = self.entry.paths
         return bool(paths and matcher(paths).match_file(piece.path)) + len(self._words & piece.words) / (
             len(self._words) + 1
         )

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from decisionpack.assignments.evidence import parse_reply
 from decisionpack.assignments.interface import Accepted, Assignment, Part, Receipt, Taken
 from decisionpack.assignments.review.coverage import Coverage, coverage, parts_to_read, size_of, version_of
 from decisionpack.assignments.review.known import what_is_known
-from decisionpack.assignments.review.reply import SCHEMA, Clash, Reply, parse_reply
+from decisionpack.assignments.review.reply import SCHEMA, Clash, Reply
 from decisionpack.assignments.review.verifier import Verified, Verifier
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.formats.json_text import json_bytes
@@ -89,8 +90,7 @@ class PlanReview(Assignment):
         return coverage(self.project, self.ledger, self._sources)
 
     def take(self, reply: Any, name: str, part: Part | None = None) -> Receipt:
-        parsed, unknown = parse_reply(reply, name)
-        warnings = [f"A reply can't hold {', '.join(unknown)}; that was ignored."] if unknown else []
+        parsed, warnings = parse_reply(Reply, reply, name, "points")
         verifier = Verifier(self.project.root, self._sources, self.run.known_entries(), self.ledger.actor.name)
         points, settled, clashes = Taken(), Taken(), Taken()
         verified = points.verified(parsed.points, "points", verifier.point)
@@ -127,7 +127,7 @@ class PlanReview(Assignment):
     ) -> tuple[str, ...]:
         """A model that was given its documents can't have read others."""
         documents = self._sources.documents
-        named = list(dict.fromkeys(map(verifier.document_named, reply.read)))
+        named = list(dict.fromkeys(map(verifier.citations.document_named, reply.read)))
         if strangers := [path for path in named if path not in documents]:
             warnings.append(f"Not documents of the plan: {joined(strangers, most=5)}.")
         given = {document.path for document in part.documents} if part else documents

@@ -9,7 +9,7 @@ from decisionpack.language.words import counted
 from decisionpack.ledger import Ledger
 from decisionpack.limits import MAX_PART_BYTES
 from decisionpack.model import fingerprint
-from decisionpack.pack.plan_folders import all_plans
+from decisionpack.pack.plan_folders import all_plans, from_root
 from decisionpack.plans.sources import PlanDocument, Sources
 from decisionpack.project import Project
 
@@ -32,10 +32,6 @@ class Coverage:
 def version_of(root: Path, sources: Sources, document: PlanDocument) -> str:
     """The same from whichever folder the plan is named, and however its lines end."""
     return fingerprint(from_root(root, sources, document.path), document.text)
-
-
-def from_root(root: Path, sources: Sources, path: str) -> str:
-    return "/".join([*sources.folder.resolve().relative_to(root).parts, path])
 
 
 def coverage(project: Project, ledger: Ledger, sources: Sources | None = None) -> Coverage:

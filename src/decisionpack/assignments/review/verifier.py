@@ -1,23 +1,22 @@
 """Turning one item of a reply into a question, or refusing it with a reason that a model can act on."""
 
-import posixpath
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from decisionpack.assignments.review.coverage import from_root
+from decisionpack.assignments.evidence import Citations
 from decisionpack.assignments.review.known import has_fixed_options
-from decisionpack.assignments.review.reply import Evidence, Point, Settled
+from decisionpack.assignments.review.reply import Point, Settled
 from decisionpack.errors import InputError
 from decisionpack.formats.shapes import validated
 from decisionpack.language.footprints import with_catalogue_rules
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Entry, Location, Option, Origin, Question, Recommendation, Source, fingerprint, unique
+from decisionpack.pack.plan_folders import from_root
 from decisionpack.pack.points import with_excerpts
-from decisionpack.plans.quotes import Quote, QuoteFinder
+from decisionpack.plans.quotes import Quote
 from decisionpack.plans.sources import Sources
 from decisionpack.questions.classify import conflict_type, layers_named
 
@@ -39,23 +38,16 @@ class Verifier:
 
     def __init__(self, root: Path, sources: Sources, asked: Sequence[Entry], by: str) -> None:
         self._root, self._sources, self._by = root, sources, by
-        self._finder = QuoteFinder(sources.documents)
+        self.citations = Citations(
+            sources.documents, f"{sources.folder.resolve().as_posix()}/", from_root(root, sources, "")
+        )
+        self._finder = self.citations.finder
         self._asked = {name.casefold(): entry for entry in asked for name in (entry.id, entry.uid)}
         self._known = {entry.question.fingerprint: (entry.question, self._lines_of(entry.question)) for entry in asked}
-        self._spellings = {
-            unicodedata.normalize("NFC", spelling): path
-            for prefix in (f"{sources.folder.resolve().as_posix()}/", from_root(root, sources, ""), "")
-            for path in sources.documents
-            for spelling in [prefix + path]
-        }
-
-    def document_named(self, path: str) -> str:
-        """Its listed path. A name that is no document of the plan comes back as it is, and is never opened."""
-        return self._spellings.get(unicodedata.normalize("NFC", posixpath.normpath(path.replace("\\", "/"))), path)
 
     def point(self, data: Any, name: str) -> Verified:
         point = validated(Point, data, name)
-        quotes = self._quotes(point.evidence, name)
+        quotes = self.citations.verified(point.evidence, name)
         if point.kind == "conflict" and not any(_are_apart(*pair) for pair in combinations(quotes, 2)):
             raise InputError(f"{name}: a conflict needs quotes from two places. Quote each side, or use another kind.")
         lines: _Lines = frozenset().union(*(quote.lines for quote in quotes))
@@ -76,7 +68,10 @@ class Verifier:
         """The question stays open. It gains the plan's answer as its recommended option."""
         settled = validated(Settled, data, name)
         entry = self._entry(settled.id, f"{name}: id")
-        question, places = entry.question, tuple(quote.place for quote in self._quotes(settled.evidence, name))
+        question, places = (
+            entry.question,
+            tuple(quote.place for quote in self.citations.verified(settled.evidence, name)),
+        )
         labels = [option.label.casefold() for option in question.options]
         options = question.options
         if settled.answer.casefold() in labels:
@@ -94,17 +89,6 @@ class Verifier:
         if name.casefold() not in self._asked:
             raise InputError(f"{place}: {name[:50]} is not among this plan's questions. Use an id from the assignment.")
         return self._asked[name.casefold()]
-
-    def _quotes(self, evidence: Sequence[Evidence], name: str) -> list[Quote]:
-        quotes, problems = [], []
-        for index, cited in enumerate(evidence):
-            try:
-                quotes.append(self._finder.verified(self.document_named(cited.path), cited.line, cited.quote))
-            except InputError as problem:
-                problems.append(f"{name}: evidence[{index}]: {problem}.")
-        if problems:
-            raise InputError("\n".join(problems))
-        return list(unique(quotes))
 
     def _lines_of(self, question: Question) -> _Lines:
         if question.is_reviewed:

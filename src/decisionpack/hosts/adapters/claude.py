@@ -7,11 +7,13 @@ from decisionpack.hosts.adapters.interface import Event, Host, Json, Note
 
 _FOR_PEOPLE = ("answer", "discuss", "defer", "decide", "supersede", "revoke", "rule", "accept", "overrule", "token")
 # These are for people too, and act without an argument.
-_ALSO_BARE = ("adopt", "inbox", "import", "serve")
+_ALSO_BARE = ("inbox", "import", "serve")
 _DENIED = (
     *(line for name in _FOR_PEOPLE + _ALSO_BARE for line in (f"dpack {name}:*", f"dpack -* {name} *")),
     *(f"dpack -* {name}" for name in _ALSO_BARE),
     "dpack *--answers*",
+    # An agent may do the reading for `adopt`, and without a terminal the bare command only lists.
+    *(f"dpack {start}adopt {flag}" for start in ("", "-* ") for flag in ("*--yes*", "-y*", "* -y*")),
 )
 # What the dialog writes where a person gave no answer.
 _NO_ANSWER = ("[No preference]", "[User dismissed", "[User did not answer")
@@ -28,7 +30,11 @@ class Adapter(Host):
     tools = {"plan": "ExitPlanMode", "plan approved": "ExitPlanMode", "dialog": "AskUserQuestion"}
     deny_rules = tuple(f"{tool}({command})" for tool in ("Bash", "PowerShell") for command in _DENIED)
     # PowerShell 5.1 has no ||, and these rules also matched `dpack -C . check server/`.
-    outdated = ("dpack hook claude || true", *(f"Bash(dpack -* {name}*)" for name in _FOR_PEOPLE + _ALSO_BARE))
+    outdated = (
+        "dpack hook claude || true",
+        *(f"Bash(dpack -* {name}*)" for name in (*_FOR_PEOPLE, *_ALSO_BARE, "adopt")),
+        *(f"{tool}(dpack {rule})" for tool in ("Bash", "PowerShell") for rule in ("adopt:*", "-* adopt *", "-* adopt")),
+    )
     is_imitated = True
 
     def guidance_file(self, setting: object) -> None:

@@ -41,6 +41,17 @@ AFTER_THE_DECISION = re.compile(r"consequence|confirmation|rationale|alternative
 _LONGEST_STATUS = 2000
 _PARTLY = re.compile(r"\bpart(?:ly|ially|s?)\b|amend", re.IGNORECASE)
 
+_LONGEST_READ = 200_000
+# "Supersedes: ADR-0002", "This record supersedes [ADR 2] and ADR 3", "replaces ADR 4", or `supersedes: [2, 3]`
+_SUPERSEDES = re.compile(
+    r"""(?:\b\w+\ )? \b(?: super[sc]edes [\W_]{1,12} | replaces [\W_]{1,12} (?=adr|record|decision) )
+    (?P<records> (?: (?:adrs?|records?|decisions?|[A-Z]{2,5}(?=-\d))? [-\ #]{0,2} \d{1,5}\b
+                     (?: [\]"']{0,2} (?:,|\ and|\n\ *-) [\ \["']{1,3} )? ){1,10} )
+    [^.\n]{0,60}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ONLY_A_PART = re.compile(r"\bpart(?:ly|ially|s?)\b|\d\]?['’]s\b|§|\b(?:section|only|not|never)\b", re.IGNORECASE)
+
 
 def names_the_decision(title: str) -> bool:
     """Not MADR's "Decision Drivers" or "Considered Options"."""
@@ -101,6 +112,17 @@ class Record:
             and not _PARTLY.search(self.status.split("\n")[0])
             and "superseded" not in self.states
         )
+
+    @property
+    def supersedes(self) -> tuple[str, ...]:
+        """The numbers of the records that it wholly replaces. One that was never accepted replaces none."""
+        if {"accepted", "superseded"}.isdisjoint(self.states):
+            return ()
+        # A link's target repeats its number, or holds others.
+        text = re.sub(r"\]\([^()]*+\)", "]", self.document.source[:_LONGEST_READ])
+        found = (match for match in _SUPERSEDES.finditer(text) if not _ONLY_A_PART.search(match[0]))
+        numbers = (number.lstrip("0") or "0" for match in found for number in re.findall(r"\d+", match["records"]))
+        return tuple(number for number in numbers if number != self.number)
 
     @property
     def place(self) -> Location:
