@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -11,6 +12,12 @@ if TYPE_CHECKING:
 Found = Iterator[tuple[str, "SgNode"]]
 # A package and a class, as in java.util.UUID. A variable's field, such as jwt.claims, has no such form.
 _JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.){2,}[A-Z]")
+# Kotlin's libraries often have a package of one step, as in okhttp3.Request.
+_KOTLIN_CLASS = re.compile(r"(?:[a-z]\w*\.)+[A-Z]\w*[a-z]|(?:[a-z]\w*\.){2,}[A-Z]")
+_TYPE_STATEMENT = re.compile(r"(?:import|export)\s+type\b\s*(?!from\s*['\"])[\w{*$]")
+_TYPE_SPECIFIER = re.compile(r"type\s+(?!as\s+\w+$)")
+_TYPE_PLACES = ("type", "type_annotation", "type_alias_declaration", "type_arguments", "type_query")
+_TYPE_CHECKING = re.compile(r"(?:\w+\.)?TYPE_CHECKING")
 _LOADERS = r"^(require|require\.resolve|import|(importlib\.)?import_module|__import__)$"
 
 
@@ -74,7 +81,19 @@ def _go(tree: "SgNode") -> Found:
 
 def _rust(tree: "SgNode") -> Found:
     own = {name.text() for module in _of_kind(tree, "mod_item") if (name := module.field("name"))}
-    return ((name, node) for name, node in _rust_names(tree) if name.partition("::")[0] not in own)
+    for path, node in _rust_names(tree):
+        first = path.partition("::")[0]
+        inline = _inline_modules(node) if first in own or first in ("self", "super") else []
+        if inline or first in own:
+            yield "::".join(["self", *inline, path]), node
+        else:
+            yield path, node
+
+
+def _inline_modules(node: "SgNode") -> list[str]:
+    """Those around it in its file, the outermost first. Inside `mod tests { … }`, `super` is the file itself."""
+    names = (outer.field("name") for outer in reversed(node.ancestors()) if outer.kind() == "mod_item")
+    return [name.text() for name in names if name]
 
 
 def _rust_names(tree: "SgNode") -> Found:
@@ -137,13 +156,39 @@ def _written_out(tree: "SgNode", *kinds: str, unless_in: str) -> Found:
 
 
 def _kotlin(tree: "SgNode") -> Found:
-    return (
-        (name.text(), name) for header in _of_kind(tree, "import_header") if (name := header.find(kind="identifier"))
-    )
+    for header in _of_kind(tree, "import_header"):
+        if name := header.find(kind="identifier"):
+            yield name.text(), name
+    for written, node in _written_out(tree, "user_type", "navigation_expression", unless_in="import_header"):
+        if _KOTLIN_CLASS.match(written):
+            yield written.partition("<")[0], node
 
 
 def _dart(tree: "SgNode") -> Found:
     return ((_unquoted(uri), uri) for uri in _of_kind(tree, "uri"))
+
+
+def is_for_types(node: "SgNode", language: str) -> bool:
+    """Whether only a type checker follows the import that `node` names."""
+    if language not in ("python", "typescript"):
+        return False
+    for inner, outer in pairwise([node, *node.ancestors()]):
+        if outer.kind() in _TYPE_PLACES:
+            return True
+        if language == "typescript" and outer.kind() in ("import_statement", "export_statement"):
+            return not outer.field("declaration") and _brings_only_types(outer)
+        condition = outer.field("condition") if inner.kind() == "block" else None
+        if condition and _TYPE_CHECKING.fullmatch(condition.text()):
+            return True
+    return False
+
+
+def _brings_only_types(statement: "SgNode") -> bool:
+    if _TYPE_STATEMENT.match(statement.text()):
+        return True
+    specifiers = _of_kind(statement, "import_specifier", "export_specifier")
+    has_a_default = statement.find(kind="identifier", inside={"kind": "import_clause"})
+    return bool(specifiers) and not has_a_default and all(_TYPE_SPECIFIER.match(name.text()) for name in specifiers)
 
 
 READERS: dict[str, Callable[["SgNode"], Found]] = {

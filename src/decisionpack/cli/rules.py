@@ -33,11 +33,17 @@ from decisionpack.service.previews import Preview
 @click.option("--forbid-dependency", multiple=True, type=WORDS, metavar="NAME", help="No manifest may list it.")
 @click.option("--require-dependency", multiple=True, type=WORDS, metavar="NAME", help="Some manifest must list it.")
 @click.option("--forbid-import", multiple=True, type=WORDS, metavar="MODULE", help="No code may import it.")
+@click.option("--allow-types", is_flag=True, help="With --forbid-import: imports of types pass.")
 @click.option("--forbid-code", type=WORDS, metavar="PATTERN", help="No code may be like this, such as 'print($$$)'.")
-@click.option("--language", metavar="NAME", help="The language of --forbid-code.")
+@click.option("--forbid-syntax", type=WORDS, metavar="RULE", help="No code may match this ast-grep rule.")
+@click.option("--language", metavar="NAME", help="The language of --forbid-code or --forbid-syntax.")
 @click.option("--forbid-file", multiple=True, type=WORDS, metavar="GLOB", help="No such file may exist.")
 @click.option("--forbid", type=WORDS, metavar="REGEX", help="No line may match this.")
 @click.option("--require", type=WORDS, metavar="REGEX", help="Some line must match this.")
+@click.option("--must-have", type=WORDS, metavar="REGEX", help="Each file must have a line that matches this.")
+@click.option("--when", type=WORDS, metavar="REGEX", help="With --must-have: only files that match this.")
+@click.option("--skip-comments", is_flag=True, help="A regular expression doesn't see comments.")
+@click.option("--frozen", multiple=True, type=WORDS, metavar="GLOB", help="No such file may change once it exists.")
 @click.option("--in", "globs", multiple=True, type=WORDS, metavar="GLOB", help="The files; repeatable.")
 @rule_option
 @click.option("--core/--no-core", default=None, help="Whether every agent hears the decision at the start.")
@@ -54,7 +60,7 @@ def rule_command(
     **given: Any,
 ) -> None:
     """Attach a rule to the decision on ID, for `dpack check` to enforce, and show what it flags today."""
-    written = {key: value for key, value in (given | {"in": globs}).items() if value not in (None, ())}
+    written = {key: value for key, value in (given | {"in": globs}).items() if value not in (None, (), False)}
     sets_its_reach = core is not None or bool(paths)
     wanted = [*rules, written] if written or not (rules or clear or sets_its_reach) else rules
     project = open_project()

@@ -9,7 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, mod
 
 from decisionpack.formats.globs import is_a_glob, split_globs
 from decisionpack.formats.shapes import validated
-from decisionpack.formats.syntax import language_named, matchers_for
+from decisionpack.formats.syntax import exact_matchers, language_named
+from decisionpack.formats.syntax_rules import canonical, config_for
 from decisionpack.model import Model, Rule
 from decisionpack.model.question import RULE_KINDS
 
@@ -65,9 +66,15 @@ Globs = Annotated[tuple[_Glob, ...], Field(max_length=100), BeforeValidator(as_l
 
 
 def _name(name: str) -> str:
-    if not re.fullmatch(r"[\w@*][\w@./:*-]*", name := name.strip()):
+    # "./src/db" is "src/db". A folder at the root keeps a slash, which tells it from a library.
+    name = re.sub(r"^\.?/([^/]*)/?", r"\1/", name.strip())
+    if not re.fullmatch(r"[\w@*][\w@./:*-]*", name):
         raise ValueError(f"{name!r} is not a name. Leave out versions, extras and spaces")
     return name
+
+
+def _syntax_rule(written: Any) -> str:
+    return canonical(written) if written else ""
 
 
 _Name = Annotated[str, Field(max_length=200), AfterValidator(_name)]
@@ -92,14 +99,19 @@ class WrittenRule(Model):
     when: _OptionalPattern = ""
     skip_comments: bool = False
     allow_types: bool = False
-    forbid_syntax: Annotated[str, Field(description="An ast-grep rule")] = ""
+    forbid_syntax: Annotated[str, Field(description="An ast-grep rule"), BeforeValidator(_syntax_rule)] = ""
     frozen: Annotated[Globs, _PLAIN_LIST] = ()
 
     @model_validator(mode="before")
     @classmethod
-    def _without_nulls(cls, data: Any) -> Any:
-        """Structured output fills in every key."""
-        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
+    def _as_meant(cls, data: Any) -> Any:
+        """Structured output fills in every key. An object under `forbid_code` is a whole rule."""
+        if not isinstance(data, dict):
+            return data
+        given = {key: value for key, value in data.items() if value is not None and value != ""}
+        if isinstance(given.get("forbid_code"), dict) and "forbid_syntax" not in given:
+            given["forbid_syntax"] = given.pop("forbid_code")
+        return given
 
     @model_validator(mode="after")
     def _is_one_usable_check(self) -> Self:
@@ -113,24 +125,26 @@ class WrittenRule(Model):
             raise ValueError('"language" and either "forbid_code" or "forbid_syntax" go together. Give both or neither')
         if self.allow_types and not self.forbid_import:
             raise ValueError('"allow_types" goes only with "forbid_import"')
-        if self.forbid_code:
-            _require_a_usable_pattern(self.forbid_code, self.language)
+        if self.language:
+            self._require_usable_code(self.language)
         return self
+
+    def _require_usable_code(self, grammar: str) -> None:
+        try:
+            if self.forbid_code:
+                exact_matchers(self.forbid_code, grammar)
+            else:
+                config_for(self.forbid_syntax, grammar, strict=True)
+        except ValueError as error:
+            if grammar != "typescript":
+                raise ValueError(f"{'forbid_code' if self.forbid_code else 'forbid_syntax'}: {error}") from None
+            # It may be JSX.
+            self._require_usable_code("tsx")
 
     def rule(self) -> Rule:
         rule = Rule.model_validate(self.plain())
         # The other kinds never see comments.
         return rule if self.forbid or self.require or self.must_have else rule.but(skip_comments=False)
-
-
-def _require_a_usable_pattern(pattern: str, language: str) -> None:
-    try:
-        matchers_for(pattern, language)
-    except ValueError as error:
-        if language != "typescript":
-            raise ValueError(f"forbid_code: {error}") from None
-        # It may be JSX.
-        _require_a_usable_pattern(pattern, "tsx")
 
 
 def parse_rule(data: Any, name: str) -> Rule:

@@ -13,17 +13,28 @@ if TYPE_CHECKING:
 
 # Each language's file endings.
 LANGUAGES = {
-    "python": ".py .pyi",
+    "python": ".py .pyi .ipynb",
     "javascript": ".js .jsx .mjs .cjs",
-    "typescript": ".ts .tsx .mts .cts .vue .svelte",
+    "typescript": ".ts .tsx .mts .cts .vue .svelte .astro",
     "go": ".go",
     "rust": ".rs",
     "java": ".java",
-    "csharp": ".cs",
+    "csharp": ".cs .razor .cshtml",
     "kotlin": ".kt .kts",
     "ruby": ".rb",
     "dart": ".dart",
     "swift": ".swift",
+    "c": ".c",
+    "cpp": ".cpp .cc .cxx .h .hpp",
+    "php": ".php",
+    "scala": ".scala",
+    "elixir": ".ex .exs",
+    "lua": ".lua",
+    "bash": ".sh .bash",
+    "css": ".css",
+    "html": ".html .htm",
+    "json": ".json .jsonc",
+    "yaml": ".yml .yaml",
 }
 _OTHER_NAMES = {
     "py": "python",
@@ -35,10 +46,10 @@ _OTHER_NAMES = {
     "rs": "rust",
     "c#": "csharp",
     "cs": "csharp",
+    "c++": "cpp",
 }
 _BY_ENDING = {ending: language for language, endings in LANGUAGES.items() for ending in endings.split()}
 METAVARIABLE = re.compile(r"\$\$\$[A-Z_0-9]*|\$[A-Z_][A-Z_0-9]*")
-_SCRIPT = re.compile(r"<script\b[^>]{0,500}>((?:[^<]++|<(?!/script))*+)", re.IGNORECASE)
 _IN_A_CLASS = (
     "class _C { void _f() { _g(%s); } }",
     "class _C { void _f() { %s } }",
@@ -52,11 +63,31 @@ _SETTINGS = {
     "java": _IN_A_CLASS,
     "csharp": _IN_A_CLASS,
     "dart": ("void _f() { %s; }",),
+    "c": ("void _f() { %s; }",),
+    "cpp": ("void _f() { %s; }",),
+    "php": ("%s;",),
+    "css": ("a { %s }",),
     "python": ("try: pass\n%s", "%s\ndef _f(): pass"),
     "javascript": ("try {} %s",),
     "typescript": ("try {} %s",),
 }
+# By itself, "shell=True" is an assignment and "shell: true" a label. They also stand among arguments and fields.
+_NAMED_VALUE = re.compile(r"[\w$'\"-]+\s*[=:](?![=:])")
+_AMONG_VALUES = {
+    "python": ("_f(%s)", "_ = {%s}"),
+    "javascript": ("_({%s})", "<a %s />"),
+    "typescript": ("_({%s})", "<a %s />"),
+    "go": ("var _ = T{%s}",),
+    "rust": ("const _C: T = T { %s };",),
+    "json": ("{%s}",),
+    **dict.fromkeys(("ruby", "kotlin", "swift"), ("_f(%s)",)),
+}
+# What code may write otherwise than a pattern does: "get(" with type arguments, and ", $$$" with nothing at all.
+_VARYING = re.compile(r"((?<=\w)\( | ,\s*\$\$\$\w*(?=\s*[,)\]}]) | \$\$\$\w*\s*,)", re.VERBOSE)
+_TYPED_CALL = dict.fromkeys(("typescript", "tsx", "java", "csharp", "kotlin", "dart"), "<$$$>(") | {"rust": "::<$$$>("}
+_WITH_EITHER_QUOTE = ("python", "javascript", "typescript", "tsx")
 _MOST_SAMPLES = 32
+_MOST_SPELLINGS = 16
 
 
 def language_named(name: str) -> str:
@@ -83,25 +114,54 @@ def parse(text: str, grammar: str) -> "SgNode":
 
 def is_a_component(path: str) -> bool:
     """Its scripts are JavaScript or TypeScript, and TypeScript's grammar reads both."""
-    return path.casefold().endswith((".vue", ".svelte"))
+    return path.casefold().endswith((".vue", ".svelte", ".astro"))
 
 
-def code_in(path: str, text: str) -> str:
-    """Of a component, only its scripts, on their own lines."""
-    if not is_a_component(path):
-        return text
-    return "".join(part if at % 2 else "\n" * part.count("\n") for at, part in enumerate(_SCRIPT.split(text)))
+@lru_cache(maxsize=1024)
+def is_a_kind(kind: str, grammar: str) -> bool:
+    try:
+        parse("", grammar).find(kind=kind)
+    except RuntimeError:
+        return False
+    return True
 
 
 @lru_cache(maxsize=1024)
 def matchers_for(pattern: str, grammar: str) -> list[Any]:
-    """ast-grep's rules for `pattern`. It is refused unless they find the very code that it describes."""
+    """ast-grep's rules for `pattern`, and for the other ways to spell the same code."""
+    matchers = list(exact_matchers(pattern, grammar))
+    for spelling in dict.fromkeys(_spellings(pattern, grammar)):
+        if spelling != pattern:
+            with suppress(ValueError):
+                matchers += exact_matchers(spelling, grammar)
+    return matchers
+
+
+def _spellings(pattern: str, grammar: str) -> Iterator[str]:
+    choices = [[part] for part in _VARYING.split(pattern)]
+    for varying in choices[1::2]:
+        if varying != ["("]:
+            varying.append("")
+        elif grammar in _TYPED_CALL:
+            varying.append(_TYPED_CALL[grammar])
+    for spelling in map("".join, islice(product(*choices), _MOST_SPELLINGS)):
+        yield spelling
+        if grammar in _WITH_EITHER_QUOTE and ("'" in spelling) != ('"' in spelling):
+            yield spelling.translate(str.maketrans("'\"", "\"'"))
+
+
+@lru_cache(maxsize=1024)
+def exact_matchers(pattern: str, grammar: str) -> list[Any]:
+    """A pattern is refused unless they find the very code that it describes."""
     pattern = pattern.strip()
     if not METAVARIABLE.sub("", pattern).strip():
         raise ValueError("the pattern would match all code. Write some code around its placeholders")
     if grammar == "python" and pattern.endswith(":"):
         raise ValueError("the pattern would match only an empty block. Write $$$ after its colon")
-    settings = ("%s", *_SETTINGS.get(grammar.replace("tsx", "typescript"), ()))
+    language = grammar.replace("tsx", "typescript")
+    settings = ["%s", *_SETTINGS.get(language, ())]
+    if _NAMED_VALUE.match(pattern):
+        settings += _AMONG_VALUES.get(language, ())
     # The same words may be several kinds of node, such as a method and a local function.
     by_kind = {
         matcher["selector"]: {"pattern": matcher}

@@ -15,10 +15,12 @@ DEFAULT_ESCAPE_HATCH = "Custom response / discuss further"
 RULE_KINDS = (
     "forbid",
     "require",
+    "must_have",
     "forbid_dependency",
     "require_dependency",
     "forbid_import",
     "forbid_code",
+    "forbid_syntax",
     "forbid_file",
 )
 
@@ -41,10 +43,11 @@ class Claim(Model):
 
 
 class Rule(Model):
-    """A check on the files of `paths`, or on all. Exactly one of the `forbid` and `require` fields is set.
+    """A check on the files of `paths`, or on all. Exactly one of the fields in `RULE_KINDS` is set.
 
-    `forbid` and `require` are regular expressions, and `forbid_code` is an ast-grep pattern in `language`. On a rule
-    from the catalogue, `about` names the technology that it keeps out.
+    `forbid`, `require`, `must_have` and `when` are regular expressions. `forbid_code` is an ast-grep pattern in
+    `language`, and `forbid_syntax` a whole rule as JSON. On a rule from the catalogue, `about` names the technology
+    that it keeps out.
     """
 
     forbid: str | None = None

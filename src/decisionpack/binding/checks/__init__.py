@@ -8,16 +8,18 @@ from decisionpack.binding.checks.files import FileCheck
 from decisionpack.binding.checks.frozen import FrozenCheck
 from decisionpack.binding.checks.imports import ImportCheck
 from decisionpack.binding.checks.interface import Check
-from decisionpack.binding.checks.lines import LineCheck
+from decisionpack.binding.checks.lines import EachFileCheck, LineCheck
 from decisionpack.model import Rule
 
 CHECKS: dict[str, Callable[[Rule], Check]] = {
     "forbid": LineCheck,
     "require": LineCheck,
+    "must_have": EachFileCheck,
     "forbid_dependency": DependencyCheck,
     "require_dependency": DependencyCheck,
     "forbid_import": ImportCheck,
     "forbid_code": CodeCheck,
+    "forbid_syntax": CodeCheck,
     "forbid_file": FileCheck,
     "frozen": FrozenCheck,
 }

@@ -1,22 +1,22 @@
-"""`forbid_code`: an ast-grep pattern, which comments and strings never match."""
+"""`forbid_code` and `forbid_syntax`: an ast-grep pattern, which comments and strings never match, or a whole rule."""
 
+import json
 import re
 from collections.abc import Iterator
 
 from decisionpack.binding.checks.interface import File, Hit
-from decisionpack.formats.syntax import METAVARIABLE, grammar_of, is_a_component, language_of, matchers_for
+from decisionpack.formats.syntax import METAVARIABLE, grammar_of, is_a_component, language_of
+from decisionpack.formats.syntax_rules import config_for
 from decisionpack.model import Rule
-
-_WITH_EITHER_QUOTE = ("python", "javascript", "typescript")
 
 
 class CodeCheck:
     def __init__(self, rule: Rule) -> None:
-        self._language, self._patterns = rule.language, [rule.forbid_code]
-        if rule.language in _WITH_EITHER_QUOTE and ("'" in rule.forbid_code) != ('"' in rule.forbid_code):
-            self._patterns.append(rule.forbid_code.translate(str.maketrans("'\"", "\"'")))
+        self._language = rule.language
+        self._rule = rule.forbid_syntax or json.dumps({"pattern": rule.forbid_code})
         # A file without one of these can't match, and need not be parsed.
-        self._words = re.findall(r"\w+", METAVARIABLE.sub(" ", rule.forbid_code))
+        pattern = json.loads(self._rule).get("pattern")
+        self._words = re.findall(r"\w+", METAVARIABLE.sub(" ", pattern)) if isinstance(pattern, str) else []
 
     def reads(self, path: str) -> bool:
         return language_of(path) == self._language or (self._language == "javascript" and is_a_component(path))
@@ -25,8 +25,8 @@ class CodeCheck:
         if not all(word in file.text for word in self._words):
             return
         try:
-            matchers = [one for pattern in self._patterns for one in matchers_for(pattern, grammar_of(file.path))]
+            config = config_for(self._rule, grammar_of(file.path), strict=False)
         except ValueError:
-            return  # JSX can't stand in a .ts file.
-        for node in file.tree.find_all(any=matchers):
+            return  # It constrains JSX, which can't stand in a .ts file.
+        for node in file.tree.find_all(config):
             yield Hit(node.range().start.line + 1, " ".join(node.text().split()))

@@ -2,94 +2,130 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
+from decisionpack.binding.checks import parts
+from decisionpack.binding.checks.aliases import aliases_for
 from decisionpack.binding.checks.interface import File, Hit
-from decisionpack.binding.imported import REACHED, READERS, Found
+from decisionpack.binding.imported import REACHED, READERS, Found, is_for_types
 from decisionpack.formats.syntax import language_of
 from decisionpack.model import Rule
 
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
 _BY_PATH = ("javascript", "typescript", "go", "dart", "ruby")
-_SCRIPT_ENDING = re.compile(r"\.[cm]?[jt]sx?$")
+
+
+class _Import(NamedTuple):
+    name: str
+    steps: list[str]
+    hit: Hit
+    node: "SgNode"
 
 
 class ImportCheck:
     def __init__(self, rule: Rule) -> None:
-        self._modules = [module.rstrip("*").rstrip("./:") for module in rule.forbid_import]
-        # A file without the last word of a name can't import it, and need not be parsed.
-        self._words = [re.split(r"[\W_]+", module)[-1] for module in self._modules]
+        self._allows_types = rule.allow_types
         # The catalogue's rules name libraries, which no relative import can reach.
         self._may_be_local = not rule.about
+        # Each module, and its steps from the root if it may be a part of the project.
+        self._modules: dict[str, list[str]] = {}
+        for written in rule.forbid_import:
+            module = written.rstrip("*").rstrip("./:")
+            is_a_path = self._may_be_local and "/" in written and not written.startswith("@")
+            self._modules[module] = parts.steps_of(module) if is_a_path else []
 
     def reads(self, path: str) -> bool:
         return language_of(path) in READERS
 
     def hits(self, file: File) -> Iterator[Hit]:
-        if not any(word in file.text for word in self._words):
-            return
-        language = language_of(file.path)
-        found = {
-            hit.line: hit for module in self._modules for hit in self._hits_of(_steps(module, language), file, language)
-        }
-        yield from (found[line] for line in sorted(found))
+        found: list[_Import] = []
+        for module, part in self._modules.items():
+            if part and parts.steps_of(file.path)[: len(part)] == part:
+                continue
+            found += self._by_name(module, file)
+            if part:
+                found += self._of_part(part, file)
+        if self._allows_types:
+            found = [entry for entry in found if not is_for_types(entry.node, language_of(file.path))]
+        by_line = {entry.hit.line: entry.hit for entry in found}
+        yield from (by_line[line] for line in sorted(by_line))
 
-    def _hits_of(self, module: list[str], file: File, language: str) -> list[Hit]:
-        hits = [hit for steps, hit in file.derived(_imports) if steps[: len(module)] == module]
+    def _of_part(self, part: list[str], file: File) -> list[_Import]:
+        path, language, found = "/".join(part), language_of(file.path), []
+        for name in parts.names_of(path, file):
+            named = self._by_name(name, file)
+            if named and not parts.has_its_own(name, path, file):
+                found += named
+        word = _last_word(path.removesuffix("/index"))
+        if word in file.text or (language in parts.SCRIPTS and word in file.derived(_aliased_paths)):
+            found += [entry for target, entry in file.derived(_targets) if target[: len(part)] == part]
+        return found
+
+    def _by_name(self, name: str, file: File) -> list[_Import]:
+        # A file without the last word of a name can't import it, and need not be parsed.
+        if _last_word(name) not in file.text:
+            return []
+        language = language_of(file.path)
+        module = _steps(name, language)
+        found = [entry for entry in file.derived(_imports) if entry.steps[: len(module)] == module]
         # A name of one step is a library's, and has to be imported as that.
         if len(module) == 1:
-            return hits
-        if self._may_be_local:
-            hits += [hit for target, hit in file.derived(_relative_imports) if _leads_into(module, target, file)]
-        if hits or language not in REACHED:
-            return hits
+            return found
+        if self._may_be_local and language in ("python", "rust"):
+            found += [entry for target, entry in file.derived(_targets) if _leads_into(module, target, file)]
+        if found or language not in REACHED:
+            return found
         # A class of the file's own package goes before one that `*` brings in.
         is_hidden = language == "java" and file.beside(f"{module[-1]}.java").exists
-        return [] if is_hidden else [hit for steps, hit in file.derived(_reached) if steps == module]
+        return [] if is_hidden else [entry for entry in file.derived(_reached) if entry.steps == module]
 
 
-def _names(file: File) -> list[tuple[str, Hit]]:
-    return _with_hits(file, READERS[language_of(file.path)](file.tree))
+@lru_cache(maxsize=4096)
+def _last_word(name: str) -> str:
+    return re.split(r"[\W_]+", name)[-1]
 
 
-def _reached(file: File) -> list[tuple[list[str], Hit]]:
-    return [(name.split("."), hit) for name, hit in _with_hits(file, REACHED[language_of(file.path)](file.tree))]
+def _aliased_paths(file: File) -> str:
+    return " ".join(path for alias in aliases_for(file) for path in alias.targets)
 
 
-def _with_hits(file: File, found: Found) -> list[tuple[str, Hit]]:
-    lines = file.text.split("\n")
-    places = ((name, node.range().start.line) for name, node in found)
-    return [(name, Hit(line + 1, lines[line].strip().rstrip(","))) for name, line in places]
+def _imports(file: File) -> list[_Import]:
+    return _described(file, READERS[language_of(file.path)](file.tree))
 
 
-def _imports(file: File) -> list[tuple[list[str], Hit]]:
-    language = language_of(file.path)
-    return [(_steps(name, language), hit) for name, hit in file.derived(_names)]
+def _reached(file: File) -> list[_Import]:
+    return _described(file, REACHED[language_of(file.path)](file.tree))
 
 
-def _relative_imports(file: File) -> list[tuple[list[str], Hit]]:
-    """Where each leads, as steps from the project's root."""
-    found = []
-    for name, hit in file.derived(_names):
-        if name.startswith("."):
-            if language_of(file.path) == "python":
-                bare = name.lstrip(".")
-                path = "../" * (len(name) - len(bare) - 1) + bare.replace(".", "/")
-            else:
-                path = _SCRIPT_ENDING.sub("", name)
-            found.append((file.beside(path).path.split("/"), hit))
-    return found
+def _described(file: File, found: Found) -> list[_Import]:
+    language, described = language_of(file.path), []
+    lines = (file.code if file.path.casefold().endswith(".ipynb") else file.text).split("\n")
+    for name, node in found:
+        line = node.range().start.line
+        hit = Hit(line + 1, lines[line].strip().rstrip(","))
+        described.append(_Import(name, _steps(name, language), hit, node))
+    return described
+
+
+def _targets(file: File) -> list[tuple[list[str], _Import]]:
+    return [(target, entry) for entry in file.derived(_imports) if (target := parts.target_of(entry.name, file))]
 
 
 def _leads_into(module: list[str], target: list[str], importer: File) -> bool:
-    """From outside it."""
+    """From outside a module that is named as its language does, such as `app.db` or `crate::db`."""
     own = importer.path.split("/")
-    starts = [0]
-    if language_of(importer.path) == "python":
-        # A top package may lie in any folder that is no package, as `app` does in `src/`. No relative import leaves it.
-        starts = [
-            at
-            for at, folder in enumerate(own)
-            if folder == module[0] and not (at and importer.beside("../" * (len(own) - 1 - at) + "__init__.py").exists)
-        ]
+    if language_of(importer.path) == "rust":
+        part = parts.target_of("::".join(module), importer) if module[0] == "crate" else []
+        return bool(part) and target[: len(part)] == part != parts.steps_of(importer.path)[: len(part)]
+    # A top package may lie in any folder that is no package, as `app` does in `src/`. No relative import leaves it.
+    starts = [
+        at
+        for at, folder in enumerate(own)
+        if folder == module[0] and not (at and importer.beside("../" * (len(own) - 1 - at) + "__init__.py").exists)
+    ]
     ends = [(start, start + len(module)) for start in starts]
     return any(target[start:end] == module and own[:end] != target[:end] for start, end in ends)
 

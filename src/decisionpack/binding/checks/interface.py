@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from decisionpack.formats import syntax
+from decisionpack.formats.embedded import code_in
 from decisionpack.formats.text import decode
 
 if TYPE_CHECKING:
@@ -22,14 +23,24 @@ class Hit(NamedTuple):
 
 
 class File:
-    """It is read and parsed at most once, and only if a check asks."""
+    """It is read and parsed at most once, and only if a check asks.
 
-    def __init__(self, path: str, read: Callable[[str], bytes], is_there: Callable[[str], bool]) -> None:
+    `others` keeps the files that checks look up beside it, such as a `tsconfig.json`. One run's files may share it.
+    """
+
+    def __init__(
+        self,
+        path: str,
+        read: Callable[[str], bytes],
+        is_there: Callable[[str], bool],
+        others: dict[str, "File"] | None = None,
+    ) -> None:
         self.path = path
         self._read, self._is_there = read, is_there
+        self._others = {} if others is None else others
         self._derived: dict[object, Any] = {}
 
-    @property
+    @cached_property
     def exists(self) -> bool:
         return self._is_there(self.path)
 
@@ -38,12 +49,28 @@ class File:
         return decode(self._read(self.path), self.path).text
 
     @cached_property
+    def code(self) -> str:
+        return code_in(self.path, self.text)
+
+    @cached_property
     def tree(self) -> "SgNode":
-        return syntax.parse(syntax.code_in(self.path, self.text), syntax.grammar_of(self.path))
+        return syntax.parse(self.code, syntax.grammar_of(self.path))
+
+    def at(self, path: str) -> "File":
+        """Another file, by its path from the root. It has no text unless it is in the project."""
+        if path not in self._others:
+            self._others[path] = File(posixpath.normpath(path), self._read, self._is_there, self._others)
+        return self._others[path]
 
     def beside(self, name: str) -> "File":
-        """A file that this one names. It has no text unless it is in the project."""
-        return File(posixpath.normpath(posixpath.join(posixpath.dirname(self.path), name)), self._read, self._is_there)
+        """A file that this one names."""
+        return self.at(posixpath.join(posixpath.dirname(self.path), name))
+
+    def nearest(self, *names: str) -> "File | None":
+        """A file with one of these names, in this one's folder or the closest above it."""
+        folders = self.path.split("/")[:-1]
+        paths = ("/".join([*folders[:depth], name]) for depth in range(len(folders), -1, -1) for name in names)
+        return next((file for file in map(self.at, paths) if file.exists), None)
 
     def derived(self, derive: Callable[["File"], _Derived]) -> _Derived:
         """What several rules of one kind all need."""
