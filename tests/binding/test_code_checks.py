@@ -40,6 +40,7 @@ COMMENTS = [
     ("a.sql", "-- bad\n/* bad\nbad */\nSELECT '-- bad';\nDROP TABLE bad; -- it's\n-- bad", [4, 5]),
     ("a.toml", '# bad\na = "# bad"', [2]),
     ("a.prisma", "/// bad\nmodel bad {\n}", [2]),
+    (".env.example", "# bad\nA=bad", [2]),
     ("Dockerfile", "# bad\nFROM bad", [2]),
     ("a.unknown", "# bad\n// bad", [1, 2]),
 ]  # fmt: skip

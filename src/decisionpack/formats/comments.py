@@ -64,7 +64,8 @@ def _comments(tree: "SgNode", grammar: str, offset: int = 0) -> Iterator[_Span]:
 def _lexer(name: str) -> Any:
     from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
 
-    if alias := _LEXERS.get(name[name.rfind(".") :].casefold()):
+    ending = ".env" if name.startswith(".env") else PurePosixPath(name).suffix.casefold()
+    if alias := _LEXERS.get(ending):
         return get_lexer_by_name(alias)
     lexer = find_lexer_class_for_filename(name)
     return lexer() if lexer else None

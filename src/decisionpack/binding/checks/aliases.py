@@ -1,6 +1,7 @@
 """The short names for folders that a `tsconfig.json` or `jsconfig.json` gives."""
 
 import posixpath
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from decisionpack.binding.checks.interface import File
@@ -42,7 +43,8 @@ def _is_a_script(path: str, importer: File) -> bool:
 
 def _aliases(config: File) -> list[Alias]:
     # A config may leave its options to those that it refers to, as Vite's does.
-    references = [_text(_object(entry).get("path")) for entry in _list(config.derived(_data).get("references"))]
+    listed = _list(_data(config.path, config.text).get("references"))
+    references = [_text(_object(entry).get("path")) for entry in listed]
     configs = [config, *(config.beside(path) for path in references if posixpath.dirname(path) in ("", "."))]
     aliases = [alias for member in configs if member.exists for alias in _declared(member)]
     return sorted(aliases, key=lambda alias: ("*" in alias.pattern, -alias.pattern.find("*")))
@@ -69,7 +71,7 @@ def _options(config: File, extending: tuple[str, ...]) -> dict[str, tuple[Any, s
     """Each compiler option, with the folder of the config that sets it."""
     if config.path in extending or not config.exists:
         return {}
-    data = config.derived(_data)
+    data = _data(config.path, config.text)
     options: dict[str, tuple[Any, str]] = {}
     for parent in map(_text, _list(data.get("extends"))):
         options |= _options(config.beside(parent.removesuffix(".json") + ".json"), (*extending, config.path))
@@ -77,15 +79,16 @@ def _options(config: File, extending: tuple[str, ...]) -> dict[str, tuple[Any, s
     return options | {key: (value, folder) for key, value in _object(data.get("compilerOptions")).items()}
 
 
-def _data(config: File) -> dict[str, Any]:
+@lru_cache(maxsize=256)
+def _data(path: str, text: str) -> dict[str, Any]:
     import json5
 
     try:
         # In a list, since TypeScript also takes a file that holds only comments.
-        values = json5.loads(f"[{config.text}\n]")
+        values = json5.loads(f"[{text}\n]")
     except (ValueError, RecursionError) as error:
         problem = f"its aliases can't be read ({str(error).replace('<string>:', 'line ')})"
-        raise InputError.at(config.path, "", problem, "Correct the syntax there.") from None
+        raise InputError.at(path, "", problem, "Correct the syntax there.") from None
     return _object(next(iter(values), None))
 
 

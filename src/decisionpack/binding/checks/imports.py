@@ -59,8 +59,9 @@ class ImportCheck:
             named = self._by_name(name, file)
             if named and not parts.has_its_own(name, path, file):
                 found += named
-        word = _last_word(path.removesuffix("/index"))
-        if word in file.text or (language in parts.SCRIPTS and word in file.derived(_aliased_paths)):
+        # Only an alias for the part itself, or for something inside it, can hide its name.
+        folder = path.removesuffix("/index")
+        if _last_word(folder) in file.text or (language in parts.SCRIPTS and folder in file.derived(_aliased_paths)):
             found += [entry for target, entry in file.derived(_targets) if target[: len(part)] == part]
         return found
 
