@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from decisionpack.model import Rule
+from decisionpack.project import Project
+from decisionpack.service.decider import Decider
 from tests.support import decide, dpack, flagged, write
 
 
@@ -225,3 +228,19 @@ def test_an_unusable_whole_rule_is_refused(rule, said):
 )
 def test_a_key_without_its_partner_is_refused(rule, said):
     assert said in dpack("decide", "No", "--rule", json.dumps(rule), code=2).err
+
+
+@pytest.mark.parametrize("is_cloned", [False, True])
+@pytest.mark.parametrize("unusable", [Rule(forbid="a", paths=("[a-Z]*.py",)), Rule(require="(", paths=("*",))])
+def test_a_stored_rule_that_is_unusable_is_named_and_the_others_run(unusable, is_cloned, here, monkeypatch):
+    name = decide("No JWT", {"forbid_import": ["jwt"]})
+    Decider(Project.find(here, None), "cli").add_rules(name, [unusable])
+    if is_cloned:
+        dpack("export", code=0)
+        monkeypatch.setenv("DECISIONPACK_DB", str(here.parent / "empty.db"))
+    write("a.py", "import jwt")
+    assert sorted(flagged()) == ["rule a.py:1", "unread :1"]
+    assert f"A rule was not run. {json.dumps(unusable.plain())}" in " ".join(dpack("check", code=1).out.split())
+    assert name in dpack("brief", "--path", "a.py", code=0).out
+    dpack("rule", name, "--clear", "--forbid-import", "pg", code=0)
+    assert flagged() == []

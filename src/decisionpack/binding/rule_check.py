@@ -14,6 +14,7 @@ from decisionpack.binding.checks.interface import File
 from decisionpack.binding.work import Work, is_ours
 from decisionpack.errors import InputError
 from decisionpack.formats.globs import matcher
+from decisionpack.formats.rules import unusable_among
 from decisionpack.formats.text import read_bytes
 from decisionpack.model import Location, Rule
 
@@ -45,6 +46,8 @@ class RuleRun:
     """`unread` says why each file that a rule needed could not be read."""
 
     outcomes: dict[Rule, Outcome]
+    # The rules that could not be run, and why.
+    unusable: dict[Rule, str]
     unread: dict[str, str] = field(default_factory=dict)
 
 
@@ -67,7 +70,9 @@ def without(places: Iterable[Location], known: Iterable[Location]) -> list[Locat
 
 def run_rules(rules: Iterable[Rule], work: Work, *, only_new: bool = False) -> RuleRun:
     """What is required may be in any file, so such a rule looks at all of them, once the work touches its files."""
-    run = RuleRun({rule: Outcome(rule, is_due=work.is_everything) for rule in each_alone(rules)})
+    wanted = list(each_alone(rules))
+    unusable = unusable_among(wanted)
+    run = RuleRun({rule: Outcome(rule, is_due=work.is_everything) for rule in wanted if rule not in unusable}, unusable)
     by_globs: dict[tuple[str, ...], list[Outcome]] = defaultdict(list)
     for outcome in run.outcomes.values():
         by_globs[outcome.rule.paths].append(outcome)

@@ -5,7 +5,6 @@ import unicodedata
 
 from decisionpack.errors import InputError
 from decisionpack.formats.listing import describe_rule
-from decisionpack.formats.rules import require_usable
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import Text, printable_line
 from decisionpack.formats.yaml_text import dump_yaml, parse_yaml
@@ -46,7 +45,6 @@ def parse(source: Text) -> Record:
         raise InputError.at(source.name, "decisionpack", problem, "Upgrade decisionpack.")
     stated = data.pop("digest", None)
     record = validated(Record, data, source.name)
-    require_usable(record.decision.rules, f"{source.name}: decision.rules")
     if stated != _digest(data, parts[2]):
         raise EditedRecordError.at(source.name, "", "the record was edited after it was written", _RESTORE)
     return record

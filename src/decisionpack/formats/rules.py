@@ -1,12 +1,15 @@
 """Rules as agents and people write them. Regular expressions run on RE2, whose matching time is linear in the text."""
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
+from decisionpack.cache import remembered
+from decisionpack.errors import InputError
 from decisionpack.formats.globs import is_a_glob, split_globs
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.syntax import exact_matchers, language_named
@@ -149,6 +152,20 @@ class WrittenRule(Model):
 
 def parse_rule(data: Any, name: str) -> Rule:
     return validated(WrittenRule, data.plain() if isinstance(data, Rule) else data, name).rule()
+
+
+def unusable_among(rules: Sequence[Rule]) -> dict[Rule, str]:
+    """Stored rules that can't be run, each with the reason. An earlier release may have saved one."""
+    reasons = remembered(list[str], lambda: list(map(_why_unusable, rules)), rules) if rules else []
+    return {rule: why for rule, why in zip(rules, reasons, strict=True) if why}
+
+
+def _why_unusable(rule: Rule) -> str:
+    try:
+        require_usable([rule], json.dumps(rule.plain(), ensure_ascii=False))
+    except InputError as error:
+        return str(error)
+    return ""
 
 
 def require_usable(rules: Iterable[Rule], name: str) -> None:

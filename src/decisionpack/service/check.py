@@ -167,7 +167,14 @@ class Check:
         ]
         checked = set()
         for entry, decision in ruled:
-            outcomes = [run.outcomes[rule] for rule in each_alone(decision.rules)]
+            rules = list(each_alone(decision.rules))
+            cure = f"`dpack rule {entry.id} --clear` removes its rules, for you to give them anew."
+            self._violations += [
+                Violation.of(entry, "unread", f"A rule was not run. {run.unusable[rule]} {cure}")
+                for rule in rules
+                if rule in run.unusable
+            ]
+            outcomes = [run.outcomes[rule] for rule in rules if rule in run.outcomes]
             accepted = 0
             for outcome in outcomes:
                 rule = describe_rule(outcome.rule)
