@@ -48,6 +48,8 @@ class RuleRun:
     outcomes: dict[Rule, Outcome]
     # The rules that could not be run, and why.
     unusable: dict[Rule, str]
+    # Files that checks consult for many others, such as a tsconfig.json.
+    consulted: dict[str, File] = field(default_factory=dict)
     unread: dict[str, str] = field(default_factory=dict)
 
 
@@ -131,7 +133,7 @@ def _is_in(globs: tuple[str, ...], path: str) -> bool:
 
 
 def _examine(path: str, outcomes: Sequence[Outcome], work: Work, run: RuleRun, *, only_new: bool) -> None:
-    file, earlier = File(path, work.read, work.has), File(path, work.before, work.has)
+    file, earlier = File(path, work.read, work.has, run.consulted), File(path, work.before, work.has)
     is_work = work.holds(path)
     for outcome in outcomes:
         try:
