@@ -202,7 +202,7 @@ def test_one_screen_to_drop_reword_rescope_and_take_the_rest(terminal):
     session.wait_for("Adopt? ")
     shown = " ".join(session.text.split())
     assert shown.index("Everywhere 1. Keep money") < shown.index("src/routes 3. Routes never")
-    assert "Check: forbids importing src/db in src/routes/** Today this flags 12 places" in shown
+    assert "Check: forbids importing src/db. Today this flags 12 places" in shown
     assert "Look at the doubts about 3" in shown
     session.process.sendline("d 2 4")
     for prompt, typed in [("Adopt? ", "w 1"), ("> ", "Money is an integer."), ("Adopt? ", "s 3"), ("> ", "../x")]:
@@ -274,3 +274,11 @@ def test_a_person_sets_a_decisions_scope_and_whether_it_is_core():
     changed = standing()["No database in jobs"]
     assert (changed["paths"], changed["core"], flagged()) == (["src/jobs/**"], False, [])
     assert "No standing decision applies" in dpack("brief", "--path", "src/routes/old.ts").out
+
+
+def test_a_regular_expression_is_put_in_words_by_its_example():
+    reply(with_proof(rule={"forbid": r"\{\s*db\s*\}"}))
+    assert "Check: forbids code like “import { db } from '../db'”. Today" in dpack("adopt", "--yes").out
+    dpack("export")
+    write("src/routes/new.ts", "use({db})\n")
+    assert flagged() == ["rule src/routes/new.ts:1"]

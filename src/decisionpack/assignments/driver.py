@@ -22,7 +22,7 @@ def hand_out(assignment: Assignment, handing_in: str, one_part: str = "") -> dic
         handed["instructions"] = assignment.nothing_left
     if len(parts) > 1:
         handed["instructions"] += (
-            f" This is read in parts, each with its own reply: {one_part} assigns one. They can be read in parallel."
+            f" If this is too much at once, read it in parts, each with its own reply: {one_part} assigns one."
         )
         handed["parts"] = [part.number for part in parts]
     handed["folder"] = str(assignment.folder)

@@ -14,7 +14,10 @@ from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.prompt import Forgiving, unstringified
 from decisionpack.formats.rules import parse_rule
 from decisionpack.formats.shapes import validated
+from decisionpack.language.words import shortened
 from decisionpack.model import Rule
+
+_LONGEST_EXAMPLE = 80
 
 
 def _inside_the_project(path: str) -> str:
@@ -47,7 +50,9 @@ def proved(data: Any, name: str, root: Path, scope: Sequence[str]) -> Rule:
         cure = "Give a path inside its scope, of a kind of file that it reads, or correct the scope."
         raise InputError(f"{said} doesn't look at {proof.breaks.path}. {cure}")
     if not broken.is_flagged:
-        raise InputError(f"{said} doesn't flag its `breaks` example. Correct the rule or the example.")
+        cure = "Give the path of a file that exists." if rule.frozen else "Correct the rule or the example."
+        raise InputError(f"{said} doesn't flag its `breaks` example. {cure}")
     if try_on(rule, root, proof.keeps.path, proof.keeps.text).is_flagged:
         raise InputError(f"{said} also flags its `keeps` example, so it would raise false alarms. Make it narrower.")
-    return rule
+    is_cryptic = rule.forbid or rule.forbid_syntax
+    return rule.but(example=shortened(broken.quote, _LONGEST_EXAMPLE)) if is_cryptic else rule

@@ -104,6 +104,8 @@ class Trial(NamedTuple):
 
     is_covered: bool
     is_flagged: bool
+    # The first words that it flags.
+    quote: str = ""
 
 
 def try_on(rule: Rule, root: Path, path: str, text: str) -> Trial:
@@ -122,8 +124,10 @@ def try_on(rule: Rule, root: Path, path: str, text: str) -> Trial:
     file = File(
         path, lambda name: content if name == path else work.read(name), lambda name: name == path or work.has(name)
     )
-    found = [any(outcome.found_in(file)) for outcome in outcomes]
-    return Trial(is_covered=True, is_flagged=not all(found) if rule.requires else any(found))
+    found = [next(outcome.found_in(file), None) for outcome in outcomes]
+    if rule.requires:
+        return Trial(is_covered=True, is_flagged=not all(found))
+    return Trial(is_covered=True, is_flagged=bool(found[0]), quote=found[0].quote if found[0] else "")
 
 
 def _is_in(globs: tuple[str, ...], path: str) -> bool:

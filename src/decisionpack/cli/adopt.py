@@ -68,7 +68,7 @@ def _have_it_read(assignment: Adoption, reading: Reading, *, yes: bool, as_json:
         print_receipts(readings)
     else:
         receipt = readings if reading.model else readings.receipts[0]
-        print_json(receipt.as_json() | {"unread": len(assignment.unread)})
+        print_json(receipt.as_json() | assignment.progress())
     stop_at_failures(readings)
     if not goes_on:
         tell("Nothing binds yet. A person confirms with `dpack adopt`.")

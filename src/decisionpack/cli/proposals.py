@@ -10,6 +10,7 @@ from decisionpack.cli.consent import Consent
 from decisionpack.cli.keyboard import chooses, discard_typed_keys, read_line, read_text
 from decisionpack.cli.screen import Line, tell, write
 from decisionpack.errors import InputError
+from decisionpack.formats.listing import describe_rules
 from decisionpack.language.words import counted, joined, shortened
 from decisionpack.model import Answer, Entry, Stated
 from decisionpack.project import Project
@@ -18,10 +19,12 @@ from decisionpack.service.decider import Decider
 from decisionpack.service.previews import Preview
 from decisionpack.service.submissions import Submission
 
-_KEYS = (
-    "a adopt all that are left · d 3 7-9 drop for good · l 3 leave for later · w 3 reword · s 3 set its paths · "
-    "x 3 take its check off · c 3 core or not · v 3 view its quotes · u 3 undo · q quit, saving nothing"
+_MEANINGS = (
+    *("a adopt all that are left", "d 3 7-9 drop for good", "l 3 leave for later", "u 3 undo", "w 3 reword"),
+    *("s 3 set its paths", "x 3 take its checks off", "c 3 core or not", "v 3 view in full", "q quit, saving nothing"),
 )
+# No-break spaces keep each key beside its meaning when the line wraps.
+_KEYS = " · ".join(meaning.replace(" ", "\u00a0") for meaning in _MEANINGS)
 _COMMAND = re.compile(r"([dlwsxcvu])\s*([\d\s,-]+)")
 _INDENT = " " * 5
 
@@ -77,13 +80,14 @@ class Proposals:
             return
         stated = self._edited[number]
         yield Line(stated.text, "bold" if stated.core else "", lead, "cyan")
-        facts = ["core" if stated.core else "", stated.topic, ", ".join(stated.paths)]
-        yield Line(
-            " · ".join(filter(None, [*facts, f"from {joined(map(str, stated.places), most=3)}"])), "dim", _INDENT
-        )
-        yield from views.rule_lines(stated.rules, _INDENT)
+        source = f"from {stated.place}" + (f" +{len(stated.other_places)}" if stated.other_places else "")
+        facts = ["core" if stated.core else "", stated.topic, ", ".join(stated.paths), source]
+        yield Line(" · ".join(filter(None, facts)), "dim", _INDENT)
         if stated.rules:
-            yield Line(preview.of(stated.rules), "dim", _INDENT)
+            # Where a check has the decision's own scope, that is not said again.
+            rules = [rule.but(paths=("**",)) if rule.paths == stated.paths else rule for rule in stated.rules]
+            checks = "; ".join(describe_rules(rules))
+            yield Line(f"{checks}. {preview.of(stated.rules)}", "magenta", f"{_INDENT}Check: ", "magenta")
         for entry in self._found.replaced_by(stated):
             yield Line(f"Replaces {entry.id}: {shortened(entry.answer or '', 100)}", "dim", _INDENT)
         if doubt := preview.doubt_about(stated):
@@ -165,6 +169,7 @@ def _rescope(stated: Stated) -> Stated:
 def _view(stated: Stated) -> Stated:
     write(views.place_lines(stated.places), sys.stderr)
     tell(f"Reason: {stated.reason or 'none is given'}")
+    write(views.rule_lines([rule.but(example="") for rule in stated.rules]), sys.stderr)
     return stated
 
 

@@ -142,7 +142,7 @@ def describe_rules(rules: Sequence[Rule]) -> list[str]:
 def describe_rule(rule: Rule) -> str:
     """It goes on from "a rule that"."""
     aside = ", comments aside" if rule.skip_comments else ""
-    if rule.forbid or rule.require:
+    if (rule.forbid or rule.require) and not rule.example:
         pattern = f"forbids /{rule.forbid}/" if rule.forbid else f"requires /{rule.require}/"
         return f"{pattern} in {', '.join(rule.paths)}{aside}"
     if rule.must_have:
@@ -152,6 +152,8 @@ def describe_rule(rule: Rule) -> str:
     scope = f" in {joined(places)}" if places else ""
     if spared := [glob[1:] for glob in rule.paths if glob.startswith("!")]:
         scope += f", except in {'tests' if rule.about else joined(spared)}"
+    if rule.example:
+        return f"forbids code like “{rule.example}”{scope}"
     if rule.forbid_code:
         return f"forbids {rule.language} code like “{METAVARIABLE.sub('…', ' '.join(rule.forbid_code.split()))}”{scope}"
     if rule.forbid_syntax:

@@ -171,4 +171,4 @@ def _why_unusable(rule: Rule) -> str:
 def require_usable(rules: Iterable[Rule], name: str) -> None:
     """For rules that were stored or sent, which may be the catalogue's."""
     for rule in rules:
-        parse_rule(rule.but(about=""), name)
+        parse_rule(rule.but(about="", example=""), name)

@@ -91,7 +91,7 @@ def adopt(call: Call, arguments: AdoptArguments) -> Result:
     within_limit(json_bytes(reply, indent=None), "adopt", MAX_REPLY_BYTES)
     receipt = assignment.take(reply, "adopt")
     go_on = _CORRECT_IT if receipt.objections else "Nothing binds yet. Tell the user to confirm with `dpack adopt`."
-    return receipt.as_json() | {"unread": len(assignment.unread), "next": go_on}
+    return receipt.as_json() | assignment.progress() | {"next": go_on}
 
 
 TOOLS: list[Tool[Any]] = [

@@ -66,6 +66,8 @@ class Rule(Model):
     frozen: tuple[str, ...] = ()
     allow_types: bool = False
     forbid_syntax: str = ""
+    # Code that it was proved to flag, which tells a person more than its pattern does.
+    example: str = ""
 
     @property
     def kind(self) -> str:

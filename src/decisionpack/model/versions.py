@@ -15,7 +15,7 @@ ADDED: dict[type[Model], dict[str, int]] = {
         ("forbid_dependency", "require_dependency", "forbid_import", "forbid_code", "language", "forbid_file", "about"),
         2,
     )
-    | dict.fromkeys(("skip_comments", "must_have", "when", "frozen", "allow_types", "forbid_syntax"), 3),
+    | dict.fromkeys(("skip_comments", "must_have", "when", "frozen", "allow_types", "forbid_syntax", "example"), 3),
     Actor: {"branch": 2},
     Decision: {"accepted": 2, "branch": 2, "options": 2, "core": 3, "paths": 3},
     Hint: {"is_open": 2},

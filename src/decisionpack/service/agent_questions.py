@@ -50,7 +50,8 @@ def propose_rules(project: Project, ledger: LedgerView, name: str, rules: Sequen
     entry, parsed = ledger.for_writing(name), []
     for index, rule in enumerate(map(unstringified, rules)):
         if isinstance(rule, dict) and "rule" in rule:
-            parsed.append(proved(rule, f"rules[{index}]", project.root, entry.scope))
+            # A person confirms this one by itself, so they are shown the very pattern.
+            parsed.append(proved(rule, f"rules[{index}]", project.root, entry.scope).but(example=""))
         else:
             parsed.append(parse_rule(rule, f"rules[{index}]"))
     return ledger.propose_rules(entry.uid, parsed, reason)

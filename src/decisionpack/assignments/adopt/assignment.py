@@ -47,6 +47,9 @@ class Adoption(Assignment):
     def unread(self) -> list[Source]:
         return [source for source in self._sources.values() if source.version not in self._read]
 
+    def progress(self) -> dict[str, int]:
+        return {"unread": len(self.unread), "waiting": len(Proposals(self.project.root, self.ledger).waiting)}
+
     def parts(self) -> list[Part]:
         """Parts are cut from all the material, so each keeps its number while others are being read."""
         parts: list[Part] = []
@@ -166,7 +169,9 @@ def _why_not(proposal: Stated, waiting: dict[str, Stated], preview: Preview) -> 
 def _accepted(index: int, proposal: Stated, waiting: dict[str, Stated], preview: Preview) -> Accepted:
     is_new = proposal.proposal not in waiting
     details: dict[str, Any] = {"new": is_new}
-    if preview.places(proposal.rules):
+    if restated := [name for name in (proposal.proposal, *proposal.replaces) if name in waiting]:
+        details["replaced"] = list(unique(restated))
+    if proposal.rules:
         details["today"] = preview.of(proposal.rules)
     if doubt := preview.doubt_about(proposal):
         details["doubt"] = doubt
