@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decisionpack.language.clauses import sentences
 from decisionpack.language.words import joined, lower_first, sentence, shortened
 from decisionpack.limits import MAX_OPTIONS
-from decisionpack.model import ConflictType, Finding, Option, Origin, Question, Recommendation, Source
+from decisionpack.model import ConflictType, Finding, Option, Question, Recommendation
 from decisionpack.questions import open_points
 from decisionpack.questions.advice import split_advice, with_advice
 from decisionpack.questions.alternatives import find_alternatives, yes_or_no
@@ -55,27 +55,10 @@ def finding_question(finding: Finding, fingerprint: str, setting: Setting) -> Qu
     draft = with_advice(_draft(case), readable(finding.suggestion) or advice, text, modules, case.values)
     case.left_out += [value for value in case.values if not any(value in option.label for option in draft.options)]
     kind = case.conflict_type or conflict_type(f"{finding.title} {text}", finding.category)
-    layers = layers_of(text, kind)
-    return Question(
-        fingerprint=fingerprint,
-        text=draft.text,
-        context=_context(case),
-        options=tuple(option.but(layers=option.layers or layers) for option in draft.options),
-        recommendation=draft.recommendation,
-        severity=finding.severity,
-        modules=modules,
-        source=Source.of(
-            Origin.FINDING,
-            type=finding.category,
-            ref=finding.finding_id,
-            text=finding.description,
-            locations=finding.locations,
-            conflict_type=kind,
-        ),
-    )
+    return draft.about(finding.but(identity=fingerprint), _context(case), kind, layers_of(text, kind))
 
 
-def _context(case: _Case) -> str:
+def _context(case: _Case) -> list[str]:
     finding = case.finding
     category = finding.category if finding.category in _CATEGORIES else f"unknown category “{finding.category}”"
     origin = f"{finding.review_type or 'Finding'} {finding.finding_id} ({category}, {finding.severity})"
@@ -86,7 +69,7 @@ def _context(case: _Case) -> str:
         lines.append(f"It affects {case.place}. {case.setting.who_depends_on(finding.affected_modules)}".strip())
     if case.left_out:
         lines.append(f"Also named, and open to your own answer: {joined(case.left_out, most=50)}.")
-    return "\n".join(lines)
+    return lines
 
 
 def _draft(case: _Case) -> Draft:
@@ -124,15 +107,10 @@ def _by_alternatives(case: _Case) -> Draft | None:
     if not found:
         return None
     case.values, case.left_out = list(found.choices[:MAX_OPTIONS]), list(found.choices[MAX_OPTIONS:])
-    options = [
-        Option(
-            label=f"Specify that {_mid_sentence(found.stem)} {choice}"
-            if found.stem
-            else f"Use {quote(choice)} in {case.place}",
-            impact=f"{case.place} must state this and be built to it.",
-        )
-        for choice in case.values
-    ]
+    labels = [f"Use {quote(choice)} in {case.place}" for choice in case.values]
+    if found.stem:
+        labels = [f"Specify that {_mid_sentence(found.stem)} {choice}" for choice in case.values]
+    options = [Option(label=label, impact=f"{case.place} must state this and be built to it.") for label in labels]
     return case.draft("Which is meant?", options)
 
 
@@ -175,37 +153,24 @@ def _vague(case: _Case) -> Draft:
     term, thing = open_points.vague_term(case.text), open_points.missing_thing(case.text)
     if term and len(term.split()) <= 5:
         thing = f"what “{term}” means"
-    subject = f"that depends on {quote(term)}" if term else f"in {case.gist}"
-    drop = Option(
-        label=f"Drop the requirement {subject} from {case.place}"
-        if term
-        else f"Drop the unclear requirement {subject}",
-        impact=f"{case.place} is built without it, so nobody has to guess.",
-        effect="drop",
-    )
+    label = f"Drop the unclear requirement in {case.gist}"
+    if term:
+        label = f"Drop the requirement that depends on {quote(term)} from {case.place}"
+    drop = Option(label=label, impact=f"{case.place} is built without it, so nobody has to guess.", effect="drop")
     return case.draft("What should it be?", [drop, _state(case, thing or f"the exact rule behind {case.gist}")])
 
 
 def _missing(case: _Case) -> Draft:
     thing = open_points.missing_thing(case.text)
-    without = Option(
-        label=_dropping(case, thing),
-        impact="No work now. It is left out on purpose, and agents must not invent it.",
-        effect="choose" if thing and not open_points.needs_a_value(thing) else "drop",
-    )
+    left_out = "No work now. It is left out on purpose, and agents must not invent it."
     if thing and not open_points.needs_a_value(thing):
         add = Option(label=f"In {case.place}, add {thing}", impact=f"More to design and build in {case.place}.")
+        without = Option(label=f"Build {case.place} without {thing}", impact=left_out)
         recommendation = case.first_if_critical("The review rates its absence as critical.")
         return case.draft("What should happen?", [add, without], recommendation)
-    return case.draft("What should it be?", [without, _state(case, thing or f"the rule that settles {case.gist}")])
-
-
-def _dropping(case: _Case, thing: str) -> str:
-    if not thing:
-        return f"Drop the requirement behind {case.gist} from {case.place}"
-    if open_points.needs_a_value(thing):
-        return f"Drop the requirement to set {thing} in {case.place}"
-    return f"Build {case.place} without {thing}"
+    which = f"to set {thing} in" if thing else f"behind {case.gist} from"
+    drop = Option(label=f"Drop the requirement {which} {case.place}", impact=left_out, effect="drop")
+    return case.draft("What should it be?", [drop, _state(case, thing or f"the rule that settles {case.gist}")])
 
 
 def _state(case: _Case, thing: str) -> Option:
@@ -213,11 +178,9 @@ def _state(case: _Case, thing: str) -> Option:
 
 
 def _risk(case: _Case) -> Draft:
-    safeguard, single = open_points.absent_safeguard(case.text), open_points.single_point(case.text)
+    safeguard = open_points.absent_safeguard(case.text)
     if safeguard and len(safeguard.split()) <= 6 and "SLA" not in safeguard:
         remedy = f"Add the missing {safeguard} to {case.place}, which removes the risk {case.gist}"
-    elif single:
-        remedy = f"Give the {single} a standby that {case.place} can switch to"
     else:
         remedy = f"Change the design of {case.place} before release to remove the risk {case.gist}"
     options = [

@@ -46,7 +46,7 @@ class _Case:
         opening = statement if things.subject or not self.text else f"{self.story}: {shortened(self.text, 240)}"
         return f"{sentence(upper_first(opening))} What should happen?"
 
-    def drop(self, *layers: Layer) -> Option:
+    def drop(self, layers: tuple[Layer, ...] = ("fe", "be")) -> Option:
         return Option(
             label=f"Drop {self.story} from this release",
             impact=f"Nothing is added, and the story isn't delivered. What {self.module} planned only for it goes too.",
@@ -72,9 +72,11 @@ def gap_question(chain: Chain, gap: Gap, setting: Setting) -> Question:
     else:
         draft = with_advice(_DRAFTERS.get(gap.gap_type, _other_gap)(case), advice, text, modules, [])
         context = [f"{_stakes(chain, gap)} {setting.who_depends_on(modules)}".strip()]
-        context += [f"Reported as {gap.gap_type}: {gap.description}"] * bool(gap.description)
+        if gap.description:
+            context.append(f"Reported as {gap.gap_type}: {gap.description}")
+    identity = gap.identity or fingerprint("gap", chain.module_id, chain.story_id, gap.gap_type, gap.description)
     return Question(
-        fingerprint=gap_fingerprint(chain, gap),
+        fingerprint=identity,
         text=draft.text,
         context="\n".join(context),
         options=draft.options,
@@ -92,10 +94,6 @@ def gap_question(chain: Chain, gap: Gap, setting: Setting) -> Question:
     )
 
 
-def gap_fingerprint(chain: Chain, gap: Gap) -> str:
-    return gap.identity or fingerprint("gap", chain.module_id, chain.story_id, gap.gap_type, gap.description)
-
-
 def _stakes(chain: Chain, gap: Gap) -> str:
     story = f"Story {chain.story_id}" if chain.story_id else "A story"
     story += f" in {chain.module_id}" if chain.module_id else ""
@@ -111,30 +109,20 @@ def _missing_endpoint(case: _Case) -> Draft:
     endpoint = things.subject or "the endpoint"
     caller = things.screens[0] if things.screens else ""
     stays = f"{caller} stays" if caller else f"{case.story} is delivered"
-    options = [Option(label=case.add(things, "endpoint"), impact=f"Backend work; {stays} as designed.", layers=("be",))]
-    if near := next((other for other in things.endpoints if _could_stand_in(other, endpoint)), None):
-        label = f"Change {caller or case.story} to call {near} instead"
-        options.append(Option(label=label, impact=f"Frontend work; {endpoint} is not built.", layers=("fe",)))
+    add = Option(label=case.add(things, "endpoint"), impact=f"Backend work; {stays} as designed.", layers=("be",))
     drop = Option(
         label=f"Remove the call from {caller} and drop {case.story} from this release",
         impact=f"Frontend work; {endpoint} is not built, and the story isn't delivered.",
         layers=("fe",),
     )
-    options.append(drop if caller else case.drop("fe", "be"))
-
     if caller and "/" in endpoint:
         statement = f"{caller} calls {endpoint}, but no service defines {'them' if things.plural else 'it'}"
     else:
         statement = f"{case.story} needs {things.subject or 'an endpoint'}, which no service defines"
-    needed = (
-        Recommendation(option=0, reason=f"{upper_first(caller)} already needs it.") if caller and not near else None
-    )
-    return Draft(case.ask(statement, things), tuple(options), needed or (None if near else case.build_it_if_critical()))
-
-
-def _could_stand_in(other: str, endpoint: str) -> bool:
-    """The same method on another path, or another method on the same path."""
-    return "/" in endpoint and other not in endpoint and not set(other.split()).isdisjoint(endpoint.split())
+    if not caller:
+        return Draft(case.ask(statement, things), (add, case.drop()), case.build_it_if_critical())
+    needed = Recommendation(option=0, reason=f"{upper_first(caller)} already needs it.")
+    return Draft(case.ask(statement, things), (add, drop), needed)
 
 
 def _missing_screen(case: _Case) -> Draft:
@@ -157,7 +145,7 @@ def _missing_screen(case: _Case) -> Draft:
         impact = f"No frontend work; people can't do {case.story} in the app."
         options.append(Option(label=f"Offer {served} through the API only", impact=impact, layers=("be",)))
     statement = f"{case.story} needs {things.subject or 'a screen'}, which the plan doesn't have"
-    return Draft(case.ask(statement, things), (*options, case.drop("fe", "be")), case.build_it_if_critical())
+    return Draft(case.ask(statement, things), (*options, case.drop()), case.build_it_if_critical())
 
 
 def _missing_model(case: _Case) -> Draft:
@@ -181,7 +169,7 @@ def _missing_model(case: _Case) -> Draft:
             impact="A smaller migration, but the data has no rows of its own, so history and queries are limited.",
             layers=("be", "db"),
         ),
-        case.drop("fe", "be"),
+        case.drop(),
     )
     statement = f"{case.story} needs {things.subject or 'a model'}, which the database design doesn't have"
     return Draft(case.ask(statement, things), options, case.build_it_if_critical())
@@ -200,7 +188,7 @@ def _missing_step(case: _Case) -> Draft:
             label=f"Deliver {case.story} without {without}",
             impact="Nothing is built; a person must handle this case by hand, or it goes unhandled.",
         ),
-        case.drop("fe", "be"),
+        case.drop(),
     )
     statement = f"The flow of {case.story} lacks {things.subject or 'a step'}"
     return Draft(case.ask(statement, things), options, case.build_it_if_critical())
@@ -259,7 +247,7 @@ def _incomplete_chain(case: _Case) -> Draft:
             label=f"Build {case.story} as planned, and treat its chain as complete",
             impact="No delay, but a missing part would only show during implementation.",
         ),
-        case.drop("fe", "be"),
+        case.drop(),
     )
     return Draft(f"{sentence(case.text)} What should happen?", options, case.build_it_if_critical())
 
@@ -280,7 +268,7 @@ def _other_gap(case: _Case) -> Draft:
             label=f"Deliver {case.story} with this gap, and list it as a known limit",
             impact=f"No work now; users of {case.module} may run into it.",
         ),
-        case.drop(*layers),
+        case.drop(layers),
     )
     opening = shortened(case.text, 240) or f"a gap of type {case.gap.gap_type} was reported"
     return Draft(f"{case.story}: {sentence(opening)} What should happen?", options, case.build_it_if_critical())

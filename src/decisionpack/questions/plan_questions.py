@@ -5,16 +5,31 @@ import re
 from decisionpack.language.blanks import fits_after
 from decisionpack.language.words import FUNCTION_WORDS, joined, sentence, shortened, upper_first
 from decisionpack.limits import MAX_OPTIONS
-from decisionpack.model import Chain, Claim, Finding, Gap, Location, Option, Origin, Question, Recommendation, Source
+from decisionpack.model import (
+    Chain,
+    Claim,
+    Effect,
+    Finding,
+    Gap,
+    Layer,
+    Location,
+    Option,
+    Question,
+    Recommendation,
+)
 from decisionpack.questions.advice import side_meant
 from decisionpack.questions.alternatives import find_alternatives, yes_or_no
 from decisionpack.questions.classify import conflict_type, layers_named
 from decisionpack.questions.setting import Draft, quote, readable, where
 
 _OPEN_ENDED = re.compile(r"(?:something |an)?others?(?: \w+)?|something else|etc\.?|other.*", re.IGNORECASE)
-_AFTER_THE_TOPIC = re.compile(r"(?:\s[-–—]\s|[?？]\s(?:[-–—] )?)([^?？]+)[?？]$")
 _WANTS_A_VALUE = re.compile(r"\b(?:how (?:many|much|long|often)|and (?:what|which|how|who|is|are))\b", re.IGNORECASE)
 _LONGEST_SENTENCE = 200
+_LAYERS_OF_A_GAP: dict[str, tuple[Layer, ...]] = {
+    "missing_endpoint": ("be",),
+    "orphan_endpoint": ("be",),
+    "missing_db_model": ("be", "db"),
+}
 
 
 def own_finding_question(finding: Finding) -> Question:
@@ -22,26 +37,8 @@ def own_finding_question(finding: Finding) -> Question:
     context = excerpts(finding.locations) or [finding.description]
     if left_out:
         context.append(f"Also listed, and open to your own answer: {joined(left_out, most=50)}.")
-    layers = layers_named(finding.description)
-    return Question(
-        fingerprint=finding.identity,
-        text=draft.text,
-        context="\n".join(context),
-        options=tuple(option.but(layers=layers) for option in draft.options),
-        recommendation=draft.recommendation,
-        severity=finding.severity,
-        modules=finding.affected_modules,
-        source=Source.of(
-            Origin.FINDING,
-            type=finding.category,
-            found_as=finding.kind,
-            ref=finding.finding_id,
-            text=finding.description,
-            locations=finding.locations,
-            refs=finding.refs,
-            conflict_type=conflict_type(readable(finding.description), finding.category),
-        ),
-    )
+    kind = conflict_type(readable(finding.description), finding.category)
+    return draft.about(finding, context, kind, layers_named(finding.description))
 
 
 def excerpts(locations: tuple[Location, ...], most: int = 12) -> list[str]:
@@ -71,25 +68,18 @@ def _open_question(finding: Finding) -> tuple[Draft, list[str]]:
     options = [answering(choice) for choice in choices[:room]]
     if not options and yes_or_no(re.split(r"[:：]\s|\s[-–—]\s", asked)[-1]) and not _WANTS_A_VALUE.search(asked):
         options = [answering(word, f"Take {matter} as a {word}") for word in ("yes", "no")]
-    options = options or [
-        Option(
-            label=f"Drop {finding.refs[0]} from this release"
-            if finding.refs
-            else f"Leave this out of {place}: {matter}",
-            impact="Nothing is built for it, and agents must not invent an answer.",
-            effect="drop",
-        ),
-        Option(
-            label=_order_to_fill(finding, matter), impact=f"{place} is built to what you state.", asks_for="the answer"
-        ),
-    ]
+    if not options:
+        drop = f"Drop {finding.refs[0]} from this release" if finding.refs else f"Leave this out of {place}: {matter}"
+        state = _order_to_fill(finding, matter)
+        options = [
+            Option(label=drop, impact="Nothing is built for it, and agents must not invent an answer.", effect="drop"),
+            Option(label=state, impact=f"{place} is built to what you state.", asks_for="the answer"),
+        ]
     recommendation = None
     if proposal:
         if side is None or side >= room:
-            options, side = (
-                [answering(proposal, f"For {matter}, follow {quote(proposal, 400)}"), *options][:MAX_OPTIONS],
-                0,
-            )
+            proposed = answering(proposal, f"For {matter}, follow {quote(proposal, 400)}")
+            options, side = [proposed, *options][:MAX_OPTIONS], 0
         recommendation = Recommendation(option=side, reason=f"{finding.suggested_at} proposes it.")
     return Draft(_headline(finding, asked), tuple(options), recommendation), choices[room:]
 
@@ -116,21 +106,18 @@ def _headline(finding: Finding, asked: str) -> str:
     elif finding.title:
         asked = sentence_around
     asked = shortened(asked, 500)
-    return (
-        asked
-        if re.search(r"[?？]|是否", asked)
-        else f"{sentence(asked)} {'Which should hold' if finding.alternatives else 'What should it be'}?"
-    )
+    if re.search(r"[?？]|是否", asked):
+        return asked
+    ask = "Which should hold?" if finding.alternatives else "What should it be?"
+    return f"{sentence(asked)} {ask}"
 
 
 def _listed_choices(asked: str) -> list[str]:
     """Only what the text itself lists. With none, the person states the value."""
     found = find_alternatives(asked)
-    choices = list(found.choices) if found else []
-    if not choices and (tail := _AFTER_THE_TOPIC.search(asked)):
-        parts = re.split(r",\s*|、", tail[1])
-        choices = parts if len(parts) > 1 and all(len(part.split()) <= 4 for part in parts) else []
-    choices = [choice for choice in choices if not _OPEN_ENDED.fullmatch(choice)]
+    if not found:
+        return []
+    choices = [choice for choice in found.choices if not _OPEN_ENDED.fullmatch(choice)]
     named = [choice for choice in choices if choice.casefold() not in ("both", "all")]
     choices = [choice if choice in named else f"{choice}: {joined(named)}" for choice in choices]
     return list(dict.fromkeys(choices)) if len(set(choices)) > 1 else []
@@ -138,23 +125,12 @@ def _listed_choices(asked: str) -> list[str]:
 
 def _undecided(finding: Finding) -> tuple[Draft, list[str]]:
     record = f"{finding.refs[0]} ({finding.title})"
-    options = (
-        Option(
-            label=f"Accept {record}",
-            impact="Its status becomes Accepted, and agents must follow it.",
-            effect="accept_record",
-        ),
-        Option(
-            label=f"Reject {record}",
-            impact="Its status becomes Rejected, and agents must not build on it.",
-            effect="reject_record",
-        ),
-        Option(
-            label=f"Mark {record} as superseded",
-            impact="It stays as history, and binds nothing.",
-            effect="supersede_record",
-        ),
-    )
+    orders: dict[Effect, tuple[str, str]] = {
+        "accept_record": (f"Accept {record}", "Its status becomes Accepted, and agents must follow it."),
+        "reject_record": (f"Reject {record}", "Its status becomes Rejected, and agents must not build on it."),
+        "supersede_record": (f"Mark {record} as superseded", "It stays as history, and binds nothing."),
+    }
+    options = tuple(Option(label=label, impact=impact, effect=effect) for effect, (label, impact) in orders.items())
     successor = Recommendation(option=2, reason="A later, accepted record says that it replaces this one.")
     is_replaced = "supersedes it" in finding.description
     return Draft(f"{finding.description}. Does it stand?", options, successor if is_replaced else None), []
@@ -204,8 +180,6 @@ def own_gap_draft(chain: Chain, gap: Gap) -> Draft:
             (f"Remove {things} from the spec of {module}", "What depends on it is not delivered."),
         ),
     }
-    layers = layers_named(
-        "endpoint" if "endpoint" in gap.gap_type else "backend table" if "model" in gap.gap_type else ""
-    )
+    layers = _LAYERS_OF_A_GAP.get(gap.gap_type, ())
     options = tuple(Option(label=label, impact=impact, layers=layers) for label, impact in orders[gap.gap_type])
     return Draft(f"{sentence(gap.description)} What should happen?", options)

@@ -6,7 +6,19 @@ from dataclasses import dataclass
 from decisionpack.conflicts.dependencies import Dependencies
 from decisionpack.language.footprints import folders_of
 from decisionpack.language.words import joined, shortened
-from decisionpack.model import Claim, Entry, Option, Plan, Question, Recommendation
+from decisionpack.model import (
+    Claim,
+    ConflictType,
+    Entry,
+    Finding,
+    Layer,
+    Option,
+    Origin,
+    Plan,
+    Question,
+    Recommendation,
+    Source,
+)
 
 # Findings and gaps are read this far. The person is still shown all of the text.
 _CHARACTERS_READ = 1500
@@ -19,6 +31,28 @@ class Draft:
     text: str
     options: tuple[Option, ...]
     recommendation: Recommendation | None = None
+
+    def about(self, finding: Finding, context: list[str], kind: ConflictType, layers: tuple[Layer, ...]) -> Question:
+        """`layers` are for the options that name none."""
+        return Question(
+            fingerprint=finding.identity,
+            text=self.text,
+            context="\n".join(context),
+            options=tuple(option.but(layers=option.layers or layers) for option in self.options),
+            recommendation=self.recommendation,
+            severity=finding.severity,
+            modules=finding.affected_modules,
+            source=Source.of(
+                Origin.FINDING,
+                type=finding.category,
+                found_as=finding.kind,
+                ref=finding.finding_id,
+                text=finding.description,
+                locations=finding.locations,
+                refs=finding.refs,
+                conflict_type=kind,
+            ),
+        )
 
 
 class Setting:

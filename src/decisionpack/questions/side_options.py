@@ -3,7 +3,7 @@
 import re
 
 from decisionpack.language.footprints import rules_against
-from decisionpack.language.words import any_of, counted, joined, name_before, phrase_after
+from decisionpack.language.words import any_of, counted, joined, phrase_after
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Claim, Option, Recommendation
 from decisionpack.questions.setting import Setting, quote, where
@@ -12,6 +12,7 @@ from decisionpack.questions.sides import Disagreement, Side
 _AUTHORITY = any_of(r"ADR[- ]?\d+|(?:global|security|company|agreed|project-wide) (?:\w+ )?(?:policy|standard)")
 _IS = r"(?::| (?:is|are|has been)(?: (?:set|given|defined|stated|listed|typed|stored) (?:to|at|as))?(?: an?)?)"
 _SUBJECT = re.compile(rf"(?:^|[.:;] )((?:the )?(?:[\w`.-]+ ){{0,3}}?[\w`.-]+){_IS} $", re.IGNORECASE)
+_NO_TOPIC = ("the ", "it", "this", "there", "the maximum", "the minimum", "mismatch", "conflict")
 
 
 def best_supported(found: Disagreement) -> tuple[list[Side], list[Side]]:
@@ -32,27 +33,18 @@ def side_options(
             for side in sides
         ]
     topic = _topic(text, found, modules)
-    role = found.rivals.role if found.rivals else None
-    return [
-        Option(
-            label=_label(
-                side,
-                sides[0].clause,
-                topic,
-                modules,
-                is_name=bool(found.rivals and found.rivals.conflict_type == "naming"),
-            ),
-            impact=_impact(side, [other for other in found.sides if other is not side], modules),
-            layers=role.layers if role else (),
-            claims=(Claim(subject=role.name, value=side.key, scope=modules),) if role else (),
-            rules=rules_against(
-                role, [other.key for other in found.sides if other is not side], setting.code_of(modules), side.clause
-            )
-            if role
-            else (),
-        )
-        for side in sides
-    ]
+    is_name = bool(found.rivals and found.rivals.conflict_type == "naming")
+    options = []
+    for side in sides:
+        others = [other for other in found.sides if other is not side]
+        label = _label(side, sides[0].clause, topic, modules, is_name=is_name)
+        option = Option(label=label, impact=_impact(side, others, modules))
+        if role := found.rivals and found.rivals.role:
+            claim = Claim(subject=role.name, value=side.key, scope=modules)
+            rules = rules_against(role, [other.key for other in others], setting.code_of(modules), side.clause)
+            option = option.but(layers=role.layers, claims=(claim,), rules=rules)
+        options.append(option)
+    return options
 
 
 def recommend_side(sides: list[Side], options: list[Option], setting: Setting) -> Recommendation | None:
@@ -105,20 +97,9 @@ def _topic(text: str, found: Disagreement, modules: tuple[str, ...]) -> str:
     topic = ""
     if subject := _SUBJECT.search(text[: first.start]):
         topic = subject[1]
-    elif found.rivals.are_amounts and text[: first.start].endswith(" of "):
-        topic = f"the {name_before(text, first.start - 4, 3).text}"
     elif found.rivals.are_amounts and "-" in first.text:
         topic = f"the {phrase_after(text, first.end, 3)}"
     is_holder = any(topic.casefold().removeprefix("the ") == module.casefold() for module in modules)
-    if is_holder or topic.casefold() in (
-        "the ",
-        "it",
-        "this",
-        "there",
-        "the maximum",
-        "the minimum",
-        "mismatch",
-        "conflict",
-    ):
+    if is_holder or topic.casefold() in _NO_TOPIC:
         return ""
     return topic[0].lower() + topic[1:] if topic[:1].isupper() and topic[1:].islower() else topic
