@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from decisionpack.model import Chain, Finding, SetAside
 from decisionpack.plans.contracts import Contracts
 from decisionpack.plans.markdown import Document
+from decisionpack.plans.open_questions import open_questions
+from decisionpack.plans.reports import report_rows
 
 Found = Chain | Finding | SetAside
 
@@ -25,6 +27,12 @@ class Feature:
 
     def named(self, name: str) -> Document | None:
         return next((document for document in self.without_checklists if document.name == name), None)
+
+    def usual_checks(self) -> Iterator[Found]:
+        """What any spec folder is read for: open questions, endpoints that a contract lacks, and saved reports."""
+        yield from open_questions(self.without_checklists)
+        yield from self.endpoint_gaps()
+        yield from report_rows(self.documents)
 
     def endpoint_gaps(self) -> Iterator[Found]:
         if (tasks := self.named("tasks.md")) and (contracts := self.contracts()):

@@ -8,9 +8,7 @@ from dataclasses import dataclass, field
 
 from decisionpack.model import Chain, Gap, Location, fingerprint, unique
 from decisionpack.plans.markdown import Block, Document, plain
-from decisionpack.plans.open_questions import open_questions
 from decisionpack.plans.readers.interface import Feature, Found
-from decisionpack.plans.reports import report_rows
 
 _REQUIREMENT_WORD = (
     r"req(?:uirements?|uisitos?|uisiti|uerimientos?|s)?|exigences?|anforderung(?:en)?|требовани[еяй]|вимог[аи]|"
@@ -55,11 +53,9 @@ class _Requirement:
 
 def read(feature: Feature) -> Iterator[Found]:
     tasks = feature.named("tasks.md")
-    yield from open_questions(feature.without_checklists)
     if tasks and (requirements := feature.named("requirements.md") or feature.named("bugfix.md")):
         yield from criteria_gaps(requirements, tasks)
-    yield from feature.endpoint_gaps()
-    yield from report_rows(feature.documents)
+    yield from feature.usual_checks()
 
 
 def criteria_gaps(requirements: Document, tasks: Document) -> Iterator[Chain]:

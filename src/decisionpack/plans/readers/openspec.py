@@ -1,22 +1,12 @@
 """OpenSpec: standing specs, and changes that replace some of their requirements."""
 
 import re
-from collections.abc import Iterator
 
 from decisionpack.plans.markdown import Document, plain
-from decisionpack.plans.open_questions import open_questions
-from decisionpack.plans.readers.interface import Feature, Found
-from decisionpack.plans.reports import report_rows
 
 _CAPABILITY = re.compile(r"(?:^|/)specs/(.+)/[^/]+$")
 _REQUIREMENT = re.compile(r"Requirement:\s*([^`\n]+)", re.IGNORECASE)
 _REPLACING = re.compile(r"(?:MODIFIED|REMOVED|RENAMED)\b", re.IGNORECASE)
-
-
-def read(feature: Feature) -> Iterator[Found]:
-    yield from open_questions(feature.without_checklists)
-    yield from feature.endpoint_gaps()
-    yield from report_rows(feature.documents)
 
 
 def replaced_by(change: Document) -> tuple[str, ...]:

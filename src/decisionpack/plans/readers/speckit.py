@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from decisionpack.language.words import terms
 from decisionpack.model import Chain, Gap, fingerprint
 from decisionpack.plans.markdown import Document, plain
-from decisionpack.plans.open_questions import open_questions
 from decisionpack.plans.readers.interface import Feature, Found
-from decisionpack.plans.reports import report_rows
 
 _ENTITY = re.compile(r"\*\*([^*:：]{2,60})\*\*")
 _STORY = re.compile(r"(?:user story|US)[ -]?(\d+)", re.IGNORECASE)
@@ -17,13 +15,11 @@ _STORIES_CITED = re.compile(r"(?:user stor(?:y|ies)|\bUS)[ -]?(\d+(?:\s?[,&/+]\s
 
 def read(feature: Feature) -> Iterator[Found]:
     spec, tasks, model = map(feature.named, ("spec.md", "tasks.md", "data-model.md"))
-    yield from open_questions(feature.without_checklists)
-    yield from feature.endpoint_gaps()
+    yield from feature.usual_checks()
     if spec and tasks:
         yield from stories_without_tasks(spec, tasks)
     if spec and model:
         yield from missing_entities(spec, model)
-    yield from report_rows(feature.documents)
 
 
 def missing_entities(spec: Document, model: Document) -> Iterator[Chain]:
