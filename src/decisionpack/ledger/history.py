@@ -124,12 +124,8 @@ def _revised(connection: Connection, batch: list[Row]) -> None:
     _index(connection, batch)
 
 
-def _status(status: str) -> Callable[[Connection, list[Row]], None]:
-    return lambda connection, batch: _update_questions(connection, batch, lambda _: {"status": status})
-
-
-def _reopened(connection: Connection, batch: list[Row]) -> None:
-    _update_questions(connection, batch, lambda _: {"status": "pending", "decision": None})
+def _setting(**columns: str | None) -> Callable[[Connection, list[Row]], None]:
+    return lambda connection, batch: _update_questions(connection, batch, lambda _: columns)
 
 
 def _decided(connection: Connection, batch: list[Row]) -> None:
@@ -179,10 +175,10 @@ def _tracked(connection: Connection, batch: list[Row]) -> None:
 _PROJECTIONS: dict[str, Callable[[Connection, list[Row]], None]] = {
     "asked": _asked,
     **dict.fromkeys(("revised", "discussed", "responded", "assumed", "held", "released"), _revised),
-    "deferred": _status("deferred"),
-    "withdrawn": _status("withdrawn"),
-    "reopened": _reopened,
-    "filed": _status("filed"),
+    "deferred": _setting(status="deferred"),
+    "withdrawn": _setting(status="withdrawn"),
+    "reopened": _setting(status="pending", decision=None),
+    "filed": _setting(status="filed"),
     "joined": _joined,
     **dict.fromkeys(("collected", "judged", "overruled", "distilled"), lambda _connection, _batch: None),
     "answered": _decided,

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import count, islice
@@ -90,7 +89,8 @@ class Queries:
 
     def standing_decisions(self, uids: Sequence[str]) -> list[tuple[str, dict[str, Any]]]:
         """Of these questions, the newest first. They are plain data, which costs far less than entries do."""
-        rows = _standing_of(len(uids)).rows(self.connection, project=self.project, **_slots(uids)) if uids else []
+        slots = {f"uid{slot}": uid for slot, uid in enumerate(uids)}
+        rows = _standing_of(len(uids)).rows(self.connection, project=self.project, **slots) if uids else []
         with parsing("A decision"):
             return [(uid, from_json(body)) for _, uid, body in sorted(rows, reverse=True)]
 
@@ -126,17 +126,6 @@ class Queries:
             skipped = max(offset - (self.connection.scalar(pending) or 0), 0)
             page += self.load(_in_order("deferred").where(*wanted).offset(skipped).limit(limit - len(page)))
         return page
-
-    def open_counts(self) -> dict[str, int]:
-        statement = (
-            select(questions.c.urgency, func.count())
-            .filter_by(project=self.project)
-            .where(questions.c.status.in_(OPEN))
-        )
-        counts: Counter[str] = Counter()
-        for urgency, number in self.connection.execute(statement.group_by(questions.c.status, questions.c.urgency)):
-            counts[SEVERITIES[urgency]] += number
-        return dict(counts)
 
     def summaries(self) -> list[Summary]:
         columns = questions.c["alias", "status", "urgency", "headline"]
@@ -265,10 +254,6 @@ def _standing_of(count: int) -> Prepared:
         .where(questions.c.project == bindparam("project"))
         .where(questions.c.uid.in_([bindparam(f"uid{slot}") for slot in range(count)]))
     )
-
-
-def _slots(uids: Sequence[str]) -> dict[str, str]:
-    return {f"uid{slot}": uid for slot, uid in enumerate(uids)}
 
 
 def _in_order(status: Status) -> Select[*tuple[Any, ...]]:

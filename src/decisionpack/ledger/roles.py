@@ -1,5 +1,6 @@
 """The ledger as an agent sees it, and as a person does."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple
@@ -227,8 +228,8 @@ class Ledger:
             return queries.queue(severity, module, offset, limit)
 
     def open_counts(self) -> dict[str, int]:
-        with self._reading() as queries:
-            return queries.open_counts()
+        """By severity. Only the clients of earlier releases ask."""
+        return Counter(summary.severity for summary in self.summaries())
 
     def summaries(self) -> list[Summary]:
         """The open questions, in the order of `entries`."""

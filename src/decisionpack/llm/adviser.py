@@ -4,7 +4,7 @@ import asyncio
 import os
 import time
 from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import Field, ValidationError
 
@@ -13,8 +13,6 @@ from decisionpack.cache import cache_file, recall, remember
 from decisionpack.llm.api_model import agent_for, require_the_extra
 from decisionpack.model import ConflictType, Model, digest
 
-_Reply = TypeVar("_Reply", bound=Model)
-_Short = Annotated[str, Field(min_length=3, max_length=300)]
 _FAILURES_IN_A_ROW = 3
 
 _JUDGE = (
@@ -25,13 +23,13 @@ _JUDGE = (
 
 
 class Judgement(Model):
-    why: _Short
+    why: Annotated[str, Field(min_length=3, max_length=300)]
     conflict: bool
     conflict_type: ConflictType
 
 
 class Adviser:
-    """Every method returns None when the model fails, and `warn` is told, so the built-in result stands."""
+    """`judge` returns None when the model fails, and `warn` is told, so the built-in result stands."""
 
     def __init__(self, name: str, warn: Callable[[str], None], seconds: float = limits.MACHINE_SECONDS) -> None:
         require_the_extra()
@@ -41,18 +39,16 @@ class Adviser:
         self._failures = 0
 
     def judge(self, one: str, other: str) -> Judgement | None:
-        return self._ask(Judgement, _JUDGE, f"Statement 1: {one}\nStatement 2: {other}")
-
-    def _ask(self, shape: type[_Reply], instructions: str, prompt: str) -> _Reply | None:
-        file = cache_file("replies", digest(self.name, os.environ.get("OPENAI_BASE_URL"), instructions, prompt))
+        prompt = f"Statement 1: {one}\nStatement 2: {other}"
+        file = cache_file("replies", digest(self.name, os.environ.get("OPENAI_BASE_URL"), _JUDGE, prompt))
         try:
-            return shape.model_validate_json(recall(file))
+            return Judgement.model_validate_json(recall(file))
         except ValidationError:
             if self._failures >= _FAILURES_IN_A_ROW:
                 return None
         try:
             left = self._deadline - time.monotonic()
-            reply = asyncio.run(asyncio.wait_for(self._run(shape, instructions, prompt), left))
+            reply = asyncio.run(asyncio.wait_for(self._run(prompt), left))
         except Exception as error:  # Each provider has its own errors, and none may end the run.
             self._failures += _FAILURES_IN_A_ROW if isinstance(error, TimeoutError) else 1
             gives_up = " It is not asked again in this run." * (self._failures >= _FAILURES_IN_A_ROW)
@@ -63,10 +59,10 @@ class Adviser:
         remember(file, reply.model_dump_json().encode())
         return reply
 
-    async def _run(self, shape: type[_Reply], instructions: str, prompt: str) -> _Reply:
+    async def _run(self, prompt: str) -> Judgement:
         from pydantic_ai import UsageLimits
 
         usage = UsageLimits(request_limit=limits.MAX_RETRIES + 1, total_tokens_limit=limits.MAX_TOKENS)
-        async with agent_for(self.name, shape, instructions) as agent:
-            reply: _Reply = (await agent.run(prompt, usage_limits=usage, model_settings={"max_tokens": 1024})).output
+        async with agent_for(self.name, Judgement, _JUDGE) as agent:
+            reply: Judgement = (await agent.run(prompt, usage_limits=usage, model_settings={"max_tokens": 1024})).output
         return reply

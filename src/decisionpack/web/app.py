@@ -87,13 +87,10 @@ def listen(host: str, port: int | None) -> socket.socket:
     try:
         listening = socket.create_server((host, DEFAULT_PORT if port is None else port), family=family, backlog=2048)
     except OSError as error:
-        if error.errno == errno.EADDRINUSE and port is None:
+        is_taken = error.errno == errno.EADDRINUSE
+        if is_taken and port is None:
             return listen(host, 0)
-        cure = (
-            "Choose another with --port, or leave --port out."
-            if error.errno == errno.EADDRINUSE
-            else "Check --host and --port."
-        )
+        cure = "Choose another with --port, or leave --port out." if is_taken else "Check --host and --port."
         raise InputError(f"Can't listen on {host}, port {port}: {error.strerror}. {cure}") from None
     # Connections inherit this. Without it, each reply waits 40 ms for an acknowledgement.
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -6,13 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
-from decisionpack.formats.listing import (
-    describe_effect,
-    describe_event,
-    describe_hint,
-    describe_rules,
-    describe_standing,
-)
+from decisionpack.formats import listing
 from decisionpack.language.words import counted, duration, joined, shortened
 from decisionpack.model import SEVERITIES, now, timestamp
 
@@ -25,21 +19,8 @@ def _ago(moment: datetime) -> str:
 _TEMPLATES = Environment(
     loader=PackageLoader("decisionpack.web"), autoescape=True, undefined=StrictUndefined, auto_reload=False
 )
-_TEMPLATES.filters |= {
-    one.__name__: one
-    for one in (
-        counted,
-        joined,
-        shortened,
-        timestamp,
-        describe_effect,
-        describe_event,
-        describe_hint,
-        describe_rules,
-        describe_standing,
-    )
-}
-_TEMPLATES.filters["ago"] = _ago
+_TEMPLATES.filters |= {name: function for name, function in vars(listing).items() if name.startswith("describe_")}
+_TEMPLATES.filters.update(ago=_ago, counted=counted, joined=joined, shortened=shortened, timestamp=timestamp)
 _TEMPLATES.globals |= {"SEVERITIES": SEVERITIES, "LAYERS": {"fe": "Front end", "be": "Back end", "db": "Database"}}
 
 
