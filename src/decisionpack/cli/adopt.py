@@ -134,9 +134,7 @@ def _sum_up(adopted: list[Entry], found: adoption.Survey, *, is_left: bool) -> N
         )
         tell(f"Adopted {counted(len(made), 'decision')}, {checked} with a check.", "bold green")
         if accepted:
-            tell(
-                f"{counted(accepted, 'place')} that break them today are accepted, so only new ones fail `dpack check`."
-            )
+            tell(f"{counted(accepted, 'violation')} of today accepted, so only new ones fail `dpack check`.")
         tell("`dpack brief` shows what binds, and `dpack export` writes it to decisions/ for you to commit.")
     elif not found.waiting and not found.outdated:
         tell("Nothing waits to be adopted.")

@@ -21,7 +21,7 @@ _KINDS: dict[Kind, str] = {
     """,
     # CONTRIBUTING.md, docs/style-guide.md, agent-os/standards/api.md
     "guide": rf"""
-        (?:constitution|contributing|architecture|conventions|design|hacking|principles
+        (?:constitution|contributing|architecture|conventions|design|hacking|principles|security
            |(?:coding[-_]?)?(?:style[-_]?guide|standards|guidelines))(?:{_MARKDOWN}|\.rst|\.adoc)
         | (?:contributing|standards|conventions)/.+{_MARKDOWN}
     """,

@@ -138,7 +138,7 @@ class Adoption(Assignment):
         core = sum(other.core for other in waiting.values())
         core += sum(entry.is_core and entry.question.fingerprint not in replaces for entry in self._standing)
         if proposal.core and core >= MAX_CORE_PROPOSALS:
-            warnings.append(f"At most {MAX_CORE_PROPOSALS} decisions are core, so the later ones are not.")
+            warnings.append(f"At most {MAX_CORE_PROPOSALS} decisions are core, so {proposal.proposal} is not.")
             proposal = proposal.but(core=False)
         waiting[proposal.proposal] = proposal
 

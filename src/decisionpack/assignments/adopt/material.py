@@ -60,9 +60,9 @@ def sources_of(root: Path, plans: Sequence[Sources]) -> tuple[list[Source], list
                 problems.append(document.file.problem)
             elif document.text.strip() and "\0" not in document.text:
                 by_path.setdefault(path, Source(path, document.text, kind))
-    distinct: dict[tuple[str, str], Source] = {}
+    distinct: dict[object, Source] = {}
     for source in sorted(by_path.values(), key=lambda source: (-_WEIGHTS[source.kind], source.path)):
-        distinct.setdefault((posixpath.dirname(source.path), source.text), source)
+        distinct.setdefault((guides.scope_of(source.path, ""), source.text), source)
     return list(distinct.values()), problems
 
 
