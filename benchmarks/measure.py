@@ -27,9 +27,9 @@ def timed(command, cwd=None, codes=(0, 1, 3), stdin=""):
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def release(folder):
-    """The command that runs release 0.1.0, unpacked into `folder`."""
-    archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=Path(__file__).parents[1])
+def release(folder, commit=RELEASE):
+    """The command that runs a release, by default 0.1.0, unpacked into `folder`."""
+    archive = subprocess.check_output(["git", "archive", commit, "src"], cwd=Path(__file__).parents[1])
     subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
     return ["env", f"PYTHONPATH={Path(folder, 'src')}", sys.executable, "-m", "decisionpack"]
 

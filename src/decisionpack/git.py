@@ -1,7 +1,9 @@
 """What git says: the branches, what has changed, and what files held before."""
 
+import io
 import os
 import subprocess
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -14,6 +16,11 @@ _NO_HISTORY = (
     "This clone is shallow, and the history back to {} is missing, so the change can't be told. "
     "Run `git fetch --unshallow`, or in GitHub Actions check out with `fetch-depth: 0`."
 )
+_DISTRUSTED = (
+    "git calls this repository dubious, since another user owns it, so its files and history can't be seen. "
+    'If you trust it, run `git config --global --add safe.directory "$PWD"` in its top folder.'
+)
+_RENAMES = ("--name-status", "--find-renames", "--diff-filter=R", "-z")
 
 
 class Git:
@@ -97,13 +104,48 @@ class Git:
             return self._lines("cherry", "HEAD", commit, f"{commit}^") == [f"- {commit}"]
         return False
 
-    def exclude_files(self) -> list[Path]:
-        """The user's and this repository's own lists of ignored files, the weaker first."""
-        usual = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git/ignore")
-        with suppress(InputError):
-            users = self._lines("config", "--path", f"--default={usual}", "core.excludesFile")
-            return [self._root / name for name in (*users, *self._lines("rev-parse", "--git-path", "info/exclude"))]
-        return [self._root / ".git/info/exclude"]
+    def ignored(self) -> set[str]:
+        """Folders end in a slash, and what they hold is not listed. A tracked file is never ignored."""
+        return set(self._words("ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"))
+
+    @property
+    def may_be_sparse(self) -> bool:
+        folder = git_folder(self._root)
+        return bool(folder and os.path.lexists(folder / "info/sparse-checkout"))
+
+    def left_out(self, folder: str = ".") -> list[str]:
+        """The tracked files that a sparse checkout has not put on the disk."""
+        listed = self._words("ls-files", "-t", "-z", "--", folder) if self.may_be_sparse else []
+        skipped = (word.removeprefix("S ") for word in listed if word.startswith("S "))
+        return [name for name in skipped if not os.path.lexists(self._root / name)]
+
+    def require_access(self) -> None:
+        """Raises where git is needed to see the project, and won't show it."""
+        try:
+            if git_folder(self._root):
+                self._run("rev-parse", "--git-dir")
+        except InputError as error:
+            if str(error) == _DISTRUSTED or self.may_be_sparse:
+                raise
+
+    def renames(self, *between: str) -> list[tuple[str, str]]:
+        """Each as its old and its new path. `between` is as for `git diff`."""
+        words = self._words("diff", *_RENAMES, *between, "--")
+        return list(zip(words[1::3], words[2::3], strict=True))
+
+    def committed_renames(self, paths: Collection[str]) -> list[tuple[str, str]]:
+        """Those of the commits that touch `paths`, the oldest first."""
+        log = (
+            "--literal-pathspecs",
+            "log",
+            "--format=",
+            "--reverse",
+            "--full-diff",
+            "--no-follow",
+            "--no-show-signature",
+        )
+        words = self._words(*log, *_RENAMES, "--", *paths)
+        return list(zip(words[1::3], words[2::3], strict=True))
 
     def fork_point(self, ref: str) -> str:
         """Work that others have added to `ref` since is not this branch's."""
@@ -123,6 +165,7 @@ class Git:
         try:
             return self._lines("rev-parse", "--verify", "HEAD")[0]
         except InputError:
+            self.require_access()
             return self._run("hash-object", "-t", "tree", os.devnull).decode().strip()
 
     def content(self, base: str, path: str) -> bytes:
@@ -132,24 +175,46 @@ class Git:
         except InputError:
             return b""
 
+    def indexed(self, paths: Sequence[str]) -> dict[str, bytes]:
+        """What the index holds for each path. One that git can't give is left out."""
+        wanted = b"".join(b":0:%b\n" % os.fsencode(path) for path in paths)
+        output, found = io.BytesIO(self._run("cat-file", "--batch", given=wanted)), {}
+        for path in paths:
+            if (size := output.readline().strip().rpartition(b" blob ")[2]).isdigit():
+                found[path] = output.read(int(size) + 1)[:-1]
+        return found
+
     def _lines(self, *arguments: str) -> list[str]:
         return self._run(*arguments).decode(errors="replace").splitlines()
 
     def _words(self, *arguments: str) -> list[str]:
         return [os.fsdecode(word) for word in self._run(*arguments).split(b"\0") if word]
 
-    def _run(self, *arguments: str) -> bytes:
+    def _run(self, *arguments: str, given: bytes = b"") -> bytes:
         try:
-            done = subprocess.run(
-                ["git", *arguments], cwd=self._root, stdin=subprocess.DEVNULL, capture_output=True, check=False
-            )
+            done = subprocess.run(["git", *arguments], cwd=self._root, input=given, capture_output=True, check=False)
         except (OSError, ValueError) as error:
             raise InputError(
                 f"git could not be run: {error}. Install it, or check without --staged and --since."
             ) from None
+        if done.returncode and b"safe.directory" in done.stderr:
+            raise InputError(_DISTRUSTED)
         if done.returncode:
             problem = done.stderr.decode(errors="replace").strip().split("\n")[0]
             raise InputError(
                 f"git {arguments[0]} failed: {problem}. It needs a repository, and a commit that this clone has."
             )
         return done.stdout
+
+
+def git_folder(folder: Path) -> Path | None:
+    """Read `.git` ourselves: where git is missing or distrusts the folder, asking it would lead to a second ledger."""
+    marker = folder / ".git"
+    if os.path.isdir(marker):  # noqa: PTH112 - unlike Path.is_dir, this never raises for a folder we may not enter
+        return marker
+    if os.path.isfile(marker):  # noqa: PTH113
+        target = folder / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
+        if not target.is_dir():
+            raise InputError.at(str(marker), "", "it points at no git folder", "Run `git worktree repair`.")
+        return target.resolve()
+    return None

@@ -20,7 +20,7 @@ from decisionpack.binding.view import LedgerView
 from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import read_text
-from decisionpack.git import Git
+from decisionpack.git import Git, git_folder
 from decisionpack.language.catalogue import Catalogue, catalogue_with
 from decisionpack.ledger import Checkout, Database, Ledger, PersonLedger
 from decisionpack.ledger.tokens import Token
@@ -73,7 +73,7 @@ class Project:
     def find(cls, start: Path, db: str | None = None) -> Self:
         start = start.resolve()
         folders = [start, *start.parents]
-        top = next((folder for folder in folders if _git_folder(folder)), None)
+        top = next((folder for folder in folders if git_folder(folder)), None)
         if top:
             folders = folders[: folders.index(top) + 1]
         configured = next((folder for folder in folders if (folder / SETTINGS_FILE).is_file()), None)
@@ -118,7 +118,7 @@ class Project:
 
     @property
     def is_in_git(self) -> bool:
-        return bool(_git_folder(self.root))
+        return bool(git_folder(self.root))
 
     @property
     def has_a_ledger(self) -> bool:
@@ -195,7 +195,7 @@ class Project:
     def checkout_folder(self, checkout: str) -> Path | None:
         """Where a checkout is or was on this machine; None for one that we can't place."""
         if checkout == "." and (file := self._ledger_file):
-            holders = (folder for folder in file.parents if folder == self.root or _git_folder(folder))
+            holders = (folder for folder in file.parents if folder == self.root or git_folder(folder))
             return next(holders, None)
         machine, _, folder = checkout.partition(":")
         return Path(folder) if machine == self._machine else None
@@ -210,7 +210,7 @@ class Project:
 
 
 def _default_ledger(root: Path, with_ledger: Path | None) -> Path:
-    git = _git_folder(root)
+    git = git_folder(root)
     if not git:
         return root / _OWN_FOLDER / _LEDGER_FILE
     pointer = git / "commondir"
@@ -219,19 +219,6 @@ def _default_ledger(root: Path, with_ledger: Path | None) -> Path:
     # A ledger from before `git init` stays in use: starting a second one would hide its decisions.
     earlier = (with_ledger or common.parent) / _OWN_FOLDER / _LEDGER_FILE
     return earlier if earlier.is_file() and not shared.exists() else shared
-
-
-def _git_folder(folder: Path) -> Path | None:
-    """Read `.git` ourselves: where git is missing or distrusts the folder, asking it would lead to a second ledger."""
-    marker = folder / ".git"
-    if os.path.isdir(marker):  # noqa: PTH112 - unlike Path.is_dir, this never raises for a folder we may not enter
-        return marker
-    if os.path.isfile(marker):  # noqa: PTH113
-        target = folder / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
-        if not target.is_dir():
-            raise InputError.at(str(marker), "", "it points at no git folder", "Run `git worktree repair`.")
-        return target.resolve()
-    return None
 
 
 def read_settings(path: Path) -> Settings:

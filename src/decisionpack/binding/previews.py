@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from decisionpack.binding.rule_check import Outcome, each_alone, run_rules, without
+from decisionpack.binding.rule_check import Outcome, each_alone, run_rules
 from decisionpack.binding.work import Work
 from decisionpack.formats.globs import matcher
 from decisionpack.language.words import counted, is_printable, joined
@@ -31,7 +31,7 @@ class Preview:
 
     def unaccepted(self, decision: Decision) -> list[Location]:
         outcomes = self._outcomes(decision.rules)
-        return [place for outcome in outcomes for place in without(outcome.places, decision.accepted)]
+        return [place for outcome in outcomes for place in outcome.unaccepted(decision.accepted, self._work)]
 
     def lacks_what_it_requires(self, rules: Sequence[Rule]) -> bool:
         return any(outcome.lacks_what_it_requires for outcome in self._outcomes(rules))

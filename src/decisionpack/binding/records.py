@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from decisionpack.cache import remembered
 from decisionpack.errors import InputError
 from decisionpack.formats import decision_file
-from decisionpack.formats.text import read_text, write_atomically
+from decisionpack.formats.text import Text, decode, read_text, write_atomically
+from decisionpack.git import Git, git_folder
 from decisionpack.ledger import Ledger
 from decisionpack.model import Record
 
@@ -18,12 +20,21 @@ _RECORDS_KEPT = 20_000
 
 def record_files(folder: Path) -> list[Path]:
     """Known by the id that ends their names, so the folder can hold other documents too."""
-    return [
+    on_disk = [
         Path(parent, name)
         for parent, _, names in sorted(os.walk(folder))
         for name in sorted(names)
         if decision_file.FILE_NAME.search(name)
     ]
+    return [*on_disk, *left_out(folder)]
+
+
+def left_out(folder: Path) -> list[Path]:
+    """The records that a sparse checkout has only in git."""
+    with suppress(InputError):  # `check` says why.
+        names = Git(folder.parent).left_out(folder.name)
+        return [folder.parent / name for name in names if decision_file.FILE_NAME.search(name)]
+    return []
 
 
 def id_of(file: Path) -> str:
@@ -34,14 +45,34 @@ def read_record(file: Path, root: Path) -> Record:
     try:
         status = file.stat()
     except OSError:
-        return _read(file, root, None)  # This raises, with the cure.
+        return _from_git(file, root)
     return _read(file, root, (status.st_ino, status.st_size, status.st_ctime_ns))
 
 
 @lru_cache(maxsize=_RECORDS_KEPT)
 def _read(file: Path, root: Path, _version: object) -> Record:
     name = file.relative_to(root).as_posix() if file.is_relative_to(root) else str(file)
-    source = read_text(file, name)
+    return _parsed(read_text(file, name))
+
+
+def _from_git(file: Path, root: Path) -> Record:
+    if not (file.is_relative_to(root) and (folder := git_folder(root)) and Git(root).may_be_sparse):
+        return _read(file, root, None)  # This raises, with the cure.
+    name = file.relative_to(root).as_posix()
+    if not (content := _in_index(root, (folder / "index").stat().st_ctime_ns).get(name)):
+        cure = f"Run `git sparse-checkout add {FOLDER}`."
+        raise InputError.at(name, "", "it is outside this sparse checkout, and git could not give it", cure)
+    return _parsed(decode(content, name))
+
+
+@lru_cache(maxsize=1)
+def _in_index(root: Path, _version: int) -> dict[str, bytes]:
+    with suppress(InputError):
+        return Git(root).indexed(Git(root).left_out(FOLDER))
+    return {}
+
+
+def _parsed(source: Text) -> Record:
     return remembered(Record, lambda: decision_file.parse(source), source.text)
 
 

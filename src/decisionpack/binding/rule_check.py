@@ -1,31 +1,38 @@
 """Running rules over files. Each file is read and parsed once, however many rules cover it."""
 
 import posixpath
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import tee
 from pathlib import Path
 from typing import NamedTuple
 
 from decisionpack.binding.checks import CHECKS
+from decisionpack.binding.checks.dependencies import DependencyCheck
 from decisionpack.binding.checks.frozen import first_change
-from decisionpack.binding.checks.interface import File
-from decisionpack.binding.work import Work, is_ours
+from decisionpack.binding.checks.interface import File, Hit
+from decisionpack.binding.manifests.interface import NoManifestError
+from decisionpack.binding.scopes import ManifestScope, Scope
+from decisionpack.binding.work import Work, is_ours, shown
 from decisionpack.errors import InputError
-from decisionpack.formats.globs import matcher
 from decisionpack.formats.rules import unusable_among
-from decisionpack.formats.text import read_bytes
 from decisionpack.model import Location, Rule
 
 _LONGEST_QUOTE = 200
+_MANY_FILES = 2000
 
 
 class Outcome:
-    """`places` break the rule, and `covered` counts the files that it applies to."""
+    """`places` break the rule. `covered` counts the files that it applies to; for a part of the project, at least one
+    if there is any."""
 
     def __init__(self, rule: Rule, *, is_due: bool) -> None:
         self.rule = rule
+        self.requires = rule.requires
         self.check = CHECKS[rule.kind](rule)
         self.covered = 0
         self.places: list[Location] = []
@@ -34,16 +41,30 @@ class Outcome:
 
     @property
     def lacks_what_it_requires(self) -> bool:
-        return self.rule.requires and self.is_due and not self.is_met
+        return self.requires and self.is_due and not self.is_met
 
-    def found_in(self, file: File) -> Iterator[Location]:
-        path = file.path.encode(errors="replace").decode()
-        return (Location(path=path, line=line, quote=quote[:_LONGEST_QUOTE]) for line, quote in self.check.hits(file))
+    def found_in(self, file: File) -> list[Location]:
+        return [_place(file.path, hit) for hit in self.check.hits(file)]
+
+    def unaccepted(self, accepted: Sequence[Location], work: Work) -> list[Location]:
+        """What was accepted in a file follows it through git's renames."""
+        places = without(self.places, accepted)
+        quotes = {place.quote for place in places}
+        similar = [place for place in accepted if place.quote in quotes or (quotes and self.rule.forbid_file)]
+        files = (File(path, work.read, work.has) for path in {place.path for place in similar})
+        files = (file for file in files if file.exists and self.check.reads(file.path))
+        if not (gone := without(similar, (place for file in files for place in _found_if_any(self, file)))):
+            return places
+        names = work.later_names({place.path for place in gone})
+        moved = [place.but(path=names[place.path]) for place in gone]
+        if self.rule.forbid_file:
+            moved = [place.but(quote=posixpath.basename(place.path)) for place in moved]
+        return without(places, moved)
 
 
 @dataclass
 class RuleRun:
-    """`unread` says why each file that a rule needed could not be read."""
+    """`unread` says why each file that a rule needed could not be read, and `passed_over` why one doesn't count."""
 
     outcomes: dict[Rule, Outcome]
     # The rules that could not be run, and why.
@@ -51,6 +72,7 @@ class RuleRun:
     # Files that checks consult for many others, such as a tsconfig.json.
     consulted: dict[str, File] = field(default_factory=dict)
     unread: dict[str, str] = field(default_factory=dict)
+    passed_over: dict[str, str] = field(default_factory=dict)
 
 
 def each_alone(rules: Iterable[Rule]) -> Iterator[Rule]:
@@ -71,32 +93,77 @@ def without(places: Iterable[Location], known: Iterable[Location]) -> list[Locat
 
 
 def run_rules(rules: Iterable[Rule], work: Work, *, only_new: bool = False) -> RuleRun:
-    """What is required may be in any file, so such a rule looks at all of them, once the work touches its files."""
     wanted = list(each_alone(rules))
     unusable = unusable_among(wanted)
     run = RuleRun({rule: Outcome(rule, is_due=work.is_everything) for rule in wanted if rule not in unusable}, unusable)
-    by_globs: dict[tuple[str, ...], list[Outcome]] = defaultdict(list)
-    for outcome in run.outcomes.values():
-        by_globs[outcome.rule.paths].append(outcome)
+    by_scope: dict[object, list[Outcome]] = defaultdict(list)
+    for rule, outcome in run.outcomes.items():
+        by_scope[rule.paths, isinstance(outcome.check, DependencyCheck)].append(outcome)
 
-    def covering(path: str) -> list[Outcome]:
-        name = path.encode(errors="replace").decode()
-        in_scope = (some for globs, some in by_globs.items() if _is_in(globs, name))
-        return [outcome for some in in_scope for outcome in some if outcome.check.reads(path)]
-
-    if not work.is_everything and any(outcome.rule.requires for outcome in run.outcomes.values()):
-        for path in filter(work.holds, work.changed or work.files):
-            earlier = File(path, work.before, work.has)
-            for outcome in covering(path):
-                if outcome.rule.requires and not outcome.is_due:
-                    outcome.is_due = not only_new or bool(_found_before(outcome, earlier))
-    is_enough = only_new and not any(outcome.lacks_what_it_requires for outcome in run.outcomes.values())
-    for path in () if not run.outcomes else work.files if is_enough else work.all_files:
-        applying = covering(path)
-        for outcome in applying:
-            outcome.covered += 1
-        _examine(path, applying, work, run, only_new=only_new)
+    applying: dict[str, list[Outcome]] = defaultdict(list)
+    for outcomes in by_scope.values():
+        scope = _scope_of(outcomes[0], work)
+        inside = list(scope.among(work.files))
+        for outcome, in_project in zip(outcomes, tee(_all_in(scope, work), len(outcomes)), strict=True):
+            paths = _paths_for(outcome, scope, inside, work, only_new=only_new)
+            outcome.covered = len(paths) or int(not only_new and any(map(outcome.check.reads, in_project)))
+            if outcome.rule.frozen:
+                _hold_frozen(outcome, scope, work, run)
+                continue
+            if outcome.rule.forbid_file:
+                paths = list(Scope(outcome.rule.forbid_file).among(paths))
+            for path in paths:
+                applying[path].append(outcome)
+    # What is on the disk comes first, so that git is asked only for what no file there has.
+    for path in _with_progress(sorted(applying, key=lambda path: (path in work.left_out, path))):
+        _examine(path, applying[path], work, run, only_new=only_new)
     return run
+
+
+def _scope_of(outcome: Outcome, work: Work) -> Scope:
+    globs = outcome.rule.paths
+    return ManifestScope(globs, work) if isinstance(outcome.check, DependencyCheck) else Scope(globs)
+
+
+def _all_in(scope: Scope, work: Work) -> Iterator[str]:
+    """The project is listed only when the first is asked for."""
+    yield from scope.among(work.all_files)
+
+
+def _paths_for(outcome: Outcome, scope: Scope, inside: list[str], work: Work, *, only_new: bool) -> list[str]:
+    """What is required may be in any file, so such a rule looks at all of them, once the work touches its files."""
+    if not outcome.requires:
+        return list(filter(outcome.check.reads, inside))
+    if not outcome.is_due:
+        touched = filter(outcome.check.reads, scope.among(list(filter(work.holds, work.changed or inside))))
+        earlier = (File(path, work.before, work.has) for path in touched)
+        outcome.is_due = any(not only_new or _found_if_any(outcome, file) for file in earlier)
+    return list(filter(outcome.check.reads, scope.among(work.all_files))) if outcome.is_due else []
+
+
+def _hold_frozen(outcome: Outcome, scope: Scope, work: Work, run: RuleRun) -> None:
+    try:
+        change = work.as_a_change()
+        letters = change.changed or {}
+        for path in filter(outcome.check.reads, scope.among(sorted(filter(change.holds, letters)))):
+            if letters[path] == "A" or is_ours(path):
+                continue
+            if letters[path] == "D":
+                outcome.places.append(_place(path, Hit(1, f"{posixpath.basename(path)} is deleted or renamed")))
+            elif hit := first_change(change.raw_before(path), change.raw(path)):
+                outcome.places.append(_place(path, hit))
+    except InputError as error:
+        run.unread[""] = shown(f"Frozen files could not be checked. {error}")
+    outcome.covered = outcome.covered or len(outcome.places)
+
+
+def _with_progress(paths: list[str]) -> Iterable[str]:
+    if len(paths) < _MANY_FILES or not sys.stderr.isatty():
+        return paths
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(paths, "Checking files", console=Console(stderr=True), transient=True)
 
 
 class Trial(NamedTuple):
@@ -116,41 +183,57 @@ def try_on(rule: Rule, root: Path, path: str, text: str) -> Trial:
     work, content = Work(root.resolve()), text.encode(errors="replace")
     path = posixpath.normpath(path)
     outcomes = [Outcome(part, is_due=True) for part in each_alone([rule])]
-    if is_ours(path) or not _is_in(rule.paths, path) or not outcomes[0].check.reads(path):
+    if is_ours(path) or not _scope_of(outcomes[0], work).holds(path) or not outcomes[0].check.reads(path):
         return Trial(is_covered=False, is_flagged=False)
     if rule.frozen:
-        is_changed = work.has(path) and first_change(read_bytes(work.root / path, path), content)
+        is_changed = work.has(path) and first_change(work.raw(path), content)
         return Trial(is_covered=True, is_flagged=bool(is_changed))
     file = File(
         path, lambda name: content if name == path else work.read(name), lambda name: name == path or work.has(name)
     )
-    found = [next(outcome.found_in(file), None) for outcome in outcomes]
+    found = [outcome.found_in(file) for outcome in outcomes]
     if rule.requires:
         return Trial(is_covered=True, is_flagged=not all(found))
-    return Trial(is_covered=True, is_flagged=bool(found[0]), quote=found[0].quote if found[0] else "")
-
-
-def _is_in(globs: tuple[str, ...], path: str) -> bool:
-    """With no glob, or only exclusions, all other files are in."""
-    only_excludes = all(glob.startswith("!") for glob in globs)
-    return not globs or matcher(("**", *globs) if only_excludes else globs).match_file(path)
+    return Trial(is_covered=True, is_flagged=bool(found[0]), quote=found[0][0].quote if found[0] else "")
 
 
 def _examine(path: str, outcomes: Sequence[Outcome], work: Work, run: RuleRun, *, only_new: bool) -> None:
-    file, earlier = File(path, work.read, work.has, run.consulted), File(path, work.before, work.has)
-    is_work = work.holds(path)
+    file = File(path, work.read, work.has, run.consulted)
+    earlier = cache(lambda: _earlier(path, work)) if only_new else None
     for outcome in outcomes:
         try:
-            if outcome.lacks_what_it_requires:
-                outcome.is_met = any(outcome.found_in(file))
-            elif is_work and not outcome.rule.requires and (found := list(outcome.found_in(file))):
-                was_there = only_new and (work.changed or {}).get(path) != "A"
-                outcome.places += without(found, _found_before(outcome, earlier)) if was_there else found
+            if outcome.requires:
+                outcome.is_met = outcome.is_met or bool(outcome.found_in(file))
+            elif (found := outcome.found_in(file)) and earlier:
+                outcome.places += without(found, _known_before(outcome, earlier(), path))
+            else:
+                outcome.places += found
+        except NoManifestError as error:
+            run.passed_over[path] = shown(str(error))
         except InputError as error:
-            run.unread[path] = str(error).encode(errors="replace").decode()
+            run.unread[path] = shown(str(error))
 
 
-def _found_before(outcome: Outcome, earlier: File) -> list[Location]:
+def _earlier(path: str, work: Work) -> File | None:
+    if (work.changed or {}).get(path) != "A":
+        return File(path, work.before, work.has)
+    old = work.earlier_names.get(path)
+    return File(old, work.before, work.has) if old else None
+
+
+def _known_before(outcome: Outcome, earlier: File | None, path: str) -> list[Location]:
+    """A file that moves into a rule's scope brings its violations there anew."""
+    if not earlier or (earlier.path != path and not Scope(outcome.rule.paths).holds(earlier.path)):
+        return []
+    places = _found_if_any(outcome, earlier) if outcome.check.reads(earlier.path) else []
+    return [place.but(path=shown(path)) for place in places]
+
+
+def _found_if_any(outcome: Outcome, file: File) -> list[Location]:
     with suppress(InputError):
-        return list(outcome.found_in(earlier))
+        return outcome.found_in(file)
     return []
+
+
+def _place(path: str, hit: Hit) -> Location:
+    return Location(path=shown(path), line=hit.line, quote=shown(hit.quote[:_LONGEST_QUOTE]))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from decisionpack.binding.overlay import Overlay
-from decisionpack.binding.records import FOLDER, id_of, record_files, unimported
+from decisionpack.binding.records import FOLDER, id_of, left_out, record_files, unimported
 from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.language.words import counted
 from decisionpack.ledger import Ledger, PersonLedger, search
@@ -43,7 +43,7 @@ class LedgerView(_LikeALedger):
         if records is not None:
             return Overlay(self._stored, records)
         # Records never change, so their names tell whether a pull has come.
-        listing = list(os.walk(self._root / FOLDER))
+        listing = [*os.walk(self._root / FOLDER), *left_out(self._root / FOLDER)]
         moment = (listing, self._stored.position()) if listing else None
         if moment != self._overlay_as_of or self._unreadable:
             records, self._unreadable = unimported(self._root, self._stored)

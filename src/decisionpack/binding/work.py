@@ -1,10 +1,11 @@
 """The files that a check looks at: all of them, or what has changed, on disk or in git's index."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from decisionpack.binding.manifests import format_of
 from decisionpack.errors import InputError
 from decisionpack.formats.decision_file import FILE_NAME
 from decisionpack.formats.pack_files import QUESTION_FILES
@@ -35,6 +36,7 @@ class Work:
     ) -> None:
         self.root, self.staged = root, staged
         self._git = Git(root)
+        self._on_disk: set[str] = set()
         self._paths = [self._inside(path) for path in paths]
         self.base = self._git.fork_point(since) if since else self._git.head() if uncommitted or staged else None
         # Each changed path, and git's letter for it.
@@ -53,34 +55,52 @@ class Work:
 
     @cached_property
     def all_files(self) -> list[str]:
-        """Also those that are no part of the work."""
+        """Also those that are no part of the work, or that a sparse checkout has left out."""
         files = [] if self.staged else Tree(self.root).files()
+        self._on_disk = set(files)
         with suppress(InputError):
             unseen = set(self._git.tracked()).difference(files)
             files += [name for name in unseen if self.staged or self.has(name)]
         return sorted(name for name in files if not is_ours(name))
 
     @cached_property
+    def manifests(self) -> list[str]:
+        return list(filter(format_of, self.all_files))
+
+    @cached_property
+    def left_out(self) -> set[str]:
+        with suppress(InputError):
+            return set(self._git.left_out())
+        return set()
+
+    @cached_property
     def files(self) -> list[str]:
-        """Without deleted ones."""
+        """Without deleted ones. Of those left out, only changed ones: git might have to download all the others."""
         if self.changed is None:
-            return list(filter(self.holds, self.all_files))
+            return [name for name in self.all_files if self.holds(name) and name not in self.left_out]
         present = (name for name, change in self.changed.items() if change != "D" and self.holds(name))
         return sorted(name for name in present if not is_ours(name) and (self.staged or self.has(name)))
 
     def has(self, file: str) -> bool:
-        return is_file_inside(self.root, file)
+        return file in self._on_disk or file in self.left_out or is_file_inside(self.root, file)
 
     def read(self, file: str) -> bytes:
         """A binary file has no text, however large it is."""
+        if not self.staged and file not in self.left_out and self.has(file):
+            with suppress(OSError), open(f"{self.root}/{file}", "rb") as opened:  # noqa: PTH123 - paths cost time
+                start = _unless_binary(opened.read(_TELLING_BYTES))
+                if len(start) < _TELLING_BYTES:
+                    return start
+        return _unless_binary(self.raw(file))
+
+    def raw(self, file: str) -> bytes:
         if self.staged:
-            return _unless_binary(self._git.content("", file))
-        if not self.has(file):
-            return b""
-        with suppress(OSError), (self.root / file).open("rb") as opened:
-            if not _unless_binary(opened.read(_TELLING_BYTES)):
-                return b""
-        return read_bytes(self.root / file, file)
+            return self._git.content("", file)
+        if file not in self.left_out:
+            return read_bytes(self.root / file, file) if self.has(file) else b""
+        if (content := self._git.indexed([file]).get(file)) is None:
+            raise InputError.at(file, "", "git could not give it", "Add it to this sparse checkout.")
+        return content
 
     def text_if_any(self, file: str) -> str:
         with suppress(InputError):
@@ -88,14 +108,46 @@ class Work:
         return ""
 
     def before(self, file: str) -> bytes:
-        was_there = self.base and (self.changed or {}).get(file) != "A"
-        return _unless_binary(self._git.content(self.base, file)) if was_there and self.base else b""
+        return _unless_binary(self.raw_before(file))
+
+    def raw_before(self, file: str) -> bytes:
+        was_there = (self.changed or {}).get(file) != "A"
+        return self._git.content(self.base, file) if was_there and self.base else b""
+
+    @cached_property
+    def earlier_names(self) -> dict[str, str]:
+        """What each file that this change renames was called at its base."""
+        return {new: old for old, new in self._git.renames(self.base)} if self.base else {}
+
+    def later_names(self, files: Collection[str]) -> dict[str, str]:
+        """What each file is called now, by git's renames: committed, staged, and in the folder."""
+        names = {file: file for file in files}
+        with suppress(InputError):
+            seen: set[str] = set()
+            while not seen.issuperset(names.values()):
+                seen.update(names.values())
+                names = _renamed(files, self._git.committed_renames(seen))
+            uncommitted = dict(self._git.renames("HEAD") + self._git.renames("--cached"))
+            names = {file: uncommitted.get(name, name) for file, name in names.items()}
+        return names
 
     def _inside(self, path: str) -> str:
         full = (self.root / path).resolve() if path.isprintable() else None
         if not full or not full.is_relative_to(self.root) or not full.exists():
             raise InputError(f"{path!r} is no file or folder inside the project, {self.root}.")
         return full.relative_to(self.root).as_posix()
+
+
+def _renamed(files: Collection[str], renames: Sequence[tuple[str, str]]) -> dict[str, str]:
+    names = {file: file for file in files}
+    for old, new in renames:
+        names |= {file: new for file, name in names.items() if name == old}
+    return names
+
+
+def shown(text: str) -> str:
+    """A file's name need not be UTF-8."""
+    return text.encode(errors="replace").decode()
 
 
 def is_ours(file: str) -> bool:

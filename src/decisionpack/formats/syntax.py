@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, product
-from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -99,7 +98,7 @@ def language_named(name: str) -> str:
 
 def language_of(path: str) -> str:
     """Empty for a file that is not code."""
-    return _BY_ENDING.get(PurePosixPath(path).suffix.casefold(), "")
+    return _BY_ENDING.get(path[path.rfind(".") :].casefold(), "")
 
 
 def grammar_of(path: str) -> str:

@@ -1,17 +1,20 @@
-"""A project's files, as git would see them."""
+"""A project's files, as git sees them. Only where git can't answer do we read `.gitignore` ourselves."""
 
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from decisionpack.errors import InputError
 from decisionpack.formats.text import decode
 from decisionpack.git import Git
 
 _NEVER = frozenset({".git", ".hg", ".decisionpack", "node_modules", ".venv", "__pycache__", ".tox"})
-# Each ignore file's patterns, and how to turn a path of ours into one of its own: add a prefix, or cut one.
-_Ignores = list[tuple[GitIgnoreSpec, str, int]]
+# Each ignore file's patterns, with its folder.
+_Ignores = list[tuple[GitIgnoreSpec, str]]
 
 
 class Tree:
@@ -23,27 +26,18 @@ class Tree:
 
     def files(self) -> list[str]:
         """Regular files that git doesn't ignore. Links are followed only to files inside the folder."""
-        return list(self._walk(self._outer_ignores()))
+        return list(self._walk(self._ignored_by_git()))
 
-    def _outer_ignores(self) -> _Ignores:
-        folders = [self._root, *self._root.parents]
-        top = next((folder for folder in folders if os.path.lexists(folder / ".git")), None)
-        if not top:
-            return []
-        sources = [
-            *((top, file) for file in Git(top).exclude_files()),
-            *((folder, Path(".gitignore")) for folder in folders[folders.index(top) : 0 : -1]),
-        ]
-        ignores: _Ignores = []
-        for folder, name in sources:
-            prefix = "" if folder == self._root else f"{self._root.relative_to(folder).as_posix()}/"
-            # A folder that is named outright is read, even if git ignores it.
-            if (spec := _patterns(folder / name)) and not (prefix and spec.match_file(prefix)):
-                ignores.append((spec, prefix, 0))
-        return ignores
+    def _ignored_by_git(self) -> set[str] | None:
+        """None where git can't say, and for an ignored folder: one that is named outright is read."""
+        with suppress(InputError):
+            if any(os.path.lexists(folder / ".git") for folder in (self._root, *self._root.parents)):
+                ignored = Git(self._root).ignored()
+                return None if "./" in ignored else ignored
+        return None
 
-    def _walk(self, outer: _Ignores) -> Iterator[str]:
-        pending = [("", outer)]
+    def _walk(self, by_git: set[str] | None) -> Iterator[str]:
+        pending: list[tuple[str, _Ignores]] = [("", [])]
         while pending:
             folder, ignores = pending.pop()
             try:
@@ -54,13 +48,13 @@ class Tree:
             names = {entry.name for entry in entries}
             if folder and (".git" in names or "pyvenv.cfg" in names):
                 continue  # Another checkout, or a virtual environment.
-            if ".gitignore" in names and (spec := _patterns(self._root / folder / ".gitignore")):
-                ignores = [*ignores, (spec, "", len(folder))]
+            if by_git is None and ".gitignore" in names and (spec := _patterns(self._root / folder / ".gitignore")):
+                ignores = [*ignores, (spec, folder)]
             inner = []
             for entry in entries:
                 is_folder = entry.is_dir(follow_symlinks=False)
                 path = f"{folder}{entry.name}/" if is_folder else folder + entry.name
-                if entry.name in _NEVER or _is_ignored(path, ignores):
+                if entry.name in _NEVER or (path in by_git if by_git is not None else _is_ignored(path, ignores)):
                     continue
                 if is_folder:
                     inner.append((path, ignores))
@@ -87,10 +81,10 @@ def _is_a_pattern(line: str) -> bool:
     """Git passes over a malformed line."""
     try:
         return bool(GitIgnoreSpec.from_lines([line], backend="simple"))
-    except ValueError:
+    except (ValueError, re.error):
         return False
 
 
 def _is_ignored(path: str, ignores: _Ignores) -> bool:
-    verdicts = (spec.check_file(prefix + path[cut:]).include for spec, prefix, cut in reversed(ignores))
+    verdicts = (spec.check_file(path.removeprefix(folder)).include for spec, folder in reversed(ignores))
     return next((verdict for verdict in verdicts if verdict is not None), False)

@@ -22,6 +22,7 @@ RULE_KINDS = (
     "forbid_code",
     "forbid_syntax",
     "forbid_file",
+    "frozen",
 )
 
 # A label that orders nothing: "Other", "Something else (say what)".

@@ -9,14 +9,15 @@ from decisionpack.assignments.judge.cases import cases_of
 from decisionpack.binding import records
 from decisionpack.binding.branches import revoked_elsewhere, strays
 from decisionpack.binding.report import Report, Violation
-from decisionpack.binding.rule_check import each_alone, run_rules, without
+from decisionpack.binding.rule_check import each_alone, run_rules
 from decisionpack.binding.sarif import sarif
-from decisionpack.binding.work import Work
+from decisionpack.binding.work import Work, is_ours, shown
 from decisionpack.errors import InputError, NoPlanError
 from decisionpack.formats import decision_file
 from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.text import decode
-from decisionpack.language.words import counted, shortened
+from decisionpack.git import Git
+from decisionpack.language.words import counted, joined, shortened
 from decisionpack.model import SEVERITIES, Entry, Location, Record, Status, unique
 from decisionpack.pack.analysis import Analysis
 from decisionpack.plans.layouts import DATA, MARKDOWN
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 _NO_LEDGER = f"There is no ledger here, so agents' open questions can't be seen. Decisions come from {records.FOLDER}/."
 _MOST_PER_FILE = 20
+_MOST_FOLDERS_NAMED = 5
 
 
 class Check:
@@ -65,6 +67,7 @@ class Check:
         overruled = self._contradictions(plans)
         if self._only_new:
             return Report(violations=unique(self._violations), checked=(), unchecked=(), notes=())
+        self._out_of_sight()
         judged = self._verdicts()
         plans = list(filter(_holds_a_plan, plans))
         unanswered = self._ledger.entries([status for status in get_args(Status) if status != "answered"])
@@ -108,6 +111,20 @@ class Check:
         return Report.model_validate(
             {"violations": unique(self._violations), "notes": self._notes, "checked": checked, **groups}
         )
+
+    def _out_of_sight(self) -> None:
+        """What git keeps from us."""
+        try:
+            Git(self._root).require_access()
+        except InputError as error:
+            self._violations.append(Violation(kind="unread", message=str(error)))
+        if self.work.changed is not None:
+            return
+        if unseen := [name for name in sorted(self.work.left_out) if self.work.holds(name) and not is_ours(name)]:
+            places = joined(unique(shown(name.partition("/")[0]) for name in unseen), most=_MOST_FOLDERS_NAMED)
+            self._notes.append(
+                f"Not checked: {counted(len(unseen), 'file')} outside this sparse checkout, in {places}."
+            )
 
     def _remarks(self, plans: Sequence[Analysis]) -> Iterator[str]:
         from decisionpack.service.adoption import changed_sources
@@ -162,9 +179,9 @@ class Check:
         ruled = [(entry, entry.decision) for entry in self.decided if entry.decision and entry.decision.rules]
         run = run_rules((rule for _, decision in ruled for rule in decision.rules), self.work, only_new=self._only_new)
         self._violations += [
-            Violation(kind="unread", message=why, path=path.encode(errors="replace").decode())
-            for path, why in run.unread.items()
+            Violation(kind="unread", message=why, path=shown(path)) for path, why in run.unread.items()
         ]
+        self._notes += run.passed_over.values()
         checked = set()
         for entry, decision in ruled:
             rules = list(each_alone(decision.rules))
@@ -178,7 +195,7 @@ class Check:
             accepted = 0
             for outcome in outcomes:
                 rule = describe_rule(outcome.rule)
-                places = without(outcome.places, decision.accepted)
+                places = outcome.unaccepted(decision.accepted, self.work)
                 accepted += len(outcome.places) - len(places)
                 for _, in_one_file in groupby(places, lambda place: place.path):
                     self._violations += [

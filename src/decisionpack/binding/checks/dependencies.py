@@ -1,10 +1,13 @@
 """`forbid_dependency` and `require_dependency`: what the manifests declare. Indirect ones don't count."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from decisionpack.binding.checks.interface import File, Hit
-from decisionpack.binding.manifests import REQUIREMENTS, Dependency, format_of
+from decisionpack.binding.manifests import REQUIREMENTS, format_of
+from decisionpack.binding.manifests.interface import Dependency
+from decisionpack.errors import InputError
 from decisionpack.formats.text import Text
 from decisionpack.model import Rule
 
@@ -23,6 +26,12 @@ class DependencyCheck:
         for dependency in file.derived(_declared):
             if any(fnmatchcase(spelling, name) for spelling in manifest.spellings(dependency.name) for name in wanted):
                 yield Hit(dependency.line, dependency.name)
+
+
+def declares_any(file: File) -> bool:
+    with suppress(InputError):
+        return bool(_declared(file))
+    return False
 
 
 def _declared(file: File) -> list[Dependency]:

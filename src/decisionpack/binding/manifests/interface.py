@@ -1,7 +1,6 @@
 """What a manifest's reader returns, and what several of them share."""
 
 import re
-import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,6 +8,10 @@ from xml.etree import ElementTree
 
 from decisionpack.errors import InputError
 from decisionpack.formats.text import Text
+
+
+class NoManifestError(InputError):
+    """A file that only has a manifest's name."""
 
 
 class Dependency(NamedTuple):
@@ -40,7 +43,10 @@ class Manifest:
 
 
 def toml(source: Text) -> dict[str, Any]:
-    return tomllib.loads(source.text)
+    """The standard library reads TOML 1.1 only from Python 3.15."""
+    import tomli
+
+    return tomli.loads(source.text)
 
 
 def xml(source: Text) -> ElementTree.Element:

@@ -7,17 +7,19 @@ from itertools import pairwise
 from decisionpack.binding.manifests.interface import Dependency, entries, line_at, located, toml, xml
 from decisionpack.formats.text import Text
 
-# Groovy and Kotlin, as far as a build script needs: comments, strings, names and brackets.
+# Groovy and Kotlin, as far as a build script needs: comments, /patterns/, strings, names and brackets.
 _TOKEN = re.compile(
     r"""
     (?P<comment> //[^\n]* | /\*.*?(?:\*/|\Z) )
-    | (?P<string> \"{3}.*?\"{3} | '{3}.*?'{3} | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' )
+    | (?P<pattern> \$/.*?/\$ | (?: [=~(\[,:?] | \breturn | \bcase ) [ \t]*+ /(?![/*]) (?:\\/|[^/\n])*+ / )
+    | (?P<string> \"{3}.*?\"{3} | '{3}.*?'{3} | "(?:\$\{[^{}\n]*+\}|[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' )
     | (?P<word> \w+ )
     | [{}\n;]
     """,
     re.VERBOSE | re.DOTALL,
 )
 _COORDINATES = re.compile(r"([\w.-]+:[\w.-]+)(?:[:@]|$)")
+_WITH_A_VERSION = re.compile(r"([A-Za-z][\w.-]*:[A-Za-z][\w.-]*):(?:[\d$+\[]|$)")
 # Inside `dependencies`, these begin something that adds none.
 _ADDS_NONE = ("exclude", "because", "constraints", "modules", "components", "def", "val", "var", "classpath")
 
@@ -43,7 +45,7 @@ def gradle(source: Text) -> Iterator[Dependency]:
     for token in _TOKEN.finditer(source.text + "\n"):
         if token["string"] or token["word"]:
             statement.append(token)
-        elif not token["comment"] and not (
+        elif token.lastgroup is None and not (
             token[0] == "\n" and source.text[max(token.start() - 80, 0) : token.start()].rstrip().endswith((",", "("))
         ):
             words = [part[0] for part in statement]
@@ -51,13 +53,20 @@ def gradle(source: Text) -> Iterator[Dependency]:
                 yield from _declared_in(statement, source)
             if token[0] == "{":
                 blocks.append(words[-1] if words else "")
-            elif token[0] == "}" and not blocks:
-                raise ValueError(f"line {line_at(source, token.start())} closes a block that is not open")
-            elif token[0] == "}":
+            elif token[0] == "}" and blocks:
                 blocks.pop()
             statement = []
-    if blocks:
+    # Elsewhere, a brace too many may be one that we mistook for code.
+    if "dependencies" in blocks:
         raise ValueError(f"the block “{blocks[-1]}” is never closed")
+
+
+def shared_script(source: Text) -> Iterator[Dependency]:
+    """One such as gradle/deps.gradle also lists libraries in variables, which the build scripts then use."""
+    yield from gradle(source)
+    for token in _TOKEN.finditer(source.text):
+        if token["string"] and (coordinates := _WITH_A_VERSION.match(token[0].strip("\"'"))):
+            yield Dependency(coordinates[1], line_at(source, token.start()))
 
 
 def _declared_in(statement: list[re.Match[str]], source: Text) -> Iterator[Dependency]:

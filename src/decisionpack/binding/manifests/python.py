@@ -1,9 +1,10 @@
-"""pyproject.toml, Pipfile and requirements files."""
+"""pyproject.toml, Pipfile, setup.cfg, setup.py and requirements files."""
 
 import re
 from collections.abc import Iterator
 
-from decisionpack.binding.manifests.interface import Dependency, at, entries, line_at, located, toml
+from decisionpack.binding.manifests.interface import Dependency, NoManifestError, at, entries, line_at, located, toml
+from decisionpack.formats.syntax import parse
 from decisionpack.formats.text import Text
 
 _LISTS = (
@@ -26,6 +27,17 @@ _REPOSITORY = re.compile(r"git\+[a-z]+://[^/\s]+(?:/[\w.~-]+)*/([\w.-]+?)(?:\.gi
 # pip-compile and uv write beneath each pin who wants it. The project itself is "-r x.in" or "name (pyproject.toml)".
 _WANTED_BY = re.compile(r"^[ \t]+# via\b.*(?:\n[ \t]+#   .*)*", re.MULTILINE)
 _THE_PROJECT = re.compile(r"-r |\(")
+_SETUP_KEYS = ("install_requires", "extras_require", "tests_require")
+# The name that begins "django[argon2]>=5", whatever follows it.
+_FIRST_WORD = re.compile(r"([A-Za-z0-9][A-Za-z0-9._-]*)\s*(?:[\[<>=!~;@({$%]|\Z)")
+_SENTENCE = re.compile(
+    r"""
+    (?: [\w'’-]+ [.,:]? [ ]+ ){2} [^\W\d]    # "The app must", or "1. Users can"
+    | [*•-] [ ]+ \w+ [ ]+ \w                 # "- Runs offline"
+    | [\w ]*? [^\W\x00-\x7f]                 # Letters that no package's name has.
+    """,
+    re.VERBOSE,
+)
 _INCLUDES = re.compile(r"^[ \t]*(?:-r[ \t]*|--requirement[ \t=]+)(\S+)", re.MULTILINE)
 
 
@@ -54,12 +66,59 @@ def pipfile(source: Text) -> Iterator[Dependency]:
     return (located(source, name, after=key) for key in ("packages", "dev-packages") for name, _ in entries(data, key))
 
 
+def setup_cfg(source: Text) -> Iterator[Dependency]:
+    for key, listed in _setup_lists(source):
+        if not listed.startswith("file:"):
+            # On one line, a semicolon parts requirements, or begins a marker.
+            items = listed.split("\n") if "\n" in listed else re.split(r";(?![^;]*[\"'])", listed)
+            names = (_name_in(item) for item in items if not item.startswith("%("))
+            yield from (located(source, name, after=key) for name in names if name)
+
+
+def included_by_setup_cfg(source: Text) -> Iterator[Dependency]:
+    for key, listed in _setup_lists(source):
+        if listed.startswith("file:"):
+            yield from (located(source, name.strip(), after=key) for name in listed.removeprefix("file:").split(","))
+
+
+def _setup_lists(source: Text) -> Iterator[tuple[str, str]]:
+    import configparser
+
+    parser = configparser.ConfigParser(
+        interpolation=None, strict=False, allow_no_value=True, inline_comment_prefixes="#"
+    )
+    try:
+        parser.read_string(source.text)
+    except configparser.Error as error:
+        raise ValueError(error.message) from None
+    for section in filter(parser.has_section, ("options", "options.extras_require")):
+        for key, listed in parser.items(section):
+            if listed and (section != "options" or key.replace("-", "_") in _SETUP_KEYS):
+                yield key, listed.strip()
+
+
+def setup_py(source: Text) -> Iterator[Dependency]:
+    """The strings in literal lists, given to `setup` or through a variable. What the script computes is not seen."""
+    tree = parse(source.text, "python")
+    for argument in tree.find_all(
+        kind="keyword_argument", has={"field": "name", "regex": f"^({'|'.join(_SETUP_KEYS)})$"}
+    ):
+        names = {node.text() for node in argument.find_all(kind="identifier")}
+        assignments = tree.find_all(any=[{"kind": "assignment"}, {"kind": "augmented_assignment"}])
+        for holder in (argument, *(node for node in assignments if node.children()[0].text() in names)):
+            for string in holder.find_all(kind="string", inside={"any": [{"kind": "list"}, {"kind": "tuple"}]}):
+                if name := _FIRST_WORD.match(string.text().lstrip("rfbu").strip("\"'")):
+                    yield Dependency(name[1], string.range().start.line + 1)
+
+
 def requirements(source: Text) -> Iterator[Dependency]:
+    lines = [re.sub(r"(?:^|\s)#.*", "", line).strip() for line in [*source.text.split("\n"), ""]]
+    if _is_prose(lines):
+        raise NoManifestError(f"{source.name} was passed over: it holds prose, and no list of packages.")
     pending, first = "", 1
     notes = (note for note in _WANTED_BY.finditer(source.text) if not _THE_PROJECT.search(note[0]))
     indirect = set(_lines_before(source, notes))
-    for number, line in enumerate([*source.text.split("\n"), ""], 1):
-        line = re.sub(r"(?:^|\s)#.*", "", line).strip()
+    for number, line in enumerate(lines, 1):
         first = first if pending else number
         pending += line.removesuffix("\\") + " "
         if not line.endswith("\\"):
@@ -70,6 +129,13 @@ def requirements(source: Text) -> Iterator[Dependency]:
             pending = ""
             if name and number not in indirect:
                 yield Dependency(name, first)
+
+
+def _is_prose(lines: list[str]) -> bool:
+    """One stray sentence among packages is a mistake in a manifest."""
+    sentences = sum(bool(_SENTENCE.match(line)) for line in lines)
+    packages = [line for line in lines if _FIRST_WORD.match(line) and not _SENTENCE.match(line)]
+    return sentences > sum("=" in line for line in packages) and 2 * sentences >= len(packages)
 
 
 def included_by_requirements(source: Text) -> Iterator[Dependency]:
@@ -98,4 +164,8 @@ def _name_in(requirement: object) -> str:
         return egg[1]
     if repository := _REPOSITORY.match(text):
         return repository[1]
+    # A tool fills in what follows: "django==${VERSION}", or Hatch's "django{env:PIN:}".
+    if "{" in text and not _NAMELESS.match(text):
+        name = _FIRST_WORD.match(text)
+        return name[1] if name else ""
     return Requirement(text).name if text and not _NAMELESS.match(text) else ""

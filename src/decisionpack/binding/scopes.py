@@ -1,0 +1,78 @@
+"""Which files a rule's `in` stands for."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from decisionpack.binding.checks.dependencies import declares_any
+from decisionpack.binding.checks.interface import File
+from decisionpack.binding.manifests import CODE_ENDINGS, ECOSYSTEMS, Ecosystem, ecosystem_of, format_of, home_of
+from decisionpack.binding.work import Work, shown
+from decisionpack.formats.globs import matcher
+
+# What in a glob is not matched letter for letter: "src/*.{ts,tsx}" leaves "src/" and ".".
+_WILD = re.compile(r"[{\[\\].* | [*?]", re.VERBOSE)
+
+
+class Scope:
+    """With no glob, or only exclusions, all other files are in."""
+
+    def __init__(self, globs: tuple[str, ...]) -> None:
+        self._wanted = [glob for glob in globs if not glob.startswith("!")]
+        self._matcher = matcher(globs if self._wanted else ("**", *globs)) if globs else None
+
+    def holds(self, path: str) -> bool:
+        return not self._matcher or self._matcher.match_file(shown(path))
+
+    def among(self, paths: Sequence[str]) -> Iterator[str]:
+        """A search for a plain piece of each glob is far quicker than a match, and rules out most paths."""
+        pieces = {max((piece.strip("/. ") for piece in _WILD.split(glob)), key=len) for glob in self._wanted}
+        if pieces and all(pieces):
+            paths = list(dict.fromkeys([path for piece in sorted(pieces) for path in paths if piece in path]))
+        yield from (path for path in paths if Scope.holds(self, path))
+
+
+class ManifestScope(Scope):
+    """The manifests in the scope, and for its code the nearest ones above that are of the code's language."""
+
+    def __init__(self, globs: tuple[str, ...], work: Work) -> None:
+        super().__init__(globs)
+        self._work = work
+
+    def holds(self, path: str) -> bool:
+        if not format_of(path):
+            return False
+        verdict = self._matcher.check_file(shown(path)).include if self._matcher else True
+        return (ecosystem_of(path), home_of(path)) in self._governing if verdict is None else verdict
+
+    def among(self, paths: Sequence[str]) -> Iterator[str]:
+        return filter(self.holds, filter(format_of, paths))
+
+    @cached_property
+    def _governing(self) -> set[tuple[Ecosystem, str]]:
+        """Each folder from the scope's code up to its nearest manifest, so that one which is new or deleted counts."""
+        homes = {(ecosystem_of(path), home_of(path)) for path in self._work.manifests if self._is_a_package(path)}
+        code, found = self._code(), set()
+        for ecosystem in ECOSYSTEMS:
+            for folder in {path.rpartition("/")[0] for path in code if path.endswith((*ecosystem, "/"))}:
+                found.add((ecosystem, folder))
+                while folder and (ecosystem, folder) not in homes:
+                    folder = folder.rpartition("/")[0]
+                    found.add((ecosystem, folder))
+        return found
+
+    def _is_a_package(self, path: str) -> bool:
+        """A `setup.py` or `setup.cfg` is often something else."""
+        if not posixpath.basename(path).startswith("setup."):
+            return True
+        return declares_any(File(path, self._work.read, self._work.has))
+
+    def _code(self) -> list[str]:
+        """Where the scope has no code yet, and names no manifest, its folders stand for code in any language."""
+        inside = list(super().among(self._work.all_files))
+        code = [path for path in inside if path.endswith(CODE_ENDINGS) and not format_of(path)]
+        if code or any(map(format_of, [*inside, *self._wanted])):
+            return code
+        places = inside or [_WILD.split(glob.removeprefix("./"))[0] for glob in self._wanted]
+        return [posixpath.dirname(place).lstrip("/") + "/" for place in places]
