@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from decisionpack.binding import rule_check
@@ -207,6 +207,16 @@ def joined(*pieces):
     st.lists(joined("a", "b/", ".", "./", "/", "*", "**/", "?", "[ab]", "{a,b}", "\\a", "!", " "), max_size=2),
     st.lists(joined("a", "b", "b/a", "a.a"), max_size=20, unique=True),
 )
+@example(["b/**", "b/a/**"], ["b", "b.a/a", "b/a", "b/a/a", "b0/a", "ba/a", "a/b/a"])
 def test_the_quick_search_loses_no_file_of_a_scope(globs, paths):
     scope = Scope(tuple(globs))
-    assert set(scope.among(paths)) == set(filter(scope.holds, paths))
+    assert set(scope.among(sorted(paths))) == set(filter(scope.holds, paths))
+
+
+def test_expressions_that_are_searched_together_keep_their_own_meaning():
+    write("a.txt", "a\nONE\n")
+    write("b.txt", "TWO\n")
+    write("c.md", "four\n")
+    named = [{"forbid": f"(?P<word>{word})", "in": ["*.md"]} for word in ("three", "four")]
+    decide("No numbers", {"forbid": "(?i)^one$", "in": ["*.txt"]}, {"forbid": "two", "in": ["*.txt"]}, *named)
+    assert flagged() == ["rule a.txt:2", "rule c.md:1"]

@@ -19,7 +19,7 @@ from decisionpack.binding.manifests.interface import NoManifestError
 from decisionpack.binding.scopes import ManifestScope, Scope
 from decisionpack.binding.work import Work, is_ours, shown
 from decisionpack.errors import InputError
-from decisionpack.formats.rules import unusable_among
+from decisionpack.formats.rules import compiled, unusable_among
 from decisionpack.model import Location, Rule
 
 _LONGEST_QUOTE = 200
@@ -33,6 +33,7 @@ class Outcome:
     def __init__(self, rule: Rule, *, is_due: bool) -> None:
         self.rule = rule
         self.requires = rule.requires
+        self.expression = None if rule.skip_comments else rule.forbid
         self.check = CHECKS[rule.kind](rule)
         self.covered = 0
         self.places: list[Location] = []
@@ -111,7 +112,7 @@ def run_rules(rules: Iterable[Rule], work: Work, *, only_new: bool = False) -> R
                 _hold_frozen(outcome, scope, work, run)
                 continue
             if outcome.rule.forbid_file:
-                paths = list(Scope(outcome.rule.forbid_file).among(paths))
+                paths = list(Scope(outcome.rule.forbid_file).among(sorted(paths)))
             for path in paths:
                 applying[path].append(outcome)
     # What is on the disk comes first, so that git is asked only for what no file there has.
@@ -135,7 +136,7 @@ def _paths_for(outcome: Outcome, scope: Scope, inside: list[str], work: Work, *,
     if not outcome.requires:
         return list(filter(outcome.check.reads, inside))
     if not outcome.is_due:
-        touched = filter(outcome.check.reads, scope.among(list(filter(work.holds, work.changed or inside))))
+        touched = filter(outcome.check.reads, scope.among(sorted(filter(work.holds, work.changed or inside))))
         earlier = (File(path, work.before, work.has) for path in touched)
         outcome.is_due = any(not only_new or _found_if_any(outcome, file) for file in earlier)
     return list(filter(outcome.check.reads, scope.among(work.all_files))) if outcome.is_due else []
@@ -200,7 +201,7 @@ def try_on(rule: Rule, root: Path, path: str, text: str) -> Trial:
 def _examine(path: str, outcomes: Sequence[Outcome], work: Work, run: RuleRun, *, only_new: bool) -> None:
     file = File(path, work.read, work.has, run.consulted)
     earlier = cache(lambda: _earlier(path, work)) if only_new else None
-    for outcome in outcomes:
+    for outcome in _worth_running(outcomes, file):
         try:
             if outcome.requires:
                 outcome.is_met = outcome.is_met or bool(outcome.found_in(file))
@@ -212,6 +213,15 @@ def _examine(path: str, outcomes: Sequence[Outcome], work: Work, run: RuleRun, *
             run.passed_over[path] = shown(str(error))
         except InputError as error:
             run.unread[path] = shown(str(error))
+
+
+def _worth_running(outcomes: Sequence[Outcome], file: File) -> Sequence[Outcome]:
+    """Most files match no forbidden expression, and one search for them all shows that."""
+    patterns = [f"(?:{outcome.expression})" for outcome in outcomes if outcome.expression]
+    with suppress(InputError, ValueError):
+        if len(patterns) > 1 and not compiled("|".join(patterns)).search(file.text.encode(errors="replace")):
+            return [outcome for outcome in outcomes if not outcome.expression]
+    return outcomes
 
 
 def _earlier(path: str, work: Work) -> File | None:

@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from decisionpack.binding.checks.dependencies import declares_any
 from decisionpack.binding.checks.interface import File
@@ -13,12 +15,15 @@ from decisionpack.formats.globs import matcher
 
 # What in a glob is not matched letter for letter: "src/*.{ts,tsx}" leaves "src/" and ".".
 _WILD = re.compile(r"[{\[\\].* | [*?]", re.VERBOSE)
+# The commonest glob, such as "src/routes/**".
+_WHOLE_FOLDER = re.compile(r"(?:\w[\w.-]*/)+\*\*", re.ASCII)
 
 
 class Scope:
     """With no glob, or only exclusions, all other files are in."""
 
     def __init__(self, globs: tuple[str, ...]) -> None:
+        self._globs = globs
         self._wanted = [glob for glob in globs if not glob.startswith("!")]
         self._matcher = matcher(globs if self._wanted else ("**", *globs)) if globs else None
 
@@ -26,7 +31,14 @@ class Scope:
         return not self._matcher or self._matcher.match_file(shown(path))
 
     def among(self, paths: Sequence[str]) -> Iterator[str]:
-        """A search for a plain piece of each glob is far quicker than a match, and rules out most paths."""
+        """`paths` must be sorted. Matching each against each scope would take most of a check's time."""
+        if self._globs and all(map(_WHOLE_FOLDER.fullmatch, self._globs)):
+            folders = [glob.removesuffix("/**") for glob in self._globs]
+            # "0" is the character after the slash.
+            runs = (paths[bisect_left(paths, f"{folder}/") : bisect_left(paths, f"{folder}0")] for folder in folders)
+            yield from dict.fromkeys(chain.from_iterable(runs))
+            return
+        # A path must hold the longest plain piece of some glob.
         pieces = {max((piece.strip("/. ") for piece in _WILD.split(glob)), key=len) for glob in self._wanted}
         if pieces and all(pieces):
             paths = list(dict.fromkeys([path for piece in sorted(pieces) for path in paths if piece in path]))
@@ -47,7 +59,9 @@ class ManifestScope(Scope):
         return (ecosystem_of(path), home_of(path)) in self._governing if verdict is None else verdict
 
     def among(self, paths: Sequence[str]) -> Iterator[str]:
-        return filter(self.holds, filter(format_of, paths))
+        """Those inside come first, since one may be all that is wanted."""
+        manifests = list(filter(format_of, paths))
+        return filter(self.holds, dict.fromkeys([*super().among(manifests), *manifests]))
 
     @cached_property
     def _governing(self) -> set[tuple[Ecosystem, str]]:

@@ -56,11 +56,15 @@ class Work:
     @cached_property
     def all_files(self) -> list[str]:
         """Also those that are no part of the work, or that a sparse checkout has left out."""
-        files = [] if self.staged else Tree(self.root).files()
+        if self.changed is not None:
+            # The change names the untracked files, so the folders need not be walked again.
+            letters = dict.fromkeys(self._git.tracked(), "") | self.changed
+            return sorted(name for name, letter in letters.items() if letter != "D" and not is_ours(name))
+        files = Tree(self.root).files()
         self._on_disk = set(files)
         with suppress(InputError):
             unseen = set(self._git.tracked()).difference(files)
-            files += [name for name in unseen if self.staged or self.has(name)]
+            files += filter(self.has, unseen)
         return sorted(name for name in files if not is_ours(name))
 
     @cached_property

@@ -148,7 +148,7 @@ class Check:
         """Every record is read, so that one which can't be never passes for no decision at all."""
         known, found = set(self._ledger.decision_ids()), []
         for file in records.record_files(self._root / records.FOLDER):
-            name = file.relative_to(self._root).as_posix()
+            name = shown(file.relative_to(self._root).as_posix())
             if self._only_new and records.id_of(file) in known and not self.work.holds(name):
                 continue
             try:
