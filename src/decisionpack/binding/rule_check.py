@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from decisionpack.binding.checks import CHECKS
-from decisionpack.binding.checks.dependencies import DependencyCheck
 from decisionpack.binding.checks.frozen import first_change
 from decisionpack.binding.checks.interface import File, Hit
 from decisionpack.binding.manifests.interface import NoManifestError
@@ -99,11 +98,11 @@ def run_rules(rules: Iterable[Rule], work: Work, *, only_new: bool = False) -> R
     run = RuleRun({rule: Outcome(rule, is_due=work.is_everything) for rule in wanted if rule not in unusable}, unusable)
     by_scope: dict[object, list[Outcome]] = defaultdict(list)
     for rule, outcome in run.outcomes.items():
-        by_scope[rule.paths, isinstance(outcome.check, DependencyCheck)].append(outcome)
+        by_scope[rule.paths, _looks_above_its_scope(rule)].append(outcome)
 
     applying: dict[str, list[Outcome]] = defaultdict(list)
     for outcomes in by_scope.values():
-        scope = _scope_of(outcomes[0], work)
+        scope = _scope_of(outcomes[0].rule, work)
         inside = list(scope.among(work.files))
         for outcome, in_project in zip(outcomes, tee(_all_in(scope, work), len(outcomes)), strict=True):
             paths = _paths_for(outcome, scope, inside, work, only_new=only_new)
@@ -121,9 +120,14 @@ def run_rules(rules: Iterable[Rule], work: Work, *, only_new: bool = False) -> R
     return run
 
 
-def _scope_of(outcome: Outcome, work: Work) -> Scope:
-    globs = outcome.rule.paths
-    return ManifestScope(globs, work) if isinstance(outcome.check, DependencyCheck) else Scope(globs)
+def _scope_of(rule: Rule, work: Work) -> Scope:
+    return ManifestScope(rule.paths, work) if _looks_above_its_scope(rule) else Scope(rule.paths)
+
+
+def _looks_above_its_scope(rule: Rule) -> bool:
+    """The catalogue only guesses a module's folder, as "**/mobile/**", and a manifest above serves others too."""
+    is_guessed = rule.about and any(glob.startswith("**/") for glob in rule.paths)
+    return bool(rule.forbid_dependency or rule.require_dependency) and not is_guessed
 
 
 def _all_in(scope: Scope, work: Work) -> Iterator[str]:
@@ -184,7 +188,7 @@ def try_on(rule: Rule, root: Path, path: str, text: str) -> Trial:
     work, content = Work(root.resolve()), text.encode(errors="replace")
     path = posixpath.normpath(path)
     outcomes = [Outcome(part, is_due=True) for part in each_alone([rule])]
-    if is_ours(path) or not _scope_of(outcomes[0], work).holds(path) or not outcomes[0].check.reads(path):
+    if is_ours(path) or not _scope_of(rule, work).holds(path) or not outcomes[0].check.reads(path):
         return Trial(is_covered=False, is_flagged=False)
     if rule.frozen:
         is_changed = work.has(path) and first_change(work.raw(path), content)
