@@ -195,7 +195,7 @@ def test_long_work_shows_progress_on_a_terminal_only(monkeypatch, capsys):
     monkeypatch.setenv("TERM", "xterm")
     for is_a_terminal in (False, True):
         monkeypatch.setattr(sys.stderr, "isatty", lambda answer=is_a_terminal: answer)
-        rule_check.run_rules([Rule(forbid="x")], Work(Path.cwd()))
+        rule_check.run_rules([Rule(forbid_import=("jwt",))], Work(Path.cwd()))
         assert ("Checking files" in capsys.readouterr().err) == is_a_terminal
 
 

@@ -23,18 +23,18 @@ TRIALS = [
 def test_a_rule_is_tried_on_an_example(rule, path, text, expected):
     write("pins.txt", "flask\n")
     before = snapshot(".")
-    assert try_on(Rule.model_validate(rule), Path.cwd(), path, text) == expected
+    assert try_on(Rule.model_validate(rule), Path.cwd(), path, text)[:2] == expected
     assert snapshot(".") == before
 
 
 def test_a_frozen_file_is_flagged_if_it_exists_and_differs():
     write("db/1.sql", "create\n")
     examples = [("db/1.sql", "drop\n"), ("db/1.sql", "create\r\n"), ("db/2.sql", "drop\n"), ("1.sql", "drop\n")]
-    trials = [try_on(Rule(frozen=("db/**",)), Path.cwd(), *example) for example in examples]
+    trials = [try_on(Rule(frozen=("db/**",)), Path.cwd(), *example)[:2] for example in examples]
     assert trials == [(True, True), (True, False), (True, False), (False, False)]
 
 
 def test_a_manifest_that_would_govern_the_scope_is_covered():
     write("src/a.ts", "")
     rule = Rule.model_validate({"forbid_dependency": ["pg"], "in": ["src/**"]})
-    assert try_on(rule, Path.cwd(), "package.json", '{"dependencies": {"pg": "8"}}') == (True, True)
+    assert try_on(rule, Path.cwd(), "package.json", '{"dependencies": {"pg": "8"}}') == (True, True, "pg")
