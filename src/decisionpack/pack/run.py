@@ -114,7 +114,7 @@ class PackRun:
         entries = [self._as_raised_here(held.pop(name)) for name in self._raised if name in held]
         entries += sorted(held.values(), key=lambda entry: entry.id)
         entries = [e for e in entries if e.decision or criteria.in_scope(e.question.modules, self.only_modules)]
-        self.entries = self._writer.in_priority_order(entries, lambda entry: entry.question)
+        self.entries = sorted(entries, key=lambda entry: self._writer.priority(entry.question))
 
     def _as_raised_here(self, entry: Entry) -> Entry:
         """The ledger holds the source as another checkout may have read it."""
@@ -231,7 +231,7 @@ class PackRun:
         return (out.relative_to(self._folder) if out.is_relative_to(self._folder) else out).as_posix()
 
     def _record(self, questions: list[Question]) -> None:
-        questions = self._writer.in_priority_order(questions, lambda question: question)
+        questions = sorted(questions, key=self._writer.priority)
         self._raised = {question.fingerprint: question.source for question in questions}
         active = tuple(self.tracker.read(["md.a"])["md"]["a"]) if self.only_modules else ()
         asked = tuple(question for question in questions if criteria.in_scope(question.modules, active))

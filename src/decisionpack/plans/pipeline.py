@@ -33,7 +33,6 @@ class _Reader:
     def __init__(self, files: Mapping[str, File]) -> None:
         self._sources = files
         self._warnings: list[str] = []
-        self._files: list[str] = []
         self._declared: set[str] = set()
         self._spellings: dict[str, str] = {}
 
@@ -52,14 +51,13 @@ class _Reader:
             modules=tuple(modules),
             chains=tuple(chains),
             findings=tuple(findings),
-            files=tuple(self._files),
+            files=(TRACEABILITY, GLOBAL_FLOW, *reviews),
             warnings=unique(self._warnings),
         )
 
     def _open(self, file: str) -> Fields:
         source = self._sources[file].text()
         self._warnings += source.warnings
-        self._files.append(file)
         return Fields(parse_json(source), file)
 
     def _module(self, name: str) -> str:

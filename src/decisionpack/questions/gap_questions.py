@@ -194,47 +194,32 @@ def _missing_step(case: _Case) -> Draft:
     return Draft(case.ask(statement, things), options, case.build_it_if_critical())
 
 
-def _orphan_endpoint(case: _Case) -> Draft:
-    things = case.things("endpoint", missing=False)
-    endpoint, it = things.subject or "the unused endpoint", "them" if things.plural else "it"
-    remove = f"Remove {endpoint} from {case.module}"
-    options = (
-        Option(
-            label=remove if things.subject else case.quoting(remove),
-            impact="Less to build and to secure; any caller that the plan doesn't know of breaks.",
-            layers=("be",),
-        ),
-        Option(
-            label=f"Keep {endpoint}, and add a story and a screen that use {it}",
-            impact=f"Frontend work, and the scope of {case.module} grows.",
-            layers=("fe", "be"),
-        ),
-        Option(
-            label=f"Keep {endpoint} for scripts and other systems, and document {it}",
-            impact="No screen is built; access rules and tests are still needed.",
-            layers=("be",),
-        ),
-    )
-    return Draft(case.ask(f"Nothing in the plan uses {endpoint}", things), options, case.remove_it_if_left_over())
-
-
-def _orphan_screen(case: _Case) -> Draft:
-    things = case.things("screen", missing=False)
-    screen, it = things.subject or "the unused screen", "them" if things.plural else "it"
-    remove = f"Remove {screen} from {case.module}"
-    options = (
-        Option(
-            label=remove if things.subject else case.quoting(remove),
-            impact="Less frontend work; the design is not used.",
-            layers=("fe",),
-        ),
-        Option(
-            label=f"Keep {screen}, and add a story and a link that lead to {it}",
-            impact=f"Frontend work, and the scope of {case.module} grows.",
-            layers=("fe",),
-        ),
-    )
-    return Draft(case.ask(f"No story or flow leads to {screen}", things), options, case.remove_it_if_left_over())
+def _orphan(case: _Case, kind: Kind) -> Draft:
+    things = case.things(kind, missing=False)
+    name, it = things.subject or f"the unused {kind}", "them" if things.plural else "it"
+    remove = f"Remove {name} from {case.module}"
+    if not things.subject:
+        remove = case.quoting(remove)
+    grows = f"Frontend work, and the scope of {case.module} grows."
+    if kind == "screen":
+        statement = f"No story or flow leads to {name}"
+        options = [
+            Option(label=remove, impact="Less frontend work; the design is not used.", layers=("fe",)),
+            Option(label=f"Keep {name}, and add a story and a link that lead to {it}", impact=grows, layers=("fe",)),
+        ]
+    else:
+        statement = f"Nothing in the plan uses {name}"
+        less = "Less to build and to secure; any caller that the plan doesn't know of breaks."
+        options = [
+            Option(label=remove, impact=less, layers=("be",)),
+            Option(label=f"Keep {name}, and add a story and a screen that use {it}", impact=grows, layers=("fe", "be")),
+            Option(
+                label=f"Keep {name} for scripts and other systems, and document {it}",
+                impact="No screen is built; access rules and tests are still needed.",
+                layers=("be",),
+            ),
+        ]
+    return Draft(case.ask(statement, things), tuple(options), case.remove_it_if_left_over())
 
 
 def _incomplete_chain(case: _Case) -> Draft:
@@ -279,7 +264,7 @@ _DRAFTERS: dict[str, Callable[[_Case], Draft]] = {
     "missing_screen": _missing_screen,
     "missing_db_model": _missing_model,
     "missing_flow_node": _missing_step,
-    "orphan_endpoint": _orphan_endpoint,
-    "orphan_screen": _orphan_screen,
+    "orphan_endpoint": lambda case: _orphan(case, "endpoint"),
+    "orphan_screen": lambda case: _orphan(case, "screen"),
     "incomplete_chain": _incomplete_chain,
 }

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import TypeVar
 
 from decisionpack.language.catalogue import Catalogue, built_in_catalogue
 from decisionpack.language.footprints import with_catalogue_rules
@@ -14,8 +13,6 @@ from decisionpack.questions.gap_questions import gap_question
 from decisionpack.questions.graph_questions import graph_questions
 from decisionpack.questions.plan_questions import own_finding_question
 from decisionpack.questions.setting import Setting, with_effects
-
-_Item = TypeVar("_Item")
 
 
 class Writer:
@@ -66,17 +63,12 @@ class Writer:
 
     def all_questions(self) -> list[Question]:
         found = [*self.gap_questions(), *self.finding_questions(), *self.detected_conflicts()]
-        return self.in_priority_order(found, lambda question: question)
+        return sorted(found, key=self.priority)
 
-    def in_priority_order(self, items: Iterable[_Item], question_of: Callable[[_Item], Question]) -> list[_Item]:
-        """Severity first, then by module, with the modules that others depend on first. Ties keep their order."""
-
-        def priority(item: _Item) -> tuple[int, int]:
-            question = question_of(item)
-            ranks = (self._rank.get(module, len(self._rank)) for module in question.modules)
-            return SEVERITIES.index(question.severity), min(ranks, default=len(self._rank))
-
-        return sorted(items, key=priority)
+    def priority(self, question: Question) -> tuple[int, int]:
+        """A key to sort by: severity first, then module, with the modules that others depend on first."""
+        ranks = (self._rank.get(module, len(self._rank)) for module in question.modules)
+        return SEVERITIES.index(question.severity), min(ranks, default=len(self._rank))
 
 
 def _identified(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
