@@ -83,25 +83,23 @@ def _update_questions(connection: Connection, batch: list[Row], values: Callable
 
 
 def _asked(connection: Connection, batch: list[Row]) -> None:
-    _INSERT_QUESTION.run(
-        connection,
-        [
-            {
-                "project": row["project"],
-                "uid": row["question"],
-                "alias": row["data"]["alias"],
-                "series": row["data"]["series"],
-                "number": row["data"]["number"],
-                "fingerprint": row["data"]["question"]["fingerprint"],
-                "status": row["data"].get("status", "pending"),
-                "agents": encode(row["data"].get("agents", [])),
-                "sequence": row["sequence"],
-                "asked_at": row["at"],
-                **_body(row["data"]["question"]),
-            }
-            for row in batch
-        ],
-    )
+    rows = [
+        {
+            "project": row["project"],
+            "uid": row["question"],
+            "alias": row["data"]["alias"],
+            "series": row["data"]["series"],
+            "number": row["data"]["number"],
+            "fingerprint": row["data"]["question"]["fingerprint"],
+            "status": row["data"].get("status", "pending"),
+            "agents": encode(row["data"].get("agents", [])),
+            "sequence": row["sequence"],
+            "asked_at": row["at"],
+            **_body(row["data"]["question"]),
+        }
+        for row in batch
+    ]
+    _INSERT_QUESTION.run(connection, rows)
     _index(connection, batch)
 
 
@@ -129,20 +127,18 @@ def _setting(**columns: str | None) -> Callable[[Connection, list[Row]], None]:
 
 
 def _decided(connection: Connection, batch: list[Row]) -> None:
-    _INSERT_DECISION.run(
-        connection,
-        [
-            {
-                "project": row["project"],
-                "uid": row["data"]["decision"]["id"],
-                "question": row["question"],
-                "sequence": row["sequence"],
-                "body": encode(_with_its_branch(row["data"])),
-                "imported": row["type"] == "imported",
-            }
-            for row in batch
-        ],
-    )
+    rows = [
+        {
+            "project": row["project"],
+            "uid": row["data"]["decision"]["id"],
+            "question": row["question"],
+            "sequence": row["sequence"],
+            "body": encode(_with_its_branch(row["data"])),
+            "imported": row["type"] == "imported",
+        }
+        for row in batch
+    ]
+    _INSERT_DECISION.run(connection, rows)
     _update_questions(connection, batch, lambda data: {"status": data["status"], "decision": data["standing"]})
     _index(connection, batch)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from math import sqrt
 
-from sqlalchemy import bindparam, func, select, union_all
+from sqlalchemy import Select, bindparam, func, select, union_all
 
 from decisionpack.language.words import likeness
 from decisionpack.language.words import terms as stems
@@ -23,38 +23,28 @@ _USES_PER_WORD = 12
 _HINTS = 3
 _SIMILAR_ENOUGH = 0.3
 _ASKS_THE_SAME = 0.7
-
-_NEWEST_USES = Prepared(
-    union_all(
-        *(
-            select(
-                select(terms.c.term, terms.c.question)
-                .filter_by(project=bindparam("project"), term=bindparam(f"word{slot}"))
-                .order_by(terms.c.sequence.desc())
-                .limit(_USES_PER_WORD)
-                .subquery()
-            )
-            for slot in range(_WORDS_LOOKED_UP)
-        )
-    )
-)
-
-
 _OPEN_ONES_COMPARED = 50
-_NEWEST_OPEN = Prepared(
-    union_all(
-        *(
-            select(
-                select(questions.c.uid, questions.c.headline)
-                .filter_by(project=bindparam("project"), status=status, urgency=urgency)
-                .order_by(questions.c.sequence.desc())
-                .limit(_OPEN_ONES_COMPARED)
-                .subquery()
-            )
-            for status in OPEN
-            for urgency in range(len(SEVERITIES))
-        )
-    )
+
+
+def _all_of(statements: Iterable[Select[str, str]]) -> Prepared:
+    """As subqueries, so that each keeps its own order and limit."""
+    return Prepared(union_all(*(select(statement.subquery()) for statement in statements)))
+
+
+_NEWEST_USES = _all_of(
+    select(terms.c.term, terms.c.question)
+    .filter_by(project=bindparam("project"), term=bindparam(f"word{slot}"))
+    .order_by(terms.c.sequence.desc())
+    .limit(_USES_PER_WORD)
+    for slot in range(_WORDS_LOOKED_UP)
+)
+_NEWEST_OPEN = _all_of(
+    select(questions.c.uid, questions.c.headline)
+    .filter_by(project=bindparam("project"), status=status, urgency=urgency)
+    .order_by(questions.c.sequence.desc())
+    .limit(_OPEN_ONES_COMPARED)
+    for status in OPEN
+    for urgency in range(len(SEVERITIES))
 )
 
 
