@@ -30,9 +30,12 @@ with tempfile.TemporaryDirectory() as scratch:
     run(root, cache, *released, "import", *old_ledger)
     cold, peak = run(root, cache, DPACK, "check")
     before, _ = run(root, cache, *released, "check", *old_ledger)
+    cold_before, _ = run(root, Path(scratch, "empty"), *released, "check", *old_ledger)
     warm, _ = run(root, cache, DPACK, "check")
     report("a whole check / release 0.2.0", warm / before, most=0.25, detail=f"{warm:.1f} s, {before:.1f} s")
-    report("the same with an empty cache", cold / before, most=0.25, detail=f"{cold:.1f} s")
+    report(
+        "the same, each with an empty cache", cold / cold_before, most=0.25, detail=f"{cold:.1f} s, {cold_before:.1f} s"
+    )
     report("its memory, MB", peak, most=300)
 
     with (root / code_file(2, 0)).open("a") as changed:

@@ -58,7 +58,7 @@ def of_graph(**needs):
         ("missing_screen", "The plan has no Order History page", "Add the Order History page to shop"),
         ("missing_screen", "The cart page has no way to enter a coupon", "In shop, add a screen to enter a coupon"),
         ("missing_db_model", "Missing table: `gift_cards`", "Add the table gift_cards to shop"),
-        ("missing_db_model", "Carts are not saved", "Add the model that US-1 lacks to shop: “Carts are not saved”"),
+        ("missing_db_model", "Saved searches are not persisted", "In shop, add a model for Saved searches"),
         (
             "missing_flow_node",
             "Checkout skips the address validation step",

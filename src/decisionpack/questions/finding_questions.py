@@ -181,6 +181,8 @@ def _risk(case: _Case) -> Draft:
     safeguard = open_points.absent_safeguard(case.text)
     if safeguard and len(safeguard.split()) <= 6 and "SLA" not in safeguard:
         remedy = f"Add the missing {safeguard} to {case.place}, which removes the risk {case.gist}"
+    elif single := open_points.single_point(case.text):
+        remedy = f"Give the {single} a standby that {case.place} can switch to"
     else:
         remedy = f"Change the design of {case.place} before release to remove the risk {case.gist}"
     options = [

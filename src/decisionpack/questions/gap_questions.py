@@ -119,10 +119,20 @@ def _missing_endpoint(case: _Case) -> Draft:
         statement = f"{caller} calls {endpoint}, but no service defines {'them' if things.plural else 'it'}"
     else:
         statement = f"{case.story} needs {things.subject or 'an endpoint'}, which no service defines"
+    # Where a like endpoint exists, adding another may be wrong, so nothing is recommended.
+    if near := next((other for other in things.endpoints if _could_stand_in(other, endpoint)), None):
+        label = f"Change {caller or case.story} to call {near} instead"
+        reuse = Option(label=label, impact=f"Frontend work; {endpoint} is not built.", layers=("fe",))
+        return Draft(case.ask(statement, things), (add, reuse, drop if caller else case.drop()), None)
     if not caller:
         return Draft(case.ask(statement, things), (add, case.drop()), case.build_it_if_critical())
     needed = Recommendation(option=0, reason=f"{upper_first(caller)} already needs it.")
     return Draft(case.ask(statement, things), (add, drop), needed)
+
+
+def _could_stand_in(other: str, endpoint: str) -> bool:
+    """The same method on another path, or another method on the same path."""
+    return "/" in endpoint and other not in endpoint and not set(other.split()).isdisjoint(endpoint.split())
 
 
 def _missing_screen(case: _Case) -> Draft:

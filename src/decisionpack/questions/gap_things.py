@@ -68,6 +68,12 @@ _NOTHING_DOES = re.compile(
     r"its)\b)[a-z]+[^s\W]s )",
     re.IGNORECASE,
 )
+_IS_ABSENT = re.compile(r"(?:^|[.;] )([A-Z][a-z]+(?: [a-z-]+){1,4}) (?:is|was) (?:absent|missing|left out)\b")
+_NOT_STORED = re.compile(
+    r"(?:^|[.;,] )((?:[\w-]+ ){0,5}?[\w-]+) (?:(?:is|are) )?(?:not|never) (?:stored|persisted|saved|recorded)\b|"
+    r"\bwhere (?:is|are) ((?:[\w-]+ ){0,4}[\w-]+) (?:stored|persisted|kept)\b",
+    re.IGNORECASE,
+)
 _TRAILING_VERDICT = re.compile(
     r"\s+(?:(?:is|are|was|were|has been|have been) (?:ever )?(?:defined|specified|designed|listed|planned|drawn|"
     r"modell?ed|provided|described|present|shown)|exists?|in the (?:\w+ )?(?:spec|plan|schema|contract|flow|"
@@ -131,7 +137,7 @@ def _named(text: str, kind: Kind) -> list[Span]:
 
 
 def _name_at(text: str, noun: re.Match[str], marked: list[Span]) -> Span | None:
-    """The name that stands before a word such as "screen", or else a quoted or coded one directly after it."""
+    """The name that stands before a word such as "screen", or else directly after it."""
     word = noun[0] if noun[0].isupper() else noun[0].lower()
     before = name_before(text, noun.start())
     words = before.text.split()
@@ -146,6 +152,14 @@ def _name_at(text: str, noun: re.Match[str], marked: list[Span]) -> Span | None:
     if words and not _NOUN["screen"].fullmatch(words[-1]):
         name = " ".join(words)
         return Span(f"the {name} {word}", text.rfind(words[0], 0, noun.start()), noun.end())
+    opener = re.match(r"(?::| -| \()\s?", text[noun.end() :])
+    if opener and (name := phrase_after(text, noun.end() + opener.end(), 6)):
+        if name.split()[0].casefold() in FUNCTION_WORDS:
+            return None
+        start = noun.end() + opener.end()
+        if opener[0].strip() == "(" and (close := text.find(")", start)) > 0:
+            name = text[start:close]
+        return Span(f"the {word} {name}", start, start + len(name))
     return None
 
 
@@ -208,6 +222,14 @@ def _purpose(text: str, kind: Kind) -> str:
     )
     if (match := lacking.search(text)) and (phrase := _tidy(phrase_after(text, match.end()))):
         return phrase
+    if wanted := re.search(
+        rf"\ban? (?:{_NOUNS[kind]}) ((?:for|to) [^,.;]+?) is (?:needed|required|missing)", text, re.I
+    ):
+        return wanted[1]
+    if (absent := _IS_ABSENT.search(text)) and not _NOUN[kind].search(absent[1]):
+        return f"for {absent[1][0].lower()}{absent[1][1:]}"
+    if kind == "model" and (unstored := _NOT_STORED.search(text)):
+        return f"for {lower_first(unstored[1] or unstored[2])}"
     if (match := _NOTHING_DOES.search(text)) and kind != "screen":
         phrase = _tidy(phrase_after(text, match.end()))
         if match[0].casefold().startswith("nothing") or _NOUN[kind].search(match[0]):

@@ -2,6 +2,7 @@
 
 import re
 
+from decisionpack.language import mentions
 from decisionpack.language.clauses import split
 from decisionpack.language.words import Span, masked, phrase_after, trimmed
 
@@ -11,6 +12,8 @@ _ATTRIBUTION = re.compile(
     r".+(?: \(_+\)| (?:according to|per|in|at|for|on|by|from|under) (?:the |an? )?\S+(?: \S+){0,2})"
 )
 _INTRODUCES = re.compile(r"\b(?:ways|answers|versions|values|places)\b[:,]?(?: with)? ")
+_SLASHES = re.compile(r"[\w`-]+(?: / [\w`-]+)+")
+_TWO_OF = re.compile(r"\b(?:two|three|duplicate|competing)\b[^:.]*: ([^.;]+)", re.IGNORECASE)
 _NAME = r"(?:the )?(\S+)(?: module| service)?"
 _BOTH_CLAIM = re.compile(
     rf"(?:\bboth {_NAME} and {_NAME}|{_NAME} and {_NAME} (?:both|each)) "
@@ -42,3 +45,14 @@ def both_claim(text: str) -> tuple[list[str], str] | None:
     match = _BOTH_CLAIM.search(text)
     thing = phrase_after(text, match.end()).split(" and ")[0] if match else ""
     return ([name for name in match.groups() if name], thing) if match and thing else None
+
+
+def contenders(text: str) -> list[str]:
+    """Bare names: "Show / Series / Channel" and "two owners: A and B"."""
+    if slashes := _SLASHES.search(text):
+        return slashes[0].split(" / ")
+    if listed := _TWO_OF.search(masked(text)):
+        items = [item.text for item in split(text, trimmed(text, *listed.span(1)), _ITEM_END)]
+        return items if len(items) > 1 else []
+    names = list(dict.fromkeys(name.text for name in mentions.quoted(text) or mentions.identifiers(text)))
+    return names if len(names) > 1 and re.search(r"\b(?:same|interchangeabl|synonym|one thing)", text) else []

@@ -45,6 +45,11 @@ _A_VALUE = any_of(
     r"polic(?:y|ies)|rules?|criteria|definition|behaviou?r|strategy|requirements?|owner|SLA|SLO|TTL|RTO|RPO|"
     r"how|what|when|who|which|where|whether"
 )
+_SINGLE = re.compile(
+    r"\b(?:an? )?(?:single|sole|only one|(?:on|from|through|by) one)\s(?!point\b)(?:[\w-]+ ){0,2}?"
+    r"(?:node|instance|server|host|region|zone|provider|vendor|supplier|service|database|machine|worker|broker|API)\b",
+    re.IGNORECASE,
+)
 
 
 def missing_thing(text: str) -> str:
@@ -97,3 +102,8 @@ def needs_a_value(thing: str) -> bool:
 def vague_term(text: str) -> str:
     names = mentions.quoted(text) or mentions.identifiers(text)
     return names[0].text if names else ""
+
+
+def single_point(text: str) -> str:
+    match = _SINGLE.search(text)
+    return re.sub(r"^(?:an? |only |on |from |through |by )", "", match[0], flags=re.IGNORECASE) if match else ""

@@ -25,6 +25,8 @@ from decisionpack.questions.setting import Draft, quote, readable, where
 _OPEN_ENDED = re.compile(r"(?:something |an)?others?(?: \w+)?|something else|etc\.?|other.*", re.IGNORECASE)
 _WANTS_A_VALUE = re.compile(r"\b(?:how (?:many|much|long|often)|and (?:what|which|how|who|is|are))\b", re.IGNORECASE)
 _LONGEST_SENTENCE = 200
+# "Which channel? email, SMS, push?"
+_AFTER_THE_TOPIC = re.compile(r"(?:\s[-–—]\s|[?？]\s(?:[-–—] )?)([^?？]+)[?？]$")
 _LAYERS_OF_A_GAP: dict[str, tuple[Layer, ...]] = {
     "missing_endpoint": ("be",),
     "orphan_endpoint": ("be",),
@@ -115,9 +117,11 @@ def _headline(finding: Finding, asked: str) -> str:
 def _listed_choices(asked: str) -> list[str]:
     """Only what the text itself lists. With none, the person states the value."""
     found = find_alternatives(asked)
-    if not found:
-        return []
-    choices = [choice for choice in found.choices if not _OPEN_ENDED.fullmatch(choice)]
+    choices = list(found.choices) if found else []
+    if not choices and (tail := _AFTER_THE_TOPIC.search(asked)):
+        parts = re.split(r",\s*|、", tail[1])
+        choices = parts if len(parts) > 1 and all(len(part.split()) <= 4 for part in parts) else []
+    choices = [choice for choice in choices if not _OPEN_ENDED.fullmatch(choice)]
     named = [choice for choice in choices if choice.casefold() not in ("both", "all")]
     choices = [choice if choice in named else f"{choice}: {joined(named)}" for choice in choices]
     return list(dict.fromkeys(choices)) if len(set(choices)) > 1 else []

@@ -3,7 +3,7 @@
 import re
 
 from decisionpack.language.footprints import rules_against
-from decisionpack.language.words import any_of, counted, joined, phrase_after
+from decisionpack.language.words import any_of, counted, joined, name_before, phrase_after
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Claim, Option, Recommendation
 from decisionpack.questions.setting import Setting, quote, where
@@ -97,6 +97,8 @@ def _topic(text: str, found: Disagreement, modules: tuple[str, ...]) -> str:
     topic = ""
     if subject := _SUBJECT.search(text[: first.start]):
         topic = subject[1]
+    elif found.rivals.are_amounts and text[: first.start].endswith(" of "):
+        topic = f"the {name_before(text, first.start - 4, 3).text}"
     elif found.rivals.are_amounts and "-" in first.text:
         topic = f"the {phrase_after(text, first.end, 3)}"
     is_holder = any(topic.casefold().removeprefix("the ") == module.casefold() for module in modules)

@@ -7,7 +7,7 @@ from decisionpack.language.clauses import CONTRAST, is_question, sentences, spli
 from decisionpack.language.mentions import ModuleNames
 from decisionpack.language.words import AUXILIARIES, PREPOSITIONS, REPORTING_VERBS, Span, any_of, masked, trimmed
 from decisionpack.model import unique
-from decisionpack.questions.lists import attributed_list, both_claim
+from decisionpack.questions.lists import attributed_list, both_claim, contenders
 from decisionpack.questions.values import Rivals, Value, rival_values
 
 _CLASH = (
@@ -82,7 +82,8 @@ def find_disagreement(text: str, modules: tuple[str, ...]) -> Disagreement | Non
         if sides := _sides_by_value(text, rivals, parts, holders):
             return Disagreement(sides, rivals)
     if len(parts) < 2:
-        return None
+        names = contenders(text)
+        return Disagreement(tuple(Side(name, name) for name in names)) if names else None
     values = [_value_of(text, part, holders) for part in parts]
     if not all(values) or len(set(values)) < len(values):
         values = [""] * len(parts)

@@ -17,6 +17,10 @@ _DATA_TYPE = any_of(
     r"numeric|boolean|bool|enum(?! (?:value|spell|has|list))|jsonb|timestamptz|datetime|array)s?"
     r"(?: ?\(\d+(?:, ?\d+)?\))?(?: (?:of |in )?(?:cents|minor units|pence|dollars|seconds|milliseconds))?"
 )
+_STATUS_CODE = re.compile(r"\b(?:20[0-4]|30[1-8]|4[0-2]\d|50[0-4])\b(?: (?:OK|[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}))?")
+_ABOUT_STATUS = any_of(
+    r"HTTP|status|fail\w*|reject\w*|returns?|responds?|response|answers?|OK|Conflict|Not Found|Forbidden|errors?"
+)
 _ABOUT_NAMES = any_of(
     r"nam(?:e|es|ed|ing)|call(?:s|ed)|spell\w*|spelt|term\w*|refer\w*|label\w*|same|words?|known as|enums?|"
     r"status(?:es)?"
@@ -59,6 +63,10 @@ def _candidates(text: str) -> Iterator[Rivals]:
 
     types = [span_of(match) for match in _DATA_TYPE.finditer(text)]
     yield Rivals(tuple(Value(name, name.text.casefold().rstrip("s")) for name in types), "data_model")
+    if _ABOUT_STATUS.search(text):
+        codes = [span_of(match) for match in _STATUS_CODE.finditer(text)]
+        amounts = [amount.span for amount in quantities(text) if not amount.dimension.startswith("count:")]
+        yield Rivals(tuple(Value(c, c.text[:3]) for c in codes if not any(map(c.overlaps, amounts))), "integration")
 
     yield from _amounts(text)
     yield from _names(text)
