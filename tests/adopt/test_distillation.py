@@ -170,6 +170,16 @@ def test_much_material_comes_in_parts_that_share_the_room():
     assert assignment()["parts"] == [1, 2]
     assert assigned("--part", 2) == ["specs/001-a/spec.md"]
     assert 0 < assignment("--part", 1)["most"] < 45
+    assert "Still to read: [1, 2]" in assignment("--part", 3)["instructions"]
+
+
+def test_a_later_reading_can_give_the_same_words_a_check():
+    reply(ROUTES | {"rules": []})
+    dpack("adopt", "--yes")
+    assert reply(ROUTES | {"replaces": ["DEC-001"]})["accepted"][0]["new"]
+    dpack("adopt", "--yes")
+    (adopted,) = dpack("brief", "--json").json["decisions"]
+    assert (adopted["id"], adopted["core"], len(adopted["rules"])) == ("DEC-002", True, 1)
 
 
 def test_a_reading_cleans_up_after_a_bulk_adoption_and_a_change_of_mind():

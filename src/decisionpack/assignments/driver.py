@@ -20,6 +20,8 @@ def hand_out(assignment: Assignment, handing_in: str, one_part: str = "") -> dic
     handed: dict[str, Any] = {"instructions": f"{assignment.instructions()}\n{handing_in}"}
     if not parts:
         handed["instructions"] = assignment.nothing_left
+    if not parts and assignment.only_part and (others := [part.number for part in assignment.parts()]):
+        handed["instructions"] = f"There is nothing to read in part {assignment.only_part}. Still to read: {others}."
     if len(parts) > 1:
         handed["instructions"] += (
             f" If this is too much at once, read it in parts, each with its own reply: {one_part} assigns one."

@@ -37,6 +37,9 @@ class Verifier:
                 problems.append(str(problem))
         if problems:
             raise InputError("\n".join([*problems, f"{name}: if no exact rule exists, send the decision without it."]))
+        # The same words with another check or scope are a new proposal, if they are to replace a standing decision.
+        standing = sorted(set(replaced).difference(self._proposals.waiting))
+        identity = fingerprint(entry.text.casefold().rstrip("."), *standing)
         return Stated(
             text=entry.text,
             reason=entry.reason,
@@ -45,7 +48,7 @@ class Verifier:
             core=entry.core,
             place=places[0],
             other_places=tuple(places[1:]),
-            proposal=f"P-{fingerprint(entry.text.casefold().rstrip('.'))[:8]}",
+            proposal=f"P-{identity[:8]}",
             by=self._by,
             replaces=unique(replaced),
         )
@@ -66,10 +69,8 @@ class Verifier:
         """What a person has adopted or declined already, in these words or from these very quotes."""
         for entry in self._proposals.settled:
             source = entry.question.source
-            has_its_quotes = _quotes(source.locations) == _quotes(proposal.places)
-            if source.ref == proposal.proposal or (
-                has_its_quotes and entry.question.fingerprint not in proposal.replaces
-            ):
+            has_its_quotes = not proposal.replaces and _quotes(source.locations) == _quotes(proposal.places)
+            if source.ref == proposal.proposal or has_its_quotes:
                 return entry
         return None
 
