@@ -292,3 +292,25 @@ def test_a_regular_expression_is_put_in_words_by_its_example():
     dpack("export")
     write("src/routes/new.ts", "use({db})\n")
     assert flagged() == ["rule src/routes/new.ts:1"]
+
+
+def test_the_model_and_the_person_both_see_a_check_that_a_replacement_would_end():
+    name = decide("No floats for money", {"forbid": "float", "in": ["src/**"]})
+    assert assignment()["decisions"][0]["checks"] == ["forbids /float/ in src/**"]
+    reply(MONEY | {"replaces": [name]})
+    assert "Doubt: It ends the check that forbids /float/" in dpack("adopt", code=3).out
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "doubt"),
+    [
+        ("Keep money in cents?", "whole cents", "reads as a question"),
+        ("Keep money in cents.", "whole cents [ASSUMED]", "marks it as assumed"),
+        ("Write ?? and never || for cents.", "whole cents", ""),
+    ],
+)
+def test_what_nobody_may_have_decided_is_doubted(text, source, doubt):
+    write("AGENTS.md", f"Money is in {source}\n")
+    reply({"text": text, "evidence": [{"path": "AGENTS.md", "line": 1, "quote": source}]})
+    shown = dpack("adopt", code=3).out
+    assert doubt in shown and ("Doubt" in shown) == bool(doubt)

@@ -56,6 +56,14 @@ def test_a_frozen_file_may_not_change(migrations, change, place):
     assert flagged() == []
 
 
+def test_accepting_one_edit_of_a_frozen_file_accepts_no_other(migrations):
+    write("db/1.sql", "create a;\ndrop b;\n")
+    dpack("accept", "DEC-001")
+    assert flagged() == []
+    write("db/1.sql", "create a;\ndrop b;\ndrop a;\n")
+    assert flagged() == ["rule db/1.sql:2"]
+
+
 def test_frozen_paths_outside_git_do_not_pass():
     write("db/1.sql", "create a;\n")
     decide("Applied migrations stay", {"frozen": ["db/**"]})

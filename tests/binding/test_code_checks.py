@@ -158,6 +158,7 @@ AWAIT_IN_A_LOOP = "id: a\nlanguage: ts\nrule:\n  pattern: await $A\n  inside: {k
 # A pattern or a whole rule, its language, a file, and the lines that match.
 CODE = [
     ("axios.get($$$)", "ts", "a.ts", "axios.get<User>('/u')\naxios.get('/u')\naxios.getUri<User>()", [1, 2]),
+    ("axios.get($$$)", "ts", "b.ts", "await axios.get<User>('/u');\n!axios.get<User>('/u');\nawait axios.put<User>('/u');\nawait axios.get('/u');", [1, 2, 4]),
     ("new Vector($$$)", "java", "A.java", "class A { Object a = new Vector<>();\nObject b = new List<Vector>(); }", [1]),
     ("$A.Get($$$)", "c#", "A.cs", "class A { void F() { a.Get<B>(1);\na.Gets<B>(1); } }", [1]),
     ("transmute($A)", "rust", "a.rs", "fn f() { transmute::<A, B>(a);\ntransmute::<A, B>(a, b); }", [1]),

@@ -63,7 +63,12 @@ def test_what_a_manifest_declares(path, content, innocent, guilty):
 
 @pytest.mark.parametrize(
     "prose",
-    ["Requirements\n====\n\nThe app must run offline.\n", "1. Members can renew.\nPython >= 3\nIt is fast.", "需求\n"],
+    [
+        "Requirements\n====\n\nThe app must run offline.\n",
+        "1. Members can renew.\nPython >= 3\nIt is fast.",
+        "需求\n",
+        "Offline mode\nDark theme\n",
+    ],
 )
 def test_prose_under_a_manifests_name_is_passed_over_with_a_note(prose):
     decide("No Flask", {"forbid_dependency": ["flask"]})
@@ -71,9 +76,10 @@ def test_prose_under_a_manifests_name_is_passed_over_with_a_note(prose):
     assert "docs/requirements.txt was passed over" in dpack("check").err
 
 
-def test_a_stray_sentence_among_packages_still_fails():
+@pytest.mark.parametrize("sentences", [1, 5])
+def test_stray_sentences_beside_a_pinned_package_still_fail(sentences):
     decide("No Flask", {"forbid_dependency": ["flask"]})
-    write("requirements.txt", "flask==3\nask Ann about this\n")
+    write("requirements.txt", "flask==3\n" + "ask about this\n" * sentences)
     assert flagged() == ["unread requirements.txt:1"]
 
 

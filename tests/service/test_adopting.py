@@ -174,6 +174,17 @@ def test_a_record_is_not_offered_once_a_later_one_supersedes_it(status, remark, 
     assert ("Draw charts as SVG." not in waiting()) == is_superseded
 
 
+@pytest.mark.parametrize("folder", ["docs/adr", "docs/architecture"])
+def test_a_superseded_record_neither_binds_nor_fails_the_first_check(folder):
+    write("docs/prd.md", "# Shop\nIt sells things.\n")
+    write(f"{folder}/0001-db.md", RECORD.format("Accepted").replace("Draw charts as SVG", "Use MySQL as the database"))
+    later = RECORD.format("Accepted. Supersedes ADR 1").replace("Draw charts as SVG", "Use PostgreSQL as the database")
+    write(f"{folder}/0002-db.md", later.replace("We need some.", "We used to use MongoDB as the database."))
+    assert list(waiting()) == ["Use PostgreSQL as the database."]
+    dpack("adopt", "--yes")
+    assert flagged() == []
+
+
 def test_what_an_agent_marked_as_assumed_is_an_open_question_and_no_decision():
     decisions = "- **D-01:** Keep drafts for a week. [ASSUMED]\n- **D-02:** Tag guesses with `[ASSUMED]`."
     write(".planning/phases/01-x/01-CONTEXT.md", f"<decisions>\n## Drafts\n{decisions}\n</decisions>\n")

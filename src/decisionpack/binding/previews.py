@@ -7,8 +7,9 @@ from pathlib import Path
 from decisionpack.binding.rule_check import Outcome, each_alone, run_rules
 from decisionpack.binding.work import Work
 from decisionpack.formats.globs import matcher
-from decisionpack.language.words import counted, is_printable, joined
+from decisionpack.language.words import counted, is_printable, joined, reads_as_a_question
 from decisionpack.model import Decision, Location, Rule, Stated
+from decisionpack.plans.vocabulary import marks_an_assumption
 
 _PLACES_NAMED = 4
 # More breaks than this are seldom leftovers.
@@ -38,6 +39,10 @@ class Preview:
 
     def doubt_about(self, stated: Stated) -> str:
         """Why a person should look twice before adopting it. Empty for most."""
+        if any(marks_an_assumption(place.quote) for place in stated.places):
+            return "Its source marks it as assumed, so no person may have decided it."
+        if reads_as_a_question(stated.text):
+            return "It reads as a question, and agents take it as an order."
         if len(places := self.places(stated.rules)) > _MANY_PLACES:
             files = counted(len({place.path for place in places}), "file")
             return (

@@ -90,12 +90,15 @@ class Proposals:
             yield Line(f"{checks}. {preview.of(stated.rules)}", "magenta", f"{_INDENT}Check: ", "magenta")
         for entry in self._found.replaced_by(stated):
             yield Line(f"Replaces {entry.id}: {shortened(entry.answer or '', 100)}", "dim", _INDENT)
-        if doubt := preview.doubt_about(stated):
+        if doubt := self._doubt_about(stated, preview):
             yield Line(doubt, "yellow", f"{_INDENT}Doubt: ", "bold yellow")
+
+    def _doubt_about(self, stated: Stated, preview: Preview) -> str:
+        return " ".join(filter(None, [self._found.checks_ended_by(stated), preview.doubt_about(stated)]))
 
     def _summary(self) -> str:
         checked = sum(bool(stated.rules) for stated in self._proposed.values())
-        doubts = [str(number) for number, stated in self._proposed.items() if self._preview.doubt_about(stated)]
+        doubts = [str(number) for number, stated in self._proposed.items() if self._doubt_about(stated, self._preview)]
         said = f"{counted(len(self._proposed), 'decision')}, {checked} with a check. Adopted ones bind every agent."
         return f"{said} Look at the doubts about {joined(doubts, most=15)}." if doubts else said
 

@@ -145,6 +145,9 @@ def _spellings(pattern: str, grammar: str) -> Iterator[str]:
             varying.append(_TYPED_CALL[grammar])
     for spelling in map("".join, islice(product(*choices), _MOST_SPELLINGS)):
         yield spelling
+        if grammar in ("typescript", "tsx") and "<$$$>(" in spelling:
+            # The grammar takes "await f<T>()" for a call of "await f", and "!f<T>()" likewise.
+            yield from (f"await {spelling}", f"!{spelling}")
         if grammar in _WITH_EITHER_QUOTE and ("'" in spelling) != ('"' in spelling):
             yield spelling.translate(str.maketrans("'\"", "\"'"))
 

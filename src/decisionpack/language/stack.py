@@ -20,6 +20,7 @@ _OPENS_A_CHOICE = re.compile(
 )
 _DOUBT = any_of(
     r"not|no|never|\w+n['’]t|without|may|might|could|if|unless|until|from|was|were|old|legacy|existing|current\w*|"
+    r"used to use|former\w*|originally|initially|had|"
     r"previous\w*|remov\w+|replac\w+|drop\w*|deprecat\w+|forbid\w*|banned|avoid\w*|reject\w+|dev|staging|local\w*"
 )
 _ITEM_END = re.compile(r"[,;+]|\band\b")

@@ -221,3 +221,8 @@ def likeness(one: str, other: str) -> float:
     """The share of two texts' terms that both have."""
     ours, theirs = _term_set(one), _term_set(other)
     return len(ours & theirs) / max(len(ours | theirs), 1)
+
+
+def reads_as_a_question(text: str) -> bool:
+    """A mark inside an address or a pattern doesn't count, as in "/search?q=", nor does the operator in "a ?? b"."""
+    return bool(re.search(r"(?<!\s\?)\?(?!\S)|？", re.sub(r"`[^`]*`", "code", text)))

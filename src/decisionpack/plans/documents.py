@@ -1,9 +1,10 @@
 """What one file says by itself. That is remembered by its content, so an edit to one file reads only that file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import PurePosixPath
 
 from decisionpack.cache import remembered
@@ -39,16 +40,20 @@ class Contents:
     # In OpenSpec: the requirements that a change replaces, and the one that each line of a standing spec belongs to.
     replaces: tuple[str, ...] = ()
     requirements: dict[int, str] = field(default_factory=dict)
-    # Of a decision record: its number, and the numbers of those that it supersedes.
+    # Of a decision record: its folder, its number, and the numbers of those that it supersedes.
+    folder: str = ""
     number: str = ""
     supersedes: tuple[str, ...] = ()
 
 
+def superseded_among(files: Sequence[Contents]) -> Callable[[Contents], bool]:
+    """Tells the records that a later one supersedes, though often only that one says so."""
+    superseded = {(read.folder, number) for read in files for number in read.supersedes}
+    return lambda read: (read.folder, read.number) in superseded
+
+
 def decided_in(files: Sequence[Contents]) -> list[Stated]:
-    """Without the records that a later one supersedes, though often only that one says so."""
-    superseded = {(read.member.home, number) for read in files if read.member for number in read.supersedes}
-    standing = (read for read in files if read.member and (read.member.home, read.number) not in superseded)
-    return [stated for read in standing for stated in read.decided]
+    return [stated for read in filterfalse(superseded_among(files), files) for stated in read.decided]
 
 
 class PlanFile:
@@ -118,14 +123,19 @@ class PlanFile:
         if not self._member:
             is_suspect = self._has_open_questions and not is_paperwork(self.path)
             return Contents(suspicion="It has open questions, but is in no place for plans." if is_suspect else "")
-        stands = self._member.layout != "adr" or adr.read_record(self.document).stands
-        statements = tuple(statements_in(self.document, self._member.layout)) if stands else ()
-        decided = tuple(in_a_plan(self.document, self._member.layout))
+        # BMAD's docs/architecture/ is also where many projects keep their records.
+        layout = self._member.layout
+        is_a_record = layout == "adr" or (layout == "BMAD" and adr.is_adr(self.path, source.text))
+        record = adr.read_record(self.document) if is_a_record else None
+        stands = not record or record.stands
+        statements = tuple(statements_in(self.document, layout)) if stands else ()
+        decided = tuple(in_a_plan(self.document, "adr" if record else layout))
         contents = Contents(True, self._member, statements, decided=decided, warnings=source.warnings)
-        if self._member.layout == "adr":
-            record = adr.read_record(self.document)
-            return replace(contents, number=record.number, supersedes=record.supersedes)
-        if self._member.layout != "openspec":
+        if record:
+            return replace(
+                contents, folder=self.path.rpartition("/")[0], number=record.number, supersedes=record.supersedes
+            )
+        if layout != "openspec":
             return contents
         if "/changes/" in self._member.home:
             return replace(contents, replaces=openspec.replaced_by(self.document))

@@ -8,7 +8,7 @@ from decisionpack.cache import remembered
 from decisionpack.language.words import terms
 from decisionpack.model import Chain, Finding, Module, Plan, SetAside, digest, unique
 from decisionpack.plans import contracts, layouts
-from decisionpack.plans.documents import PlanFile
+from decisionpack.plans.documents import PlanFile, superseded_among
 from decisionpack.plans.files import Candidate
 from decisionpack.plans.layouts import Member
 from decisionpack.plans.readers import reader_for
@@ -30,6 +30,7 @@ def read_specs(candidates: Sequence[Candidate], unlisted_folders: Sequence[str],
     items = [] if statements_only else [item for module in modules.items() for item in _items_of(*module, pool)]
     in_order = [file for own in modules.values() for file in own] + [file for file in read if not file.contents.member]
     replaced = {name for file in read for name in file.contents.replaces}
+    is_superseded = superseded_among([file.contents for file in read])
     features = {member.module for member in modules if member.layout in ("spec-kit", "kiro", "openspec")}
     return Plan(
         modules=tuple(Module(module_id=name) for name in unique(member.module for member in modules)),
@@ -38,6 +39,7 @@ def read_specs(candidates: Sequence[Candidate], unlisted_folders: Sequence[str],
         statements=tuple(
             statement
             for file in in_order
+            if not is_superseded(file.contents)
             for statement in file.contents.statements
             if file.contents.requirements.get(statement.location.line) not in replaced
         ),

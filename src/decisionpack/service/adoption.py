@@ -6,6 +6,7 @@ from typing import Any
 
 from decisionpack.assignments.adopt.proposals import Proposals, still_there
 from decisionpack.binding.previews import Preview
+from decisionpack.formats.listing import describe_rules
 from decisionpack.formats.prompt import parse_globs, parse_statement
 from decisionpack.language.words import counted, shortened
 from decisionpack.model import Distillation, Entry, Location, Origin, Stated
@@ -70,6 +71,13 @@ class Survey:
 
     def replaced_by(self, stated: Stated) -> list[Entry]:
         return [self.standing[name] for name in stated.replaces if name in self.standing]
+
+    def checks_ended_by(self, stated: Stated) -> str:
+        """A sentence about the checks that it would switch off. Empty if there are none."""
+        kept = set(describe_rules(stated.rules))
+        rules = [rule for entry in self.replaced_by(stated) if entry.decision for rule in entry.decision.rules]
+        ended = [check for check in describe_rules(rules) if check not in kept]
+        return f"It ends the check that {'; '.join(ended)}." if ended else ""
 
     def as_json(self) -> dict[str, Any]:
         listed = {

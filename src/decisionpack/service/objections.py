@@ -1,18 +1,15 @@
 """What a person should hear before their words bind every agent."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from decisionpack.formats.listing import describe_rules
+from decisionpack.language.words import reads_as_a_question
 from decisionpack.model import Decision, Entry, Hint, Option, Question, Stated, digest, letter
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.precedents import contradictions
 from decisionpack.service.submissions import Submission
-
-# Not one inside an address or a pattern, as in "/search?q=" or "colou?r".
-_QUESTION_MARK = re.compile(r"\?(?!\S)|？")
 
 
 @dataclass(frozen=True)
@@ -73,7 +70,7 @@ def to_an_answer(
 
 
 def _a_question(words: str, cure: str) -> Iterator[Objection]:
-    if _QUESTION_MARK.search(words):
+    if reads_as_a_question(words):
         yield Objection(
             "question", "Your words read as a question, and agents take them as an order.", _key(words), cure
         )

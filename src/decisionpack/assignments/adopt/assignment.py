@@ -13,6 +13,7 @@ from decisionpack.assignments.evidence import Citations, parse_reply
 from decisionpack.assignments.interface import Accepted, Assignment, Document, Part, Receipt, Taken
 from decisionpack.binding.previews import Preview
 from decisionpack.binding.work import Work
+from decisionpack.formats.listing import describe_rules
 from decisionpack.language.words import counted, joined, shortened
 from decisionpack.limits import MAX_CORE_PROPOSALS, MAX_PROPOSALS
 from decisionpack.model import Distillation, Entry, Stated, unique
@@ -78,7 +79,7 @@ class Adoption(Assignment):
             "most": math.ceil((MAX_PROPOSALS - len(proposals.waiting)) * share),
             "most_core": max(MAX_CORE_PROPOSALS - core, 0),
             "decisions": [
-                *(_known(entry.id, entry.answer or "", entry.question.places) for entry in self._standing),
+                *map(_standing_one, self._standing),
                 *(_known(name, proposal.text, proposal.places) for name, proposal in proposals.waiting.items()),
             ],
             "declined": [entry.question.source.text for entry in proposals.settled if not entry.binds],
@@ -153,6 +154,13 @@ class Adoption(Assignment):
 
 def _known(name: str, order: str, places: Sequence[object]) -> dict[str, Any]:
     return {"id": name, "text": shortened(order, _LONGEST_KNOWN_ORDER), "at": list(map(str, places[:3]))}
+
+
+def _standing_one(entry: Entry) -> dict[str, Any]:
+    """With its scope and its checks, which end if it is replaced."""
+    assert entry.decision
+    held = {"paths": list(entry.question.paths), "checks": list(describe_rules(entry.decision.rules))}
+    return _known(entry.id, entry.answer or "", entry.question.places) | {key: held[key] for key in held if held[key]}
 
 
 def _why_not(proposal: Stated, waiting: dict[str, Stated], preview: Preview) -> str:

@@ -1,11 +1,14 @@
 """`frozen`: files that exist may not be changed, renamed or deleted, as with applied migrations."""
 
 from collections.abc import Iterator
+from hashlib import sha256
 from itertools import zip_longest
 
 from decisionpack.binding.checks.interface import File, Hit
 from decisionpack.formats.globs import matcher
 from decisionpack.model import Rule
+
+_LONGEST_LINE = 150
 
 
 class FrozenCheck:
@@ -21,8 +24,10 @@ class FrozenCheck:
 
 
 def first_change(before: bytes, after: bytes) -> Hit | None:
-    """Line endings alone are no change."""
+    """Line endings alone are no change. The quote names the whole content, so accepting one edit accepts no other."""
     for number, (old, new) in enumerate(zip_longest(before.splitlines(), after.splitlines()), 1):
         if old != new:
-            return Hit(number, (new or old or b"").decode(errors="replace").strip())
+            line = (new or old or b"").decode(errors="replace").strip()[:_LONGEST_LINE]
+            version = sha256(b"\n".join(after.splitlines())).hexdigest()[:8]
+            return Hit(number, f"{line} (edit {version})".strip())
     return None

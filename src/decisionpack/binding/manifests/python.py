@@ -32,12 +32,13 @@ _SETUP_KEYS = ("install_requires", "extras_require", "tests_require")
 _FIRST_WORD = re.compile(r"([A-Za-z0-9][A-Za-z0-9._-]*)\s*(?:[\[<>=!~;@({$%]|\Z)")
 _SENTENCE = re.compile(
     r"""
-    (?: [\w'’-]+ [.,:]? [ ]+ ){2} [^\W\d]    # "The app must", or "1. Users can"
+    (?: \w[\w'’-]* [.,:]? [ ]+ )+ [^\W\d]    # "Runs offline", or "1. Users can"
     | [*•-] [ ]+ \w+ [ ]+ \w                 # "- Runs offline"
     | [\w ]*? [^\W\x00-\x7f]                 # Letters that no package's name has.
     """,
     re.VERBOSE,
 )
+_PINNED = re.compile(r"[\w.\[\],-]+[=~>]=\d[\w.*,<>=!]*(?:\s*;.*)?")
 _INCLUDES = re.compile(r"^[ \t]*(?:-r[ \t]*|--requirement[ \t=]+)(\S+)", re.MULTILINE)
 
 
@@ -132,10 +133,10 @@ def requirements(source: Text) -> Iterator[Dependency]:
 
 
 def _is_prose(lines: list[str]) -> bool:
-    """One stray sentence among packages is a mistake in a manifest."""
+    """A stray sentence among packages is a mistake in a manifest, and so is any prose beside a pinned one."""
     sentences = sum(bool(_SENTENCE.match(line)) for line in lines)
     packages = [line for line in lines if _FIRST_WORD.match(line) and not _SENTENCE.match(line)]
-    return sentences > sum("=" in line for line in packages) and 2 * sentences >= len(packages)
+    return sentences > 0 and 2 * sentences >= len(packages) and not any(map(_PINNED.fullmatch, packages))
 
 
 def included_by_requirements(source: Text) -> Iterator[Dependency]:
