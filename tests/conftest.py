@@ -14,6 +14,7 @@ from decisionpack.ledger import Database, Ledger, PersonLedger
 from decisionpack.llm.coding_clis import PROGRAMS
 from decisionpack.model import Actor
 from tests.postgres import Postgres, find_programs
+from tests.real_hosts.seal import Seal
 from tests.serving import Server
 from tests.support import ROOT, needs, write
 from tests.terminal import Terminal
@@ -122,6 +123,12 @@ def terminal():
     yield start
     for session in started:
         session.close()
+
+
+@pytest.fixture
+def seal(tmp_path):
+    """Runs real coding hosts in the current folder, against a scripted model."""
+    return Seal(tmp_path)
 
 
 @pytest.fixture
