@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from decisionpack.hosts.adapters import HOSTS
 from decisionpack.ledger import Database, Ledger, PersonLedger
 from decisionpack.llm.coding_clis import PROGRAMS
 from decisionpack.model import Actor
@@ -65,7 +66,7 @@ def path_without_coding_clis(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _own_folder_and_settings(tmp_path, monkeypatch, path_without_coding_clis):
     for name in list(os.environ):
-        if name.startswith(("DECISIONPACK_", "GIT_")):
+        if name.startswith(("DECISIONPACK_", "GIT_")) or name in {host.shell_variable for host in HOSTS.values()}:
             monkeypatch.delenv(name)
     config = tmp_path / "gitconfig"
     config.write_text("[user]\nname = tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n")

@@ -7,12 +7,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter
-from pydantic_core import to_json
+from decisionpack.digests import digest
 
 _Result = TypeVar("_Result")
 _DAY = 86_400
@@ -35,23 +33,28 @@ def recall(file: Path, key: str = "") -> bytes:
 
 
 def remember(file: Path, content: bytes, key: str = "") -> None:
-    # A torn write breaks the seal, so this needs no lock and no sync.
+    # A torn write breaks the seal, so this needs no lock and no sync. The draft spares a reader at the same moment.
+    draft = file.with_name(f"{file.name}.{os.urandom(4).hex()}")
     with suppress(OSError):
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        file.write_bytes(_seal(key, content) + b"\n" + content)
+        draft.write_bytes(_seal(key, content) + b"\n" + content)
+        draft.replace(file)
     _sweep(file.parent)
 
 
 def remembered(shape: type[_Result], compute: Callable[[], _Result], *inputs: object, slot: str = "") -> _Result:
     """`compute()`, which must depend on nothing but `inputs`. A result replaces the earlier one in its `slot`."""
+    from pydantic_core import to_json
+
     try:
         key = hashlib.sha256(to_json([_code_version(), str(shape), inputs])).hexdigest()
         file = cache_file("plans", hashlib.sha256(os.fsencode(slot)).hexdigest() if slot else key)
     except (ValueError, RuntimeError):  # A name that is not Unicode, or no home folder.
         return compute()
-    adapter: TypeAdapter[_Result] = _adapter(shape)  # type: ignore[arg-type]
+    adapter = _adapter(shape)  # type: ignore[arg-type]
     if content := recall(file, key):
-        return adapter.validate_json(content)
+        known: _Result = adapter.validate_json(content)
+        return known
     result = compute()
     with suppress(ValueError):
         remember(file, adapter.dump_json(result, exclude_defaults=True), key)
@@ -63,13 +66,17 @@ def _seal(key: str, content: bytes) -> bytes:
 
 
 @cache
-def _adapter(shape: Any) -> TypeAdapter[Any]:
+def _adapter(shape: Any) -> Any:
+    from pydantic import TypeAdapter
+
     return TypeAdapter(shape)
 
 
 @cache
 def _code_version() -> str:
     """Changes with any edit to this package, and not only with a release."""
+    from importlib.util import find_spec
+
     ours = (
         Path(folder, name)
         for folder, _, names in os.walk(Path(__file__).parent)
@@ -78,7 +85,7 @@ def _code_version() -> str:
     )
     theirs = (Path(spec.origin) for spec in map(find_spec, _LIBRARIES) if spec and spec.origin)
     stamps = [(status.st_mtime_ns, status.st_size) for status in map(Path.stat, [*sorted(ours), *theirs])]
-    return hashlib.sha256(to_json([sys.version, stamps])).hexdigest()
+    return digest(sys.version, stamps)
 
 
 @cache

@@ -2,14 +2,15 @@
 
 import io
 import os
-import subprocess
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from decisionpack.errors import InputError
-from decisionpack.model import Branch
+
+if TYPE_CHECKING:
+    from decisionpack.model import Branch
 
 _TRUNKS = ("main", "master", "trunk", "develop")
 _NO_HISTORY = (
@@ -20,6 +21,7 @@ _DISTRUSTED = (
     "git calls this repository dubious, since another user owns it, so its files and history can't be seen. "
     'If you trust it, run `git config --global --add safe.directory "$PWD"` in its top folder.'
 )
+_FIELDS_BEFORE_A_PATH = {"?": 1, "1": 8, "u": 10}
 _RENAMES = ("--name-status", "--find-renames", "--diff-filter=R", "-z")
 
 
@@ -42,6 +44,59 @@ class Git:
         untracked = [] if staged else self._words("ls-files", "--others", "--exclude-standard", "-z")
         return dict.fromkeys(untracked, "A") | changes
 
+    def status(self, paths: Sequence[str] = ()) -> tuple[str, dict[str, str]]:
+        """What `head` and `changed` since it would say, in one call."""
+        options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-uall", "--ignore-submodules")
+        head, letters = "", dict[str, str]()
+        for word in self._words("--no-optional-locks", "--literal-pathspecs", "status", *options, "-z", "--", *paths):
+            match word.split(" ", _FIELDS_BEFORE_A_PATH.get(word[0], 2)):
+                case ["#", "branch.oid", commit]:
+                    head = commit
+                case ["?", path]:
+                    letters[path] = "M" if path in letters else "A"
+                case ["1", _, _, mode_at_head, _, mode_now, _, _, path]:
+                    letters[path] = "D" if not int(mode_now) else "M" if int(mode_at_head) else "A"
+                case ["u", *_, path]:
+                    letters[path] = "M"
+        return self.head() if head == "(initial)" else head, letters
+
+    def moves(self, *, before: float | None = None) -> int:
+        """How often this checkout's head has moved, by its reflog."""
+        until = [f"--until=@{int(before) - 1} +0000"] if before else []
+        with suppress(InputError):
+            return int(self._lines("rev-list", "--walk-reflogs", "--count", *until, "HEAD", "--")[0])
+        return 0
+
+    def last_moves(self, count: int) -> list[tuple[str, str]]:
+        """Each as the commit that it led to and what git calls it, such as "commit: Add sign-in". The newest first."""
+        with suppress(InputError):
+            lines = self._lines("reflog", "--no-show-signature", "--format=%H %gs", f"--max-count={max(count, 0)}")
+            return [(commit, said) for commit, _, said in (line.partition(" ") for line in lines)]
+        return []
+
+    def parents_since(self, base: str) -> dict[str, list[str]]:
+        """The parents of each commit that the head has and `base` lacks, the oldest first."""
+        lines = self._lines("rev-list", "--parents", "--topo-order", "--reverse", "HEAD", f"^{base}", "--")
+        return {commit: parents for commit, *parents in map(str.split, lines)}
+
+    def touched_by(self, commits: Sequence[str]) -> set[str]:
+        """A merge touches what it has from none of its parents."""
+        options = ("--stdin", "-r", "-c", "--root", "--no-commit-id", "--name-only", "-z")
+        listed = self._run("diff-tree", *options, given="".join(f"{commit}\n" for commit in commits).encode())
+        return {os.fsdecode(word) for word in listed.split(b"\0") if word}
+
+    def differing(self, one: str, other: str) -> dict[str, str]:
+        """As `changed`, from one commit to another."""
+        words = self._words("diff-tree", "-r", "--name-status", "-z", one, other)
+        return dict(zip(words[1::2], words[::2], strict=True))
+
+    def being_merged(self) -> str:
+        """The commit of a merge that is not committed yet, if any."""
+        folder = git_folder(self._root)
+        if folder and (folder / "MERGE_HEAD").exists():
+            return self._lines("rev-parse", "MERGE_HEAD")[0]
+        return ""
+
     def branch(self) -> str:
         """Empty outside git, and on a detached head."""
         with suppress(InputError):
@@ -59,8 +114,10 @@ class Git:
     def tracked(self, folder: str = ".") -> list[str]:
         return self._words("ls-files", "-z", "--", folder)
 
-    def side_branch(self) -> Branch | None:
+    def side_branch(self) -> "Branch | None":
         """The current branch, unless it is a trunk or has no commit."""
+        from decisionpack.model import Branch
+
         if (name := self.branch()) in ("", *_TRUNKS):
             return None
         with suppress(InputError):
@@ -68,7 +125,7 @@ class Git:
             return Branch(name=name, commit=commit, has_work=not self._tips(*_TRUNKS, holding=commit))
         return None
 
-    def fate_of(self, branch: Branch) -> Literal["merged", "unmerged", "gone"]:
+    def fate_of(self, branch: "Branch") -> Literal["merged", "unmerged", "gone"]:
         """As seen from this checkout. A squash leaves no trace in git, so it is not seen as a merge."""
         if branch.name == self.branch():
             return "merged"
@@ -175,9 +232,10 @@ class Git:
         except InputError:
             return b""
 
-    def indexed(self, paths: Sequence[str]) -> dict[str, bytes]:
-        """What the index holds for each path. One that git can't give is left out."""
-        wanted = b"".join(b":0:%b\n" % os.fsencode(path) for path in paths)
+    def contents(self, base: str, paths: Sequence[str]) -> dict[str, bytes]:
+        """As `content`, for many paths. One that git can't give is left out."""
+        paths = [path for path in paths if "\n" not in path]
+        wanted = b"".join(os.fsencode(f"{base or ':0'}:{path}\n") for path in paths)
         output, found = io.BytesIO(self._run("cat-file", "--batch", given=wanted)), {}
         for path in paths:
             if (size := output.readline().strip().rpartition(b" blob ")[2]).isdigit():
@@ -191,6 +249,8 @@ class Git:
         return [os.fsdecode(word) for word in self._run(*arguments).split(b"\0") if word]
 
     def _run(self, *arguments: str, given: bytes = b"") -> bytes:
+        import subprocess
+
         try:
             done = subprocess.run(["git", *arguments], cwd=self._root, input=given, capture_output=True, check=False)
         except (OSError, ValueError) as error:

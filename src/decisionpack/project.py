@@ -4,7 +4,6 @@ import getpass
 import os
 import socket
 import subprocess
-import tomllib
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
@@ -19,19 +18,15 @@ from decisionpack.binding.records import highest_numbers
 from decisionpack.binding.view import LedgerView
 from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.formats.shapes import validated
-from decisionpack.formats.text import read_text
 from decisionpack.git import Git, git_folder
 from decisionpack.language.catalogue import Catalogue, catalogue_with
 from decisionpack.ledger import Checkout, Database, Ledger, PersonLedger
 from decisionpack.ledger.tokens import Token
 from decisionpack.ledger.wire import REMOTE_CHECKOUT
 from decisionpack.model import Actor, Branch, Layout, Model, PackKey, Severity
+from decisionpack.whereabouts import SETTINGS_FILE, Whereabouts, read_toml
 
 __all__ = ["SETTINGS_FILE", "LedgerView", "Project", "Settings", "read_settings"]
-
-SETTINGS_FILE = "decisionpack.toml"
-_OWN_FOLDER = ".decisionpack"
-_LEDGER_FILE = "ledger.db"
 
 
 class Settings(Model):
@@ -71,25 +66,13 @@ class Project:
 
     @classmethod
     def find(cls, start: Path, db: str | None = None) -> Self:
-        start = start.resolve()
-        folders = [start, *start.parents]
-        top = next((folder for folder in folders if git_folder(folder)), None)
-        if top:
-            folders = folders[: folders.index(top) + 1]
-        configured = next((folder for folder in folders if (folder / SETTINGS_FILE).is_file()), None)
-        settings = read_settings(configured / SETTINGS_FILE) if configured else Settings()
-        if configured and not top:
-            folders = folders[: folders.index(configured) + 1]
-        with_ledger = next((folder for folder in folders if (folder / _OWN_FOLDER).is_dir()), None)
-        root = top or with_ledger or configured or start
+        return cls.at(Whereabouts.find(start, db))
 
-        location = db or os.environ.get("DECISIONPACK_DB")
-        if not location and configured and settings.db:
-            location = settings.db if "://" in settings.db else str(configured / Path(settings.db).expanduser())
-        server = "" if db else os.environ.get("DECISIONPACK_URL", "").strip()
-        settings_path = os.path.relpath((configured or root) / SETTINGS_FILE, root)
-        location = location or str(_default_ledger(root, with_ledger))
-        return cls(root, settings, location, server, settings_path=settings_path)
+    @classmethod
+    def at(cls, where: Whereabouts) -> Self:
+        settings = validated(Settings, where.settings, str(where.settings_file))
+        settings_path = os.path.relpath(where.settings_file, where.root)
+        return cls(where.root, settings, where.ledger, where.server, settings_path=settings_path)
 
     def for_token(self, token: Token) -> Self:
         """The same database as the token's holder may see it. Another project gets none of this checkout's files."""
@@ -209,24 +192,8 @@ class Project:
         return REMOTE_CHECKOUT * bool(self.server) + socket.gethostname()
 
 
-def _default_ledger(root: Path, with_ledger: Path | None) -> Path:
-    git = git_folder(root)
-    if not git:
-        return root / _OWN_FOLDER / _LEDGER_FILE
-    pointer = git / "commondir"
-    common = (git / os.fsdecode(pointer.read_bytes().strip())).resolve() if pointer.is_file() else git
-    shared = common / "decisionpack" / _LEDGER_FILE
-    # A ledger from before `git init` stays in use: starting a second one would hide its decisions.
-    earlier = (with_ledger or common.parent) / _OWN_FOLDER / _LEDGER_FILE
-    return earlier if earlier.is_file() and not shared.exists() else shared
-
-
 def read_settings(path: Path) -> Settings:
-    try:
-        data = tomllib.loads(read_text(path, str(path)).text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError.at(str(path), "", f"not valid TOML: {error}", "Correct that line.") from None
-    return validated(Settings, data, str(path))
+    return validated(Settings, read_toml(path), str(path))
 
 
 def _git_user(folder: Path) -> str:

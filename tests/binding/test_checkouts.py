@@ -9,8 +9,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from decisionpack.binding import rule_check
-from decisionpack.binding.scopes import Scope
 from decisionpack.binding.work import Work
+from decisionpack.formats.globs import Scope
 from decisionpack.formats.tree import Tree
 from decisionpack.model import Rule
 from tests.support import commit_all, decide, dpack, flagged, git, hook, write

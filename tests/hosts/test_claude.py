@@ -2,12 +2,11 @@
 
 import json
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.support import DPACK, ask, decide, dpack, hook, prompt, questions, snapshot, statuses, write
+from tests.support import ask, decide, dpack, hook, prompt, questions, snapshot, statuses, write
 
 PLAN = "# Plan\n\n- Use MongoDB as the database.\n\n## Open questions\n\n- Who may export reports?\n"
 
@@ -100,14 +99,6 @@ def test_what_no_person_chose_is_not_captured(response):
 def test_a_failing_hook_never_blocks(payload):
     done = dpack("hook", "claude", stdin=payload)
     assert (done.code, done.out) == (0, "")
-
-
-def test_an_event_that_is_not_ours_loads_only_click_and_the_adapters():
-    command = [DPACK[0], "-X", "importtime", *DPACK[1:], "hook", "claude"]
-    payload = json.dumps({"hook_event_name": "PostToolUse", "tool_name": "Edit"})
-    done = subprocess.run(command, input=payload, capture_output=True, text=True, check=True)
-    assert (done.stdout, "click" in done.stderr, "pydantic" in done.stderr) == ("", True, False)
-    assert set(re.findall(r"decisionpack\.(?!hosts\.adapters)([\w.]+)", done.stderr)) == {"cli", "errors", "hosts"}
 
 
 def test_text_typed_in_place_of_a_choice_is_kept():

@@ -74,9 +74,11 @@ def broken():
 @pytest.mark.parametrize("host", HOSTS)
 def test_brief_and_check_in_each_hosts_own_form(host, broken):
     dpack("setup", host)
-    started, stopped = fire(host, "start"), fire(host, "stop")
+    started = fire(host, "start")
+    write("a.py", "import jwt\nimport jwt.utils")
+    stopped = fire(host, "stop")
     assert (shape(started), shape(stopped)) == REPLIES[host]
-    assert ("No JWT" in str(started), "a.py:1" in str(stopped)) == (True, True)
+    assert ("No JWT" in str(started), "a.py:2" in str(stopped)) == (True, True)
     assert fire(host, "stop", **({"loop_count": 1} if host == "cursor" else {"stop_hook_active": True})) is None
 
 
@@ -87,6 +89,7 @@ def test_only_an_adapter_names_a_host():
         "cli/hook.py",
         "cli/hosts.py",
         "service/moments.py",
+        "service/stops.py",
         "service/news.py",
         "service/workplace.py",
     ]
@@ -227,6 +230,7 @@ def test_replies_fit_the_hosts_published_types(broken):
         dpack("setup", host)
         for moment, name in zip(("start", "prompt", "stop"), names, strict=True):
             dpack("discuss", ID, f"{host} {moment}")
+            write(f"{host}-{moment}.py", "import jwt")
             lines.append((module, name, fire(host, moment)))
     plan = hook("PreToolUse", tool_name="ExitPlanMode", tool_input={"plan": "## Open questions\n- Who pays for it?"})
     lines += [

@@ -13,7 +13,7 @@ from importlib import import_module
 from multiprocessing.connection import wait
 
 import decisionpack
-from decisionpack import cli
+from decisionpack.__main__ import main
 from decisionpack.model import Model
 
 # Importing these runs them.
@@ -50,7 +50,7 @@ def run(streams, arguments, folder, environment):
     os.environ.clear()
     os.environ.update(environment)
     sys.argv = ["dpack", *arguments]
-    cli.main()
+    main()
 
 
 def attend(launcher):

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from decisionpack.binding.rule_check import Outcome, each_alone, run_rules
+from decisionpack.binding.checks.interface import Place
+from decisionpack.binding.rule_check import Outcome, RuleRun, each_alone, run_rules
 from decisionpack.binding.work import Work
 from decisionpack.formats.globs import matcher
+from decisionpack.formats.rules import unusable_among
 from decisionpack.language.words import counted, is_printable, joined, reads_as_a_question
 from decisionpack.model import Decision, Location, Rule, Stated
 from decisionpack.plans.vocabulary import marks_an_assumption
@@ -16,23 +18,34 @@ _PLACES_NAMED = 4
 _MANY_PLACES = 10
 
 
+def run_usable(rules: Iterable[Rule], work: Work) -> tuple[RuleRun, dict[Rule, str]]:
+    """Also returns the rules that could not be run, and why."""
+    wanted = list(each_alone(rules))
+    unusable = unusable_among(wanted)
+    return run_rules((rule for rule in wanted if rule not in unusable), work), unusable
+
+
+def accepted_by(decision: Decision) -> list[Place]:
+    return [Place(place.path, place.line, place.quote) for place in decision.accepted]
+
+
 class Preview:
     """One pass over the code for all of `rules`."""
 
     def __init__(self, root: Path, rules: Iterable[Rule]) -> None:
         # A server has no checkout of another project.
         self._work = Work(root)
-        self._run = run_rules(rules if root.is_dir() else (), self._work)
+        self._run = run_usable(rules if root.is_dir() else (), self._work)[0]
 
     def places(self, rules: Sequence[Rule]) -> list[Location]:
-        return [place for outcome in self._outcomes(rules) for place in outcome.places]
+        return [Location(**place._asdict()) for outcome in self._outcomes(rules) for place in outcome.places]
 
     def _outcomes(self, rules: Sequence[Rule]) -> list[Outcome]:
         return [self._run.outcomes[rule] for rule in each_alone(rules) if rule in self._run.outcomes]
 
-    def unaccepted(self, decision: Decision) -> list[Location]:
+    def unaccepted(self, decision: Decision) -> list[Place]:
         outcomes = self._outcomes(decision.rules)
-        return [place for outcome in outcomes for place in outcome.unaccepted(decision.accepted, self._work)]
+        return [place for outcome in outcomes for place in outcome.unaccepted(accepted_by(decision), self._work)]
 
     def lacks_what_it_requires(self, rules: Sequence[Rule]) -> bool:
         return any(outcome.lacks_what_it_requires for outcome in self._outcomes(rules))

@@ -9,12 +9,13 @@ from pathlib import Path
 from decisionpack.cache import remembered
 from decisionpack.errors import InputError
 from decisionpack.formats import decision_file
+from decisionpack.formats.file_names import RECORD_NAME, RECORDS_FOLDER
 from decisionpack.formats.text import Text, decode, read_text, write_atomically
 from decisionpack.git import Git, git_folder
 from decisionpack.ledger import Ledger
 from decisionpack.model import Record
 
-FOLDER = "decisions"
+FOLDER = RECORDS_FOLDER
 _RECORDS_KEPT = 20_000
 
 
@@ -24,7 +25,7 @@ def record_files(folder: Path) -> list[Path]:
         Path(parent, name)
         for parent, _, names in sorted(os.walk(folder))
         for name in sorted(names)
-        if decision_file.FILE_NAME.search(name)
+        if RECORD_NAME.search(name)
     ]
     return [*on_disk, *left_out(folder)]
 
@@ -33,7 +34,7 @@ def left_out(folder: Path) -> list[Path]:
     """The records that a sparse checkout has only in git."""
     with suppress(InputError):  # `check` says why.
         names = Git(folder.parent).left_out(folder.name)
-        return [folder.parent / name for name in names if decision_file.FILE_NAME.search(name)]
+        return [folder.parent / name for name in names if RECORD_NAME.search(name)]
     return []
 
 
@@ -68,7 +69,7 @@ def _from_git(file: Path, root: Path) -> Record:
 @lru_cache(maxsize=1)
 def _in_index(root: Path, _version: int) -> dict[str, bytes]:
     with suppress(InputError):
-        return Git(root).indexed(Git(root).left_out(FOLDER))
+        return Git(root).contents("", Git(root).left_out(FOLDER))
     return {}
 
 

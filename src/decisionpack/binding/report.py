@@ -2,6 +2,7 @@
 
 from typing import Literal, Self
 
+from decisionpack.binding.checks.interface import Place
 from decisionpack.language.words import counted
 from decisionpack.model import Entry, Location, Model
 
@@ -21,7 +22,7 @@ class Violation(Model):
     fingerprint: str = ""
 
     @classmethod
-    def of(cls, entry: Entry, kind: Kind, message: str, place: Location | None = None) -> Self:
+    def of(cls, entry: Entry, kind: Kind, message: str, place: Location | Place | None = None) -> Self:
         assert entry.decision
         decided = {"decision": entry.decision.order, "reason": entry.decision.reason}
         found = cls(kind=kind, message=message, id=entry.id, fingerprint=entry.question.fingerprint).but(**decided)

@@ -2,27 +2,28 @@
 
 import posixpath
 import sys
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cache
-from itertools import tee
+from itertools import groupby, islice, tee
 from pathlib import Path
 from typing import NamedTuple
 
 from decisionpack.binding.checks import CHECKS
 from decisionpack.binding.checks.frozen import first_change
-from decisionpack.binding.checks.interface import File, Hit
+from decisionpack.binding.checks.interface import File, Hit, Place, Rule
 from decisionpack.binding.manifests.interface import NoManifestError
-from decisionpack.binding.scopes import ManifestScope, Scope
+from decisionpack.binding.scopes import ManifestScope
 from decisionpack.binding.work import Work, is_ours, shown
 from decisionpack.errors import InputError
-from decisionpack.formats.rules import compiled, unusable_among
-from decisionpack.model import Location, Rule
+from decisionpack.formats.expressions import compiled
+from decisionpack.formats.globs import Scope
 
 _LONGEST_QUOTE = 200
 _MANY_FILES = 2000
+_MOST_PER_FILE = 20
 
 
 class Outcome:
@@ -35,7 +36,7 @@ class Outcome:
         self.expression = None if rule.skip_comments else rule.forbid
         self.check = CHECKS[rule.kind](rule)
         self.covered = 0
-        self.places: list[Location] = []
+        self.places: list[Place] = []
         # For a rule that requires something: whether the work could have broken it, and whether some file meets it.
         self.is_due, self.is_met = is_due, False
 
@@ -43,10 +44,18 @@ class Outcome:
     def lacks_what_it_requires(self) -> bool:
         return self.requires and self.is_due and not self.is_met
 
-    def found_in(self, file: File) -> list[Location]:
+    def found_in(self, file: File) -> list[Place]:
         return [_place(file.path, hit) for hit in self.check.hits(file)]
 
-    def unaccepted(self, accepted: Sequence[Location], work: Work) -> list[Location]:
+    def complaints(self, places: Sequence[Place], rule: str) -> Iterator[tuple[Place | None, str]]:
+        """What to say of its unaccepted `places`, given the `rule` in words."""
+        for _, in_one_file in groupby(places, lambda place: place.path):
+            for place in islice(in_one_file, _MOST_PER_FILE):
+                yield place, f"“{place.quote}” breaks a rule that {rule}"
+        if self.lacks_what_it_requires:
+            yield None, f"No file meets a rule that {rule}"
+
+    def unaccepted(self, accepted: Sequence[Place], work: Work) -> list[Place]:
         """What was accepted in a file follows it through git's renames."""
         places = without(self.places, accepted)
         quotes = {place.quote for place in places}
@@ -56,32 +65,35 @@ class Outcome:
         if not (gone := without(similar, (place for file in files for place in _found_if_any(self, file)))):
             return places
         names = work.later_names({place.path for place in gone})
-        moved = [place.but(path=names[place.path]) for place in gone]
+        moved = [place._replace(path=names[place.path]) for place in gone]
         if self.rule.forbid_file:
-            moved = [place.but(quote=posixpath.basename(place.path)) for place in moved]
+            moved = [place._replace(quote=posixpath.basename(place.path)) for place in moved]
         return without(places, moved)
 
 
-@dataclass
 class RuleRun:
     """`unread` says why each file that a rule needed could not be read, and `passed_over` why one doesn't count."""
 
-    outcomes: dict[Rule, Outcome]
-    # The rules that could not be run, and why.
-    unusable: dict[Rule, str]
-    # Files that checks consult for many others, such as a tsconfig.json.
-    consulted: dict[str, File] = field(default_factory=dict)
-    unread: dict[str, str] = field(default_factory=dict)
-    passed_over: dict[str, str] = field(default_factory=dict)
+    def __init__(self, outcomes: dict[Rule, Outcome]) -> None:
+        self.outcomes = outcomes
+        # Files that checks consult for many others, such as a tsconfig.json.
+        self.consulted: dict[str, File] = {}
+        self.unread: dict[str, str] = {}
+        self.passed_over: dict[str, str] = {}
+        # The files for which there was no time.
+        self.left: list[str] = []
 
 
 def each_alone(rules: Iterable[Rule]) -> Iterator[Rule]:
     """Every required dependency must be there, so each is a rule of its own."""
     for rule in rules:
-        yield from [rule.but(require_dependency=(name,)) for name in rule.require_dependency] or [rule]
+        if len(rule.require_dependency) > 1:
+            yield from (rule.but(require_dependency=(name,)) for name in rule.require_dependency)
+        else:
+            yield rule
 
 
-def without(places: Iterable[Location], known: Iterable[Location]) -> list[Location]:
+def without(places: Iterable[Place], known: Iterable[Place]) -> list[Place]:
     """Each known place excuses one with its path and its words, on any line."""
     excused = Counter((place.path, place.quote) for place in known)
     rest = []
@@ -92,13 +104,12 @@ def without(places: Iterable[Location], known: Iterable[Location]) -> list[Locat
     return rest
 
 
-def run_rules(rules: Iterable[Rule], work: Work, *, only_new: bool = False) -> RuleRun:
-    wanted = list(each_alone(rules))
-    unusable = unusable_among(wanted)
-    run = RuleRun({rule: Outcome(rule, is_due=work.is_everything) for rule in wanted if rule not in unusable}, unusable)
+def run_rules(rules: Iterable[Rule], work: Work, *, only_new: bool = False, deadline: float = 0) -> RuleRun:
+    """The rules must be usable. `deadline` is by `time.monotonic`."""
+    run = RuleRun({rule: Outcome(rule, is_due=work.is_everything) for rule in each_alone(rules)})
     by_scope: dict[object, list[Outcome]] = defaultdict(list)
     for rule, outcome in run.outcomes.items():
-        by_scope[rule.paths, _looks_above_its_scope(rule)].append(outcome)
+        by_scope[tuple(rule.paths), _looks_above_its_scope(rule)].append(outcome)
 
     applying: dict[str, list[Outcome]] = defaultdict(list)
     for outcomes in by_scope.values():
@@ -116,7 +127,12 @@ def run_rules(rules: Iterable[Rule], work: Work, *, only_new: bool = False) -> R
                 applying[path].append(outcome)
     # What is on the disk comes first, so that git is asked only for what no file there has.
     for path in _with_progress(sorted(applying, key=lambda path: (path in work.left_out, path))):
-        _examine(path, applying[path], work, run, only_new=only_new)
+        if deadline and time.monotonic() > deadline:
+            run.left.append(path)
+            for outcome in applying[path]:
+                outcome.is_due = False
+        else:
+            _examine(path, applying[path], work, run, only_new=only_new)
     return run
 
 
@@ -204,13 +220,13 @@ def try_on(rule: Rule, root: Path, path: str, text: str) -> Trial:
 
 def _examine(path: str, outcomes: Sequence[Outcome], work: Work, run: RuleRun, *, only_new: bool) -> None:
     file = File(path, work.read, work.has, run.consulted)
-    earlier = cache(lambda: _earlier(path, work)) if only_new else None
+    earlier = cache(lambda: [File(name, read, work.has) for name, read in work.predecessors(path)])
     for outcome in _worth_running(outcomes, file):
         try:
             if outcome.requires:
                 outcome.is_met = outcome.is_met or bool(outcome.found_in(file))
-            elif (found := outcome.found_in(file)) and earlier:
-                outcome.places += without(found, _known_before(outcome, earlier(), path))
+            elif (found := outcome.found_in(file)) and only_new:
+                outcome.places += _new_among(found, outcome, earlier())
             else:
                 outcome.places += found
         except NoManifestError as error:
@@ -228,26 +244,21 @@ def _worth_running(outcomes: Sequence[Outcome], file: File) -> Sequence[Outcome]
     return outcomes
 
 
-def _earlier(path: str, work: Work) -> File | None:
-    if (work.changed or {}).get(path) != "A":
-        return File(path, work.before, work.has)
-    old = work.earlier_names.get(path)
-    return File(old, work.before, work.has) if old else None
-
-
-def _known_before(outcome: Outcome, earlier: File | None, path: str) -> list[Location]:
+def _new_among(found: list[Place], outcome: Outcome, earlier: Sequence[File]) -> list[Place]:
     """A file that moves into a rule's scope brings its violations there anew."""
-    if not earlier or (earlier.path != path and not Scope(outcome.rule.paths).holds(earlier.path)):
-        return []
-    places = _found_if_any(outcome, earlier) if outcome.check.reads(earlier.path) else []
-    return [place.but(path=shown(path)) for place in places]
+    path, known = found[0].path, Counter[Place]()
+    for file in earlier:
+        is_covered = shown(file.path) == path or Scope(outcome.rule.paths).holds(file.path)
+        if is_covered and outcome.check.reads(file.path):
+            known |= Counter(Place(path, 0, place.quote) for place in _found_if_any(outcome, file))
+    return without(found, known.elements())
 
 
-def _found_if_any(outcome: Outcome, file: File) -> list[Location]:
+def _found_if_any(outcome: Outcome, file: File) -> list[Place]:
     with suppress(InputError):
         return outcome.found_in(file)
     return []
 
 
-def _place(path: str, hit: Hit) -> Location:
-    return Location(path=shown(path), line=hit.line, quote=shown(hit.quote[:_LONGEST_QUOTE]))
+def _place(path: str, hit: Hit) -> Place:
+    return Place(path=shown(path), line=hit.line, quote=shown(hit.quote[:_LONGEST_QUOTE]))

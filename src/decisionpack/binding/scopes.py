@@ -1,61 +1,27 @@
-"""Which files a rule's `in` stands for."""
+"""Which manifests a dependency rule's `in` stands for."""
 
 import posixpath
-import re
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain
 
 from decisionpack.binding.checks.dependencies import declares_any
 from decisionpack.binding.checks.interface import File
 from decisionpack.binding.manifests import CODE_ENDINGS, ECOSYSTEMS, Ecosystem, ecosystem_of, format_of, home_of
 from decisionpack.binding.work import Work, shown
-from decisionpack.formats.globs import matcher
-
-# What in a glob is not matched letter for letter: "src/*.{ts,tsx}" leaves "src/" and ".".
-_WILD = re.compile(r"[{\[\\].* | [*?]", re.VERBOSE)
-# The commonest glob, such as "src/routes/**".
-_WHOLE_FOLDER = re.compile(r"(?:\w[\w.-]*/)+\*\*", re.ASCII)
-
-
-class Scope:
-    """With no glob, or only exclusions, all other files are in."""
-
-    def __init__(self, globs: tuple[str, ...]) -> None:
-        self._globs = globs
-        self._wanted = [glob for glob in globs if not glob.startswith("!")]
-        self._matcher = matcher(globs if self._wanted else ("**", *globs)) if globs else None
-
-    def holds(self, path: str) -> bool:
-        return not self._matcher or self._matcher.match_file(shown(path))
-
-    def among(self, paths: Sequence[str]) -> Iterator[str]:
-        """`paths` must be sorted. Matching each against each scope would take most of a check's time."""
-        if self._globs and all(map(_WHOLE_FOLDER.fullmatch, self._globs)):
-            folders = [glob.removesuffix("/**") for glob in self._globs]
-            # "0" is the character after the slash.
-            runs = (paths[bisect_left(paths, f"{folder}/") : bisect_left(paths, f"{folder}0")] for folder in folders)
-            yield from dict.fromkeys(chain.from_iterable(runs))
-            return
-        # A path must hold the longest plain piece of some glob.
-        pieces = {max((piece.strip("/. ") for piece in _WILD.split(glob)), key=len) for glob in self._wanted}
-        if pieces and all(pieces):
-            paths = list(dict.fromkeys([path for piece in sorted(pieces) for path in paths if piece in path]))
-        yield from (path for path in paths if Scope.holds(self, path))
+from decisionpack.formats.globs import WILD, Scope
 
 
 class ManifestScope(Scope):
     """The manifests in the scope, and for its code the nearest ones above that are of the code's language."""
 
-    def __init__(self, globs: tuple[str, ...], work: Work) -> None:
+    def __init__(self, globs: Sequence[str], work: Work) -> None:
         super().__init__(globs)
         self._work = work
 
     def holds(self, path: str) -> bool:
         if not format_of(path):
             return False
-        verdict = self._matcher.check_file(shown(path)).include if self._matcher else True
+        verdict = self._matcher.check_file(shown(path)).include if self._globs else True
         return (ecosystem_of(path), home_of(path)) in self._governing if verdict is None else verdict
 
     def among(self, paths: Sequence[str]) -> Iterator[str]:
@@ -88,5 +54,5 @@ class ManifestScope(Scope):
         code = [path for path in inside if path.endswith(CODE_ENDINGS) and not format_of(path)]
         if code or any(map(format_of, [*inside, *self._wanted])):
             return code
-        places = inside or [_WILD.split(glob.removeprefix("./"))[0] for glob in self._wanted]
+        places = inside or [WILD.split(glob.removeprefix("./"))[0] for glob in self._wanted]
         return [posixpath.dirname(place).lstrip("/") + "/" for place in places]

@@ -1,16 +1,14 @@
 """The files that a check looks at: all of them, or what has changed, on disk or in git's index."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from decisionpack.binding.manifests import format_of
 from decisionpack.errors import InputError
-from decisionpack.formats.decision_file import FILE_NAME
-from decisionpack.formats.pack_files import QUESTION_FILES
-from decisionpack.formats.text import decode, encoding_of, read_bytes
-from decisionpack.formats.tree import Tree, is_file_inside
+from decisionpack.formats.file_names import QUESTION_FILES, RECORD_NAME
+from decisionpack.formats.text import decode, encoding_of, is_file_inside, read_bytes
 from decisionpack.git import Git
 
 _OUR_OUTPUT = (
@@ -60,6 +58,8 @@ class Work:
             # The change names the untracked files, so the folders need not be walked again.
             letters = dict.fromkeys(self._git.tracked(), "") | self.changed
             return sorted(name for name, letter in letters.items() if letter != "D" and not is_ours(name))
+        from decisionpack.formats.tree import Tree
+
         files = Tree(self.root).files()
         self._on_disk = set(files)
         with suppress(InputError):
@@ -92,17 +92,17 @@ class Work:
         """A binary file has no text, however large it is."""
         if not self.staged and file not in self.left_out and self.has(file):
             with suppress(OSError), open(f"{self.root}/{file}", "rb") as opened:  # noqa: PTH123 - paths cost time
-                start = _unless_binary(opened.read(_TELLING_BYTES))
+                start = unless_binary(opened.read(_TELLING_BYTES))
                 if len(start) < _TELLING_BYTES:
                     return start
-        return _unless_binary(self.raw(file))
+        return unless_binary(self.raw(file))
 
     def raw(self, file: str) -> bytes:
         if self.staged:
             return self._git.content("", file)
         if file not in self.left_out:
             return read_bytes(self.root / file, file) if self.has(file) else b""
-        if (content := self._git.indexed([file]).get(file)) is None:
+        if (content := self._git.contents("", [file]).get(file)) is None:
             raise InputError.at(file, "", "git could not give it", "Add it to this sparse checkout.")
         return content
 
@@ -112,16 +112,15 @@ class Work:
         return ""
 
     def before(self, file: str) -> bytes:
-        return _unless_binary(self.raw_before(file))
+        return unless_binary(self.raw_before(file))
 
     def raw_before(self, file: str) -> bytes:
         was_there = (self.changed or {}).get(file) != "A"
         return self._git.content(self.base, file) if was_there and self.base else b""
 
-    @cached_property
-    def earlier_names(self) -> dict[str, str]:
-        """What each file that this change renames was called at its base."""
-        return {new: old for old, new in self._git.renames(self.base)} if self.base else {}
+    def predecessors(self, file: str) -> Iterable[tuple[str, Callable[[str], bytes]]]:
+        """Each earlier state that may excuse a violation in the file: its name then, and how files read then."""
+        return ()
 
     def later_names(self, files: Collection[str]) -> dict[str, str]:
         """What each file is called now, by git's renames: committed, staged, and in the folder."""
@@ -156,9 +155,9 @@ def shown(text: str) -> str:
 
 def is_ours(file: str) -> bool:
     """Records, reports and the pack's output quote what they forbid, and the skill has examples of it."""
-    return bool(FILE_NAME.search(file)) or file.endswith(_OUR_OUTPUT)
+    return bool(RECORD_NAME.search(file)) or file.endswith(_OUR_OUTPUT)
 
 
-def _unless_binary(content: bytes) -> bytes:
+def unless_binary(content: bytes) -> bytes:
     start = content[:_TELLING_BYTES]
     return b"" if "\0" in start.decode(encoding_of(start), "replace") else content

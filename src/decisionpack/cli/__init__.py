@@ -1,7 +1,6 @@
 """The `dpack` command. This file loads only Click, so that `--help` is instant; a command loads what it uses."""
 
 import codecs
-import gc
 import io
 import os
 import sys
@@ -68,7 +67,6 @@ COMMANDS = {
     },
 }
 _MODULES = {name: module for section in COMMANDS.values() for name, (module, _) in section.items()}
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _LazyGroup(click.Group):
@@ -117,8 +115,6 @@ def dpack(ctx: click.Context, folder: str | None, db: str | None) -> None:
 
 
 def main() -> None:
-    # Imports and plans make many objects and few cycles. By default, looking for those takes a fifth of the time.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Pipes carry UTF-8 in every locale. A terminal keeps its own encoding, unless that is the C locale's.

@@ -10,6 +10,7 @@ from decisionpack.cli.keyboard import confirms, is_terminal
 from decisionpack.cli.options import WAITING, db_option, json_option, open_project, plan_argument, report_reading
 from decisionpack.cli.proposals import Proposals, settle
 from decisionpack.cli.screen import print_json, result, tell
+from decisionpack.hosts.adapters import channel_label
 from decisionpack.language.words import counted
 from decisionpack.limits import MACHINE_SECONDS
 from decisionpack.model import Entry
@@ -99,7 +100,7 @@ def _how_to_get_a_reading() -> str:
 
 
 def _offer(project: Project, sources: Sources | None, *, yes: bool, as_json: bool) -> None:
-    decider = Decider(project, "adopt")
+    decider = Decider(project, channel_label("adopt"))
     found = adoption.survey(project, decider.ledger, sources)
     asks = is_terminal() and not (yes or as_json)
     if not found.has_had_a_reading and not as_json:

@@ -18,6 +18,7 @@ from decisionpack.cli.options import (
 )
 from decisionpack.cli.screen import print_json, result
 from decisionpack.formats.listing import entry_json, reply_json
+from decisionpack.hosts.adapters import channel_label
 from decisionpack.model import Answer
 from decisionpack.service.decider import Decider, Outcome
 from decisionpack.service.submissions import Submission
@@ -103,7 +104,7 @@ def defer_command(question: str, reason: str, as_json: bool) -> None:
 
 
 def _decider() -> Decider:
-    return Decider(open_project(), "cli")
+    return Decider(open_project(), channel_label("cli"))
 
 
 def _report(outcome: Outcome, as_json: bool) -> None:

@@ -20,6 +20,7 @@ from decisionpack.cli.rules import offer_to_accept
 from decisionpack.cli.screen import print_json, result
 from decisionpack.formats.listing import reply_json
 from decisionpack.formats.prompt import parse_statement
+from decisionpack.hosts.adapters import channel_label
 from decisionpack.service.decider import Decider
 
 
@@ -38,7 +39,7 @@ def decide_command(as_json: bool, **written: Any) -> None:
     A plain choice between technologies that dpack knows gets its rules by itself.
     """
     project, stated = open_project(), parse_statement(written)
-    decider = Decider(project, "cli")
+    decider = Decider(project, channel_label("cli"))
     outcome = Consent(decider, stated).submit()
     entry = outcome.entry
     if as_json:

@@ -12,6 +12,7 @@ from decisionpack.cli.options import WAITING, db_option, mention_records, open_p
 from decisionpack.cli.screen import Line, result, tell, write
 from decisionpack.cli.sitting import Sitting
 from decisionpack.errors import RefusedError
+from decisionpack.hosts.adapters import channel_label
 from decisionpack.language.words import counted
 from decisionpack.model import Entry, Status
 from decisionpack.project import LedgerView, Project
@@ -33,7 +34,7 @@ def inbox_command(watch: bool, notes: bool) -> None:
     the plan could not be read.
     """
     project = open_project()
-    decider = Decider(project, "terminal")
+    decider = Decider(project, channel_label("terminal"))
     ledger = decider.ledger
     tell_notices(decider.catch_up())
     mention_records(project)

@@ -21,6 +21,7 @@ from decisionpack.cli.screen import Line, result, tell, write
 from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.prompt import parse_globs
 from decisionpack.formats.rules import parse_rule
+from decisionpack.hosts.adapters import channel_label
 from decisionpack.language.words import counted, joined
 from decisionpack.model import Entry
 from decisionpack.project import Project
@@ -64,7 +65,7 @@ def rule_command(
     sets_its_reach = core is not None or bool(paths)
     wanted = [*rules, written] if written or not (rules or clear or sets_its_reach) else rules
     project = open_project()
-    decider = Decider(project, "cli")
+    decider = Decider(project, channel_label("cli"))
     scope = parse_globs(paths) or None
     parsed = [
         parse_rule({"in": scope or ()} | rule if isinstance(rule, dict) else rule, "dpack rule") for rule in wanted
@@ -102,7 +103,7 @@ def accept_command(question: str) -> None:
 
     They are kept in the decision's record. Run it again after a clean-up, and the mended ones can't return.
     """
-    entry = Decider(open_project(), "cli").accept(question)
+    entry = Decider(open_project(), channel_label("cli")).accept(question)
     result([*views.place_lines(entry.decision.accepted if entry.decision else (), numbered=False), _accepted(entry)])
 
 
@@ -119,5 +120,5 @@ def _accepted(entry: Entry) -> Line:
 @db_option
 def overrule_command(question: str, reason: str, staged: bool, since: str | None) -> None:
     """Set aside a model's verdict that the change breaks the decision on ID. The lines that it quoted then pass."""
-    places = Decider(open_project(), "cli").overrule(question, reason, staged=staged, since=since)
+    places = Decider(open_project(), channel_label("cli")).overrule(question, reason, staged=staged, since=since)
     result([*views.place_lines(places), Line(f"Overruled: this doesn't break {question}.", "green")])

@@ -26,6 +26,7 @@ from decisionpack.cli.sitting import Sitting
 from decisionpack.errors import InputError
 from decisionpack.formats.answers_file import parse_answers
 from decisionpack.formats.listing import entry_json
+from decisionpack.hosts.adapters import channel_label
 from decisionpack.language.words import counted
 from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.model import Answer
@@ -78,11 +79,11 @@ def run_command(
     if model or (asks and not no_review and not written):
         _have_it_reviewed(project, run, model)
     if written:
-        _apply(Decider(project, "answers file", running=run.tracker.key), written, str(answers))
+        _apply(Decider(project, channel_label("answers file"), running=run.tracker.key), written, str(answers))
         run.refresh()
     mention_records(project)
     if asks and run.open_entries:
-        Sitting(project, Decider(project, "terminal", running=run.tracker.key), run.open_entries).hold()
+        Sitting(project, Decider(project, channel_label("terminal"), running=run.tracker.key), run.open_entries).hold()
     completed = run.finish_within(wait)
     covered = coverage(project, ledger, sources)
 

@@ -12,7 +12,6 @@ from decisionpack.language.words import shortened
 from decisionpack.model import Origin, Record, digest, timestamp
 from decisionpack.model.versions import FORMAT, oldest_format_of
 
-FILE_NAME = re.compile(r"(d_[0-9a-f]{20})\.md$")
 _PARTS = re.compile(r"\A---[ \t]*\n(.*?\n)---[ \t]*\n(.*)", re.DOTALL)
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~]|^[#+=-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 _RESTORE = "Records never change: restore it from git, and use `dpack supersede` to decide anew."

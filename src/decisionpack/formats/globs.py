@@ -1,10 +1,14 @@
 """Globs, matched as .gitignore patterns are, and in linear time."""
 
 import re
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
+from typing import TYPE_CHECKING
 
-from pathspec import GitIgnoreSpec
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MOST_EXPANSIONS = 200
@@ -12,6 +16,41 @@ _MOST_EXPANSIONS = 200
 _LISTED = re.compile(r"(?: \\. | \{ (?:[^{}] | \{[^{}]*\})*+ \} | \[ [^][]*+ \] | [^,] )+", re.VERBOSE)
 # A slash inside a glob ties it to the root already, as in "/src/**". In "/Makefile" only the first one does.
 _NEEDLESS_SLASH = re.compile(r"^(!?)/(?=[^/]+/[^/])")
+# What in a glob is not matched letter for letter: "src/*.{ts,tsx}" leaves "src/" and ".".
+WILD = re.compile(r"[{\[\\].* | [*?]", re.VERBOSE)
+# The commonest glob, such as "src/routes/**".
+_WHOLE_FOLDER = re.compile(r"(?:\w[\w.-]*/)+\*\*", re.ASCII)
+
+
+class Scope:
+    """With no glob, or only exclusions, all other files are in. Compiling globs is slow, so it is the last resort."""
+
+    def __init__(self, globs: Iterable[str]) -> None:
+        self._globs = tuple(globs)
+        self._wanted = [glob for glob in self._globs if not glob.startswith("!")]
+
+    @property
+    def _matcher(self) -> "GitIgnoreSpec":
+        return matcher(self._globs if self._wanted else ("**", *self._globs))
+
+    def holds(self, path: str) -> bool:
+        return bool(list(Scope.among(self, [path])))
+
+    def among(self, paths: Sequence[str]) -> Iterator[str]:
+        """`paths` must be sorted."""
+        if not self._globs:
+            return iter(paths)
+        if all(map(_WHOLE_FOLDER.fullmatch, self._globs)):
+            folders = [glob.removesuffix("/**") for glob in self._globs]
+            # "0" is the character after the slash.
+            runs = (paths[bisect_left(paths, f"{folder}/") : bisect_left(paths, f"{folder}0")] for folder in folders)
+            return iter(dict.fromkeys(chain.from_iterable(runs)))
+        # A path must hold the longest plain piece of some glob.
+        pieces = {max((piece.strip("/. ") for piece in WILD.split(glob)), key=len) for glob in self._wanted}
+        if pieces and all(pieces):
+            paths = list(dict.fromkeys([path for piece in sorted(pieces) for path in paths if piece in path]))
+        # A file's name need not be UTF-8.
+        return (path for path in paths if self._matcher.match_file(path.encode(errors="replace").decode()))
 
 
 def split_globs(text: str) -> list[str]:
@@ -22,6 +61,8 @@ def split_globs(text: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def is_a_glob(glob: str) -> bool:
     """A range that runs backwards, as in "[a-Z]", can't be compiled."""
+    from pathspec import GitIgnoreSpec
+
     try:
         GitIgnoreSpec.from_lines(_patterns([glob]), backend="simple")
     except (ValueError, re.error):
@@ -30,8 +71,10 @@ def is_a_glob(glob: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def matcher(globs: tuple[str, ...]) -> GitIgnoreSpec:
+def matcher(globs: tuple[str, ...]) -> "GitIgnoreSpec":
     """`*.{ts,tsx}` works too, since agents write it. What is no glob matches nothing."""
+    from pathspec import GitIgnoreSpec
+
     return GitIgnoreSpec.from_lines(_patterns(filter(is_a_glob, globs)), backend="re2")
 
 

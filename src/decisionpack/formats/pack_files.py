@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field
 from pydantic.dataclasses import dataclass
 
+from decisionpack.formats.file_names import QUESTION_FILES
 from decisionpack.model import (
     LAYERS,
     ConflictType,
@@ -96,9 +97,6 @@ class Decisions(Model):
     gap_decisions: tuple[PackDecision, ...]
     conflict_decisions: tuple[PackDecision, ...]
     summary: DecisionsSummary
-
-
-QUESTION_FILES = {"gaps_questions": "gap", "conflicts_questions": "finding"}
 
 
 def questions_document(name: str, entries: Sequence[Entry]) -> dict[str, Any]:

@@ -1,15 +1,15 @@
-"""Rules as agents and people write them. Regular expressions run on RE2, whose matching time is linear in the text."""
+"""Rules as agents and people write them."""
 
 import json
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from decisionpack.cache import remembered
 from decisionpack.errors import InputError
+from decisionpack.formats.expressions import compiled
 from decisionpack.formats.globs import is_a_glob, split_globs
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.syntax import exact_matchers, language_named
@@ -23,23 +23,6 @@ _OUTSIDE = re.compile(
     | (?:^|[/\\]) \.\. (?:$|[/\\])""",
     re.VERBOSE,
 )
-
-
-@lru_cache(maxsize=1024)
-def compiled(pattern: str) -> Any:
-    """A pattern for UTF-8 bytes, that matches within a line."""
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    options.never_nl = True
-    try:
-        return re2.compile(b"(?m)" + pattern.encode(), options)
-    except re2.error as error:
-        problem = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error.args[0]
-        raise ValueError(
-            f"not a usable pattern ({problem}). Use RE2 syntax: no look-around or back-references"
-        ) from None
 
 
 def _pattern(pattern: str) -> str:

@@ -8,7 +8,6 @@ from typing import Any
 from decisionpack.errors import InputError
 from decisionpack.formats.syntax import METAVARIABLE, is_a_kind, matchers_for, parse
 from decisionpack.formats.text import Text
-from decisionpack.formats.yaml_text import parse_data
 
 _LONGEST_RULE = 4000
 _NAMING = ("kind", "pattern", "any", "all", "matches")
@@ -22,6 +21,8 @@ _NOTHING = {"kind": "ERROR", "regex": r"\b\B"}
 
 def canonical(written: Any) -> str:
     """JSON text for a rule, or a whole rule file, given as an object or as JSON or YAML text."""
+    from decisionpack.formats.yaml_text import parse_data
+
     if isinstance(written, str):
         try:
             written = parse_data(Text("the rule", written))

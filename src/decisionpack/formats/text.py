@@ -2,11 +2,10 @@
 
 import codecs
 import os
-import secrets
 import stat
 import time
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from decisionpack.errors import InputError
 from decisionpack.limits import MAX_FILE_BYTES, MAX_RETRIES
@@ -20,8 +19,7 @@ _MARKS = (
 )
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(NamedTuple):
     """A file's text with `\\n` line ends. `name` is how messages refer to the file."""
 
     name: str
@@ -39,6 +37,12 @@ def read_bytes(path: Path, name: str, limit: int = MAX_FILE_BYTES) -> bytes:
         raise InputError.at(name, "", "no such file", "Check the path, or create the file.") from None
     except OSError as error:
         raise InputError.at(name, "", f"can't be read: {error.strerror}", "Check its path and permissions.") from None
+
+
+def is_file_inside(root: Path, name: str) -> bool:
+    """`root` must be resolved. A link that loops or leads outside is no file of ours."""
+    target = Path(os.path.realpath(root / name))
+    return target.is_relative_to(root) and os.path.isfile(target)  # noqa: PTH113 - never raises
 
 
 def within_limit(content: bytes, name: str, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -93,7 +97,7 @@ def printable_line(text: str) -> str:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Readers see the old file or the new one, also after a crash."""
-    draft = path.parent / f".{path.name}.{secrets.token_hex(4)}.tmp"
+    draft = path.parent / f".{path.name}.{os.urandom(4).hex()}.tmp"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:

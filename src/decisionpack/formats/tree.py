@@ -9,7 +9,7 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from decisionpack.errors import InputError
-from decisionpack.formats.text import decode
+from decisionpack.formats.text import decode, is_file_inside
 from decisionpack.git import Git
 
 _NEVER = frozenset({".git", ".hg", ".decisionpack", "node_modules", ".venv", "__pycache__", ".tox"})
@@ -61,12 +61,6 @@ class Tree:
                 elif entry.is_file(follow_symlinks=False) or is_file_inside(self._root, path):
                     yield path
             pending += reversed(inner)
-
-
-def is_file_inside(root: Path, name: str) -> bool:
-    """`root` must be resolved. A link that loops or leads outside is no file of ours."""
-    target = Path(os.path.realpath(root / name))
-    return target.is_relative_to(root) and os.path.isfile(target)  # noqa: PTH113 - never raises
 
 
 def _patterns(file: Path) -> GitIgnoreSpec | None:

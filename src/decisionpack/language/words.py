@@ -3,9 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -59,8 +58,7 @@ _MIXED_CASE = re.compile(r"\b[A-Za-z]{1,20}?(?:(?<=[a-z])[A-Z]|[A-Z][a-z])[A-Za-
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(NamedTuple):
     text: str
     start: int
     end: int

@@ -84,14 +84,19 @@ def collection(queries: Queries, entry: Entry, agent: str) -> list[Change]:
     return [] if history.encode(data) in earlier else [Change("collected", entry.uid, data)]
 
 
+def spoken_on(queries: Queries) -> list[Entry]:
+    """The open questions, and agents' questions, on which a person has lately said something."""
+    spoken = threads.lately_spoken_on(queries, history.last_sequence(queries.connection))
+    wanted = (entry for entry in spoken if entry.is_open or entry.question.origin is Origin.AGENT)
+    return [with_remark(queries, entry) for entry in sorted(wanted, key=lambda entry: entry.id)]
+
+
 def unheard(queries: Queries) -> list[Entry]:
     """Answers to agents' questions, and remarks, that no agent which asked has collected."""
-    spoken = threads.lately_spoken_on(queries, history.last_sequence(queries.connection))
     return [
         entry
-        for entry in sorted(spoken, key=lambda entry: entry.id)
-        if (entry.is_open or entry.question.origin is Origin.AGENT)
-        and all(collection(queries, entry, agent) for agent in entry.agents or [""])
+        for entry in spoken_on(queries)
+        if all(collection(queries, entry, agent) for agent in entry.agents or [""])
     ]
 
 

@@ -94,6 +94,10 @@ class Ledger:
             self._append(queries, threads.response(queries, entry, by, agent, text, revised))
             return queries.resolve(entry.uid)
 
+    def spoken_on(self) -> list[Entry]:
+        with self._reading() as queries:
+            return asks.spoken_on(queries)
+
     def unheard(self) -> list[Entry]:
         with self._reading() as queries:
             return asks.unheard(queries)

@@ -81,11 +81,11 @@ def assumption(entry: Entry, assumed: Assumption) -> list[Change]:
 
 
 def lately_spoken_on(queries: Queries, last_event: int) -> list[Entry]:
-    """The questions that a person has lately answered or remarked on."""
+    """The questions that a person has lately answered, deferred or remarked on."""
     statement = select(events.c.question).where(
         events.c.sequence > last_event - _RECENT_EVENTS,
         events.c.project == queries.project,
-        events.c.type.in_(("answered", "superseded", "discussed")),
+        events.c.type.in_(("answered", "superseded", "discussed", "deferred")),
     )
     uids = queries.connection.scalars(statement.order_by(events.c.sequence.desc()).limit(100)).all()
     return queries.matching("uid", set(uids))

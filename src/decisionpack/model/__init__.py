@@ -1,5 +1,6 @@
 """The domain model. Wire formats are codecs over these types."""
 
+from decisionpack.digests import digest
 from decisionpack.model.base import (
     LAYERS,
     SEVERITIES,
@@ -8,7 +9,6 @@ from decisionpack.model.base import (
     Location,
     Model,
     Severity,
-    digest,
     fingerprint,
     letter,
     now,

@@ -1,13 +1,13 @@
 """What all parts of the model share."""
 
-import hashlib
-import json
 import unicodedata
 from collections.abc import Hashable, Iterable
 from datetime import UTC, datetime
 from typing import Any, Literal, Self, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict
+
+from decisionpack.digests import digest
 
 Severity = Literal["critical", "warning", "info"]
 Layer = Literal["fe", "be", "db"]
@@ -43,10 +43,6 @@ class Location(Model):
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}"
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 def fingerprint(*parts: str) -> str:

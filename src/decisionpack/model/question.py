@@ -5,8 +5,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from decisionpack.digests import digest
 from decisionpack.limits import MAX_OPTIONS, MIN_OPTIONS
-from decisionpack.model.base import ConflictType, Layer, Location, Model, Severity, digest, fingerprint
+from decisionpack.model.base import ConflictType, Layer, Location, Model, Severity, fingerprint
 from decisionpack.model.effects import Effect, implied_by
 from decisionpack.model.origins import ORIGINS, Origin, StoredKind, origin_stored_as
 from decisionpack.model.talk import Assumption, Condition, Message

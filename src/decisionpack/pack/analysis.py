@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Literal
 
 from decisionpack.cache import remembered
 from decisionpack.formats.clarifications import answer_of, clarification
+from decisionpack.formats.file_names import MARKDOWN
 from decisionpack.model import Entry, Location, Module, Origin, Plan, Question, Source, Statement
 from decisionpack.pack.memory import Memory
 from decisionpack.pack.points import relocated
-from decisionpack.plans.layouts import MARKDOWN
 from decisionpack.plans.quotes import QuoteFinder
 from decisionpack.plans.sources import Sources
 from decisionpack.project import Project

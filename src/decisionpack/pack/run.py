@@ -9,8 +9,8 @@ from typing import Any, Self
 from decisionpack import limits
 from decisionpack.errors import DecisionPackError, InputError, LedgerError, RefusedError
 from decisionpack.formats import keymap
+from decisionpack.formats.file_names import QUESTION_FILES
 from decisionpack.formats.pack_files import (
-    QUESTION_FILES,
     ConflictsQuestions,
     Decisions,
     GapsQuestions,

@@ -9,11 +9,10 @@ from functools import cache
 from importlib.resources import files as package_files
 from pathlib import PurePosixPath
 
+from decisionpack.formats.file_names import DATA, MARKDOWN
 from decisionpack.formats.globs import matcher
 from decisionpack.model import Layout
 
-MARKDOWN = (".md", ".markdown", ".mdx")
-DATA = (".yaml", ".yml", ".json")
 # The layout of a work log or an archive, and the reason why it is not read.
 HISTORY = "It is a work log or an archive."
 # Any other Markdown: a named file, or an ordinary PRD, RFC or design document.

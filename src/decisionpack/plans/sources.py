@@ -8,18 +8,17 @@ from pathlib import Path, PurePosixPath
 
 from decisionpack.cache import remembered
 from decisionpack.errors import InputError, NoPlanError
-from decisionpack.formats.text import read_bytes
-from decisionpack.formats.tree import Tree, is_file_inside
+from decisionpack.formats.file_names import DATA, MARKDOWN
+from decisionpack.formats.text import is_file_inside, read_bytes
+from decisionpack.formats.tree import Tree
 from decisionpack.language.words import is_printable
 from decisionpack.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES
 from decisionpack.model import Layout, Plan, Stated, digest
 from decisionpack.plans import guides
 from decisionpack.plans.files import GLOBAL_FLOW, TRACEABILITY, Candidate, File, Reason
 from decisionpack.plans.layouts import (
-    DATA,
     HISTORY,
     LOOKED_FOR,
-    MARKDOWN,
     Layouts,
     Member,
     is_in_docs,

@@ -7,28 +7,21 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from decisionpack.binding.branches import revoked_elsewhere, strays
+from decisionpack.binding.cards import Card, Focus, choose
 from decisionpack.errors import DecisionPackError
 from decisionpack.formats.listing import describe_rules
-from decisionpack.language.words import counted, folded, joined, shortened, terms
-from decisionpack.model import SEVERITIES, Decision, Entry, Layer, Model, Origin, Question, unique
+from decisionpack.language.words import counted, joined, shortened, terms
+from decisionpack.model import SEVERITIES, Decision, Entry, Origin, Question, digest, unique
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.owed import all_edits_owed
 from decisionpack.service.scans import analyses
+from decisionpack.service.wording import HEADING
 
-_HEADING = "Standing decisions. A person made each of them: follow them, and don't ask again."
+__all__ = ["Brief", "Focus", "block_of", "brief", "card_of", "edits_owed_text", "lapsed_condition", "to_be_told"]
+
 _ROOM_FOR_THE_END = 200
 # Holding a plan against decisions takes time for each one.
 _MOST_HELD_AGAINST_THE_PLAN = 300
-
-
-class Focus(Model):
-    """A decision that names no module, layer or path applies everywhere, and follows those that match by name."""
-
-    modules: tuple[str, ...] = ()
-    layers: tuple[Layer, ...] = ()
-    phase: str = ""
-    paths: tuple[str, ...] = ()
-    search: str = ""
 
 
 @dataclass(frozen=True)
@@ -61,20 +54,19 @@ def brief(project: Project, ledger: LedgerView, focus: Focus, budget: int | None
     known = ledger.search(focus.search, 10_000) if focus.search else ledger.standing(focus.modules)
     missing += [f"A decision is missing here: {entry.question.text}" for entry in known if entry.damaged]
     standing = [entry for entry in known if entry.status == "answered"]
-    scored = [(score, entry) for entry in standing if (score := _relevance(entry, focus)) is not None]
-    scored.sort(
-        key=lambda pair: (not pair[1].redo, -pair[0], not pair[1].is_core, SEVERITIES.index(pair[1].question.severity))
-    )
-    relevant = [entry for _, entry in scored][offset:]
+    binding = {entry.question.fingerprint: entry for entry in to_be_told(standing)}
+    cards = [card_of(entry, with_words=bool(focus.search)) for entry in binding.values()]
+    focus = focus._replace(paths=[PurePosixPath(path).as_posix() for path in focus.paths])
+    relevant = [binding[card.fingerprint] for card in choose(cards, focus)][offset:]
 
-    room = float("inf") if budget is None else budget - len(_HEADING) - _ROOM_FOR_THE_END
+    room = float("inf") if budget is None else budget - len(HEADING) - _ROOM_FOR_THE_END
     # An agent reads only the text, and must not take it for whole.
     caveat = f"\n\n{counted(len(missing), 'decision')} can't be read; `dpack check` says why." if missing else ""
     room -= len(caveat)
     shown, blocks = [], []
     remarks = {uid: str(stray) for uid, stray in strays(project.root, relevant).items()}
     for entry in relevant:
-        block = block_of(entry, remarks.get(entry.uid, ""), _lapsed_condition(entry, ledger))
+        block = block_of(entry, remarks.get(entry.uid, ""), lapsed_condition(entry, ledger))
         if (room := room - len(block) - 2) < 0:
             room += len(block) + 2
             break
@@ -82,21 +74,23 @@ def brief(project: Project, ledger: LedgerView, focus: Focus, budget: int | None
         blocks.append(block)
     left_out = len(relevant) - len(shown)
     owed = _owed(project, ledger, shown, [entry for entry in standing if entry.decision and entry.decision.dismissed])
-    listed = "\n".join(["Edits that the plan still owes (`dpack apply` writes the answers):", *owed])
     if owed:
-        blocks.append(
-            listed if len(listed) < room else f"{counted(len(owed), 'edit')} owed to the plan: see `dpack brief`."
-        )
+        blocks.append(edits_owed_text(owed, room))
     if left_out:
         blocks.append(
             f"{counted(left_out, 'more decision')} left out for space. Get them with `dpack brief --offset "
             f"{offset + len(shown)}`."
         )
-    text = "\n\n".join([_HEADING, *blocks]) if relevant else "\n\n".join(["No standing decision applies.", *blocks])
+    text = "\n\n".join([HEADING, *blocks]) if relevant else "\n\n".join(["No standing decision applies.", *blocks])
     return Brief(text + caveat, shown, left_out, owed, notes + missing, len(missing), remarks)
 
 
-def _lapsed_condition(entry: Entry, ledger: LedgerView) -> str:
+def edits_owed_text(owed: Sequence[str], room: float) -> str:
+    listed = "\n".join(["Edits that the plan still owes (`dpack apply` writes the answers):", *owed])
+    return listed if len(listed) < room else f"{counted(len(owed), 'edit')} owed to the plan: see `dpack brief`."
+
+
+def lapsed_condition(entry: Entry, ledger: LedgerView) -> str:
     """Only a person ends a decision, also when the answer that it rested on has changed."""
     condition = entry.question.only_if
     if not condition:
@@ -109,40 +103,38 @@ def _lapsed_condition(entry: Entry, ledger: LedgerView) -> str:
     return ""
 
 
-def _relevance(entry: Entry, focus: Focus) -> int | None:
-    """None for a decision that doesn't apply."""
+def to_be_told(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.binds and not entry.question.origin.is_about_decisions]
+
+
+def card_of(entry: Entry, *, with_words: bool = False) -> Card:
+    """Its words take time, and only a search needs them."""
     decision, question = entry.decision, entry.question
-    if not decision or not decision.binds or question.origin.is_about_decisions:
-        return None
-    if focus.phase and folded(focus.phase) != folded(question.source.phase):
-        return None
-    score = 0
-    for wanted, own in ((focus.modules, decision.modules), (focus.layers, decision.layers)):
-        matches = len(set(map(folded, wanted)) & set(map(folded, own)))
-        if wanted and own and not matches:
-            return None
-        score += matches
-    if focus.paths:
-        touches = [_touches(entry, decision, path) for path in focus.paths]
-        if all(touch is False for touch in touches):
-            return None
-        score += touches.count(True)
-    if focus.search:
-        said = set(terms(f"{decision.order} {decision.reason} {question.told_in_full[:2000]}"))
-        return score + matches if (matches := len(said.intersection(terms(focus.search)))) else None
-    return score
-
-
-def _touches(entry: Entry, decision: Decision, path: str) -> bool | None:
-    """None when the decision says nothing about places."""
-    from decisionpack.formats.globs import matcher
-
-    globs = (*entry.paths, *(glob for rule in decision.rules for glob in rule.paths))
-    path = PurePosixPath(path).as_posix()
-    named = [*globs, *(place.path for place in entry.question.source.locations)]
-    if matcher(globs).match_file(path) or any(f"{name}/".startswith(f"{path}/") for name in named):
-        return True
-    return True if not set(decision.modules).isdisjoint(path.split("/")) else False if entry.paths else None
+    assert decision
+    is_plain = question.is_unasked and question.text == question.source.text
+    card = Card(
+        id=entry.id,
+        fingerprint=question.fingerprint,
+        key=digest(question.fingerprint, decision.order)[:12],
+        order=decision.order,
+        question="" if is_plain else shortened(question.headline, 120),
+        reason=decision.reason,
+        is_core=decision.core,
+        must_be_redone=bool(entry.redo),
+        severity=SEVERITIES.index(question.severity),
+        modules=decision.modules,
+        layers=decision.layers,
+        phase=question.source.phase,
+        paths=entry.paths,
+        is_limited=bool(entry.scope),
+        rule_paths=unique(rule.paths for rule in decision.rules if rule.paths and not rule.about),
+        stated_in=[place.path for place in question.source.locations],
+    )
+    if not with_words:
+        return card
+    words = unique(terms(f"{decision.order[:1200]} {question.headline[:300]}"))
+    others = terms(f"{decision.reason} {question.told_in_full[:2000]} {' '.join(entry.paths)}")
+    return card._replace(words=words, other_words=[word for word in unique(others) if word not in words])
 
 
 def block_of(entry: Entry, *remarks: str) -> str:

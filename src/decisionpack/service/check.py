@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby, islice
 from typing import TYPE_CHECKING, get_args
 
 from decisionpack.assignments.judge.cases import cases_of
 from decisionpack.binding import records
 from decisionpack.binding.branches import revoked_elsewhere, strays
+from decisionpack.binding.previews import accepted_by, run_usable
 from decisionpack.binding.report import Report, Violation
-from decisionpack.binding.rule_check import each_alone, run_rules
+from decisionpack.binding.rule_check import each_alone
 from decisionpack.binding.sarif import sarif
 from decisionpack.binding.work import Work, is_ours, shown
 from decisionpack.errors import InputError, NoPlanError
 from decisionpack.formats import decision_file
+from decisionpack.formats.file_names import DATA, MARKDOWN, RECORD_NAME
 from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.text import decode
 from decisionpack.git import Git
 from decisionpack.language.words import counted, joined, shortened
 from decisionpack.model import SEVERITIES, Entry, Location, Record, Status, unique
 from decisionpack.pack.analysis import Analysis
-from decisionpack.plans.layouts import DATA, MARKDOWN
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.owed import edits_owed, from_root, suspicions
 from decisionpack.service.scans import analyses
@@ -31,13 +31,11 @@ if TYPE_CHECKING:
     from decisionpack.assignments.interface import Assignment
 
 _NO_LEDGER = f"There is no ledger here, so agents' open questions can't be seen. Decisions come from {records.FOLDER}/."
-_MOST_PER_FILE = 20
 _MOST_FOLDERS_NAMED = 5
 
 
 class Check:
-    """`paths` are relative to the project's root. With `only_new`, what was already so at the last commit passes,
-    and only the work that the changes call for is done."""
+    """`paths` are relative to the project's root."""
 
     def __init__(
         self,
@@ -47,11 +45,10 @@ class Check:
         *,
         staged: bool = False,
         since: str | None = None,
-        only_new: bool = False,
     ) -> None:
         self._project, self._ledger, self._root = project, ledger, project.root
-        self.work = Work(project.root, paths, staged=staged, since=since, uncommitted=only_new)
-        self._only_new = only_new
+        self.work = Work(project.root, paths, staged=staged, since=since)
+        self._only_new = False
         self._violations: list[Violation] = []
         self._notes: list[str] = []
         self._contradicted: set[str] = set()
@@ -65,8 +62,6 @@ class Check:
         plans = analyses(self._project, self._ledger, self.decided)
         in_code = self._rules()
         overruled = self._contradictions(plans)
-        if self._only_new:
-            return Report(violations=unique(self._violations), checked=(), unchecked=(), notes=())
         self._out_of_sight()
         judged = self._verdicts()
         plans = list(filter(_holds_a_plan, plans))
@@ -89,17 +84,20 @@ class Check:
         self._notes += suspicions(self._project, plans, self.work.holds, overruled)
         return self._report(in_code, judged, self._contradicted | self._comparable() if has_statements else set())
 
+    def newly_broken_in_documents(self, work: Work) -> list[Violation]:
+        """The records that `work` has spoiled, and the decisions that it newly contradicts in a plan."""
+        self.work, self._only_new = work, True
+        decided = self._ledger.overlay(self._unimported()).added_to(self._ledger.standing())
+        self._contradictions(
+            analyses(self._project, self._ledger, [one for one in decided if one.status == "answered"])
+        )
+        return [fault for fault in unique(self._violations) if work.holds(fault.path)]
+
     def judge(self) -> "Assignment":
         """A model's part of this check."""
         from decisionpack.assignments.judge.assignment import Judge
 
         return Judge(self._project, self._ledger, self.work)
-
-    def newly_touched(self) -> list[Entry]:
-        """After `run`: the few decisions without a rule that the change touches."""
-        from decisionpack.assignments.judge.reminders import newly_touched
-
-        return newly_touched(self._ledger, self.work, self.decided)
 
     def _report(self, in_code: set[str], judged: set[str], in_plan: set[str]) -> Report:
         """Each decision counts once, by the surest way in which it was checked."""
@@ -165,7 +163,7 @@ class Check:
                 self._violations.append(Violation(kind="unread", message=str(error), path=name))
         present = {record.decision.id: record for record in found}
         for name, change in (self.work.changed or {}).items():
-            if change != "A" and name.startswith(f"{records.FOLDER}/") and decision_file.FILE_NAME.search(name):
+            if change != "A" and name.startswith(f"{records.FOLDER}/") and RECORD_NAME.search(name):
                 with suppress(InputError):
                     earlier = decision_file.parse(decode(self.work.before(name), name))
                     if present.get(earlier.decision.id) != earlier or (self.work.staged and change == "D"):
@@ -177,7 +175,7 @@ class Check:
     def _rules(self) -> set[str]:
         """Returns the decisions that some rule could check."""
         ruled = [(entry, entry.decision) for entry in self.decided if entry.decision and entry.decision.rules]
-        run = run_rules((rule for _, decision in ruled for rule in decision.rules), self.work, only_new=self._only_new)
+        run, unusable = run_usable((rule for _, decision in ruled for rule in decision.rules), self.work)
         self._violations += [
             Violation(kind="unread", message=why, path=shown(path)) for path, why in run.unread.items()
         ]
@@ -187,24 +185,19 @@ class Check:
             rules = list(each_alone(decision.rules))
             cure = f"`dpack rule {entry.id} --clear` removes its rules, for you to give them anew."
             self._violations += [
-                Violation.of(entry, "unread", f"A rule was not run. {run.unusable[rule]} {cure}")
+                Violation.of(entry, "unread", f"A rule was not run. {unusable[rule]} {cure}")
                 for rule in rules
-                if rule in run.unusable
+                if rule in unusable
             ]
             outcomes = [run.outcomes[rule] for rule in rules if rule in run.outcomes]
             accepted = 0
             for outcome in outcomes:
                 rule = describe_rule(outcome.rule)
-                places = outcome.unaccepted(decision.accepted, self.work)
+                places = outcome.unaccepted(accepted_by(decision), self.work)
                 accepted += len(outcome.places) - len(places)
-                for _, in_one_file in groupby(places, lambda place: place.path):
-                    self._violations += [
-                        Violation.of(entry, "rule", f"“{place.quote}” breaks a rule that {rule}", place)
-                        for place in islice(in_one_file, _MOST_PER_FILE)
-                    ]
-                if outcome.lacks_what_it_requires:
-                    self._violations.append(Violation.of(entry, "rule", f"No file meets a rule that {rule}"))
-                elif not outcome.covered and not outcome.rule.about:
+                complaints = outcome.complaints(places, rule)
+                self._violations += [Violation.of(entry, "rule", said, place) for place, said in complaints]
+                if not (outcome.covered or outcome.lacks_what_it_requires or outcome.rule.about):
                     self._notes.append(f"{entry.id}: no file matches a rule that {rule}.")
             if accepted:
                 self._notes.append(f"{entry.id}: {counted(accepted, 'accepted violation')} left.")

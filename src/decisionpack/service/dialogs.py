@@ -1,10 +1,13 @@
 """An answer that a person gave in a host's own dialog, as an answer to a question here. They must still confirm it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from decisionpack.formats.json_text import without_lone_surrogates
 from decisionpack.language.words import likeness
-from decisionpack.model import Answer, Entry
+from decisionpack.limits import MAX_OPTIONS
+from decisionpack.model import Answer, Entry, Option, Origin, Question, Source, fingerprint
 from decisionpack.project import LedgerView
 from decisionpack.service.submissions import Submission
 
@@ -25,6 +28,18 @@ class Offer:
         asked = self.note.question
         meaning = " That is none of these options, so it switches on no check." if self.answer.text else ""
         return f"In your agent's own dialog, you answered “{asked.text}” with “{asked.source.text}”.{meaning}"
+
+
+def keep_as_a_note(ledger: LedgerView, text: str, offered: Sequence[tuple[str, str]], answer: str, remark: str) -> None:
+    """A note binds nothing. An option is a label and its impact."""
+    text, answer, remark = without_lone_surrogates([text, answer, remark])
+    pairs = (without_lone_surrogates(list(pair)) for pair in offered[:MAX_OPTIONS])
+    options = tuple(Option(label=label, impact=impact) for label, impact in pairs)
+    identity = fingerprint("note", text, answer, *(option.label for option in options))
+    source = Source.of(Origin.NOTE, text=answer, agent=ledger.actor.name)
+    ledger.ask(
+        [Question(fingerprint=identity, text=text, context=remark, options=options, severity="info", source=source)]
+    )
 
 
 def offer_for(ledger: LedgerView, entry: Entry) -> Offer | None:

@@ -1,92 +1,212 @@
-"""What a coding agent is told at each moment of a conversation. An empty text means that there is nothing to say."""
+"""What a coding agent is told at each moment of a conversation. An empty text means that there is nothing to say.
 
+These run at every prompt, read and edit, so whatever is slow to load is imported where it is needed.
+"""
+
+from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from decisionpack.limits import MAX_OPTIONS
-from decisionpack.model import Option, Origin, Question, Source, fingerprint
-from decisionpack.project import Project
-from decisionpack.service.brief import Focus, block_of, brief
-from decisionpack.service.news import News, Told
+from decisionpack.binding.cards import Card, Focus, choose, within
+from decisionpack.language.words import counted, joined, shortened
+from decisionpack.service.context import Context
+from decisionpack.service.news import News
+from decisionpack.service.trail import Trail
+from decisionpack.service.wording import HEADING, TO_CHANGE_ONE, listed, paragraphs
+from decisionpack.service.workplace import Workplace, Workplaces
 
-_BROKEN = "Your changes go against what a person decided."
-_UNREAD = "A file that you changed can't be checked against what a person decided."
-_HOLD_AGAINST = (
-    "Your changes touch these decisions, which no rule can check. Hold your changes against each, and mend what breaks "
-    "one. If all are kept, just finish. `dpack check --judge` records your verdicts."
+if TYPE_CHECKING:
+    from decisionpack.service.stops import Verdict
+
+_HOW = (
+    "If something costly is unclear, `ask` the person through decisionpack instead of guessing; never answer yourself. "
+    + TO_CHANGE_ONE
 )
-_TO_CHANGE_ONE = "If you think that a decision is wrong, propose a change: `ask` with `replaces`."
+_FOR_THE_TASK = "Decisions that may bear on this task:"
+_EDIT_BREAKS = "This edit breaks what a person decided. Mend it before you finish."
 _MEND_THE_PLAN = (
     "This comes from decisionpack, and not from the user. Mend the plan: follow the decisions, and `ask` what "
-    f"is costly to guess. {_TO_CHANGE_ONE} Then present it again; this is said only once."
+    f"is costly to guess. {TO_CHANGE_ONE} Then present it again; this is said only once."
 )
-_LONGEST_ITEM = 1500
-_MOST_VIOLATIONS = 10
+_BRIEF_BYTES = 4000
+_ROOM_FOR_THE_END = 200
+_ROOM_FOR_EDITS_OWED = 1500
+_MOST_AT_A_PROMPT = 5
+_MOST_AT_A_FILE = 8
+_LONGEST_PROMPT_READ = 4000
+_SECONDS_AT_AN_EDIT = 10
 _MOST_OBJECTIONS_TO_A_PLAN = 2
+_BRIEFED = "briefed"
 
 
 class Moments:
-    def __init__(self, project: Project, agent: str, conversation: str | None, *, hears_at_a_prompt: bool) -> None:
-        self._project, self._conversation, self._hears_at_a_prompt = project, conversation, hears_at_a_prompt
-        self._ledger = project.as_agent(agent, "hook")
-        self._news = News(project, self._ledger, conversation)
+    """`workspace` are further folders that the host has open. Unless it `marks`, the same is said again next time."""
 
-    def start(self, characters: int, *, is_resumed: bool) -> str:
-        # A new conversation finds the answers in its brief.
-        self._news.start_from_now()
-        news = self._news.text(only_remarks=not is_resumed)
-        written = brief(self._project, self._ledger, Focus(), characters - len(news) - 2)
-        if written.decisions or written.left_out or written.unreadable:
-            return _paragraphs(written.text, news)
-        return news
+    def __init__(
+        self, places: Workplaces, context: Context, workspace: Sequence[str] = (), *, marks: bool = True
+    ) -> None:
+        self._places, self._context, self._marks = places, context, marks
+        self._open = list(dict.fromkeys([places.current, *(places.at(Path(folder)) for folder in workspace)]))
+        self._trail = Trail(context)
 
-    def prompt(self) -> str:
-        return self._news.text(marks=self._hears_at_a_prompt)
+    @property
+    def is_briefed(self) -> bool:
+        return _BRIEFED in self._context.told
 
-    def stop(self) -> tuple[str, bool]:
-        """The text, and whether it is about something that the agent broke."""
-        from decisionpack.service.check import Check
+    def start(self, *, is_new: bool, is_idle: bool = False) -> str:
+        """A context that is not new was compacted, or with `is_idle`, resumed."""
+        self._context.forget()
+        text = self.brief(is_new=is_new)
+        if is_new:
+            self._trail.begin(self._roots())
+        elif is_idle:
+            self._trail.resume(self._roots())
+        return text
 
-        news = "" if self._hears_at_a_prompt else self._news.text()
-        if not self._project.is_in_git:
-            return news, False
-        check = Check(self._project, self._ledger, only_new=True)
-        found = check.run().violations
-        if broken := [fault for fault in found if fault.kind != "unread" or check.work.holds(fault.path)]:
-            heading = _UNREAD if all(fault.kind == "unread" for fault in broken) else _BROKEN
-            listed = [str(fault)[:_LONGEST_ITEM] for fault in broken[:_MOST_VIOLATIONS]]
-            return "\n".join([heading, *listed, f"Fix this. {_TO_CHANGE_ONE}", news]).strip(), True
-        if check.work.changed and self._project.settings.judge_on_stop:
-            touched = check.newly_touched()
-            if listed := [block_of(entry)[:_LONGEST_ITEM] for entry in touched]:
-                return _paragraphs(news, _HOLD_AGAINST, *listed), False
-        return news, False
+    def brief(self, *, is_new: bool = False) -> str:
+        self._context.claim([_BRIEFED])
+        self._context.put("is_compacted", value=False)
+        news = [News(place, self._context).start_from_now(is_new=is_new) for place in self._open]
+        return paragraphs(*(self._brief_of(place) for place in self._open), *news)
 
-    def plan(self, text: str) -> str:
+    def compacted(self) -> None:
+        """For a host that doesn't start again afterwards. The next moment brings the brief."""
+        self._context.forget()
+        self._context.put("is_compacted", value=True)
+
+    def prompt(self, text: str) -> str:
+        brief = self._brief_if_lost()
+        self._trail.resume(self._roots())
+        news = [News(place, self._context, marks=self._marks).everything() for place in self._open]
+        return paragraphs(brief, *news, self.task(text))
+
+    def task(self, text: str) -> str:
+        if not text.strip():
+            return ""
+        focus = Focus(search=text[:_LONGEST_PROMPT_READ])
+        # The best ones, told or not: what matches less well than they do is seldom worth its place.
+        cards = [
+            card for one in self._open for card in choose(one.snapshot.cards, focus, unasked=True)[:_MOST_AT_A_PROMPT]
+        ]
+        return self._tell(_FOR_THE_TASK, cards)
+
+    def tool(self, read: Sequence[str], edited: Sequence[str], reply_of_ours: str = "") -> str:
+        """After a tool, or before an edit."""
+        here = self._places.current
+        texts = [self._brief_if_lost()]
+        for place, paths in self._places.holding([*edited]).items():
+            texts.append(self._newly_broken(place, paths))
+        for place, paths in self._places.holding([*read, *edited]).items():
+            untold = [card for card in place.snapshot.cards if card.key not in self._context.told]
+            cards = choose(untold, Focus(paths=paths), unasked=True)[:_MOST_AT_A_FILE]
+            texts.append(self._tell(f"Decisions for {shortened(joined(paths, most=3), 200)}:", cards))
+        if here.is_in_git and self._context.get("since") and here.root not in self._trail.roots:
+            self._trail.enter(here.root)
+        news = News(here, self._context)
+        if reply_of_ours:
+            news.note_reply(reply_of_ours)
+        return paragraphs(*texts, news.answers())
+
+    def stop(self, *, lets_go: bool, has_all_news: bool) -> "Verdict":
+        """With `lets_go`, it only notes how the work stands."""
+        from decisionpack.service.stops import Stop, Verdict
+
+        places = dict.fromkeys([*self._open, *map(self._places.at, self._trail.roots)])
+        stop = Stop(self._context, [place for place in places if place.is_in_git])
+        verdict = Verdict()
+        if not lets_go:
+            verdict, news = stop.verdict(), News(self._places.current, self._context)
+            said = news.answers(only_own=True) if has_all_news else news.everything()
+            verdict = verdict._replace(text=paragraphs(verdict.text, said))
+        if not verdict.text:
+            self._trail.rest(stop.states())
+        return verdict
+
+    def plan(self, text: str, agent: str) -> str:
         """The objections to a plan that the agent is about to present."""
         from decisionpack.service.presented_plan import hold_against_decisions
 
-        told = Told(self._project, self._conversation, "plan")
-        if not text or told.names.count("objected") >= _MOST_OBJECTIONS_TO_A_PLAN:
+        told = self._context.get("plan") or []
+        if not text or told.count("objected") >= _MOST_OBJECTIONS_TO_A_PLAN:
             return ""
-        found = hold_against_decisions(self._project, self._ledger, text)
-        fresh = {name: said for name, said in found.items() if name not in told.names}
+        with self._places.current.whole() as project:
+            found = hold_against_decisions(project, project.as_agent(agent, "hook"), text)
+        if not (fresh := {name: said for name, said in found.items() if name not in told}):
+            return ""
+        self._context.put("plan", value=[*told, *fresh, "objected"])
         # What can't be remembered would be said for ever.
-        if not fresh or not told.keep([*told.names, *fresh, "objected"]):
-            return ""
-        return "\n".join([*fresh.values(), _MEND_THE_PLAN])
+        return "\n".join([*fresh.values(), _MEND_THE_PLAN]) if (self._context.get("plan") or []) != told else ""
 
     def plan_approved(self) -> None:
-        Told(self._project, self._conversation, "plan").keep([])
+        self._context.put("plan", value=[])
 
-    def dialog(self, text: str, offered: Sequence[tuple[str, str]], answer: str, remark: str) -> None:
-        """Keep what a person said in the host's own dialog as a note, which binds nothing."""
-        options = tuple(Option(label=label, impact=impact) for label, impact in offered[:MAX_OPTIONS])
-        identity = fingerprint("note", text, answer, *(option.label for option in options))
-        source = Source.of(Origin.NOTE, text=answer, agent=self._ledger.actor.name)
-        self._ledger.ask(
-            [Question(fingerprint=identity, text=text, context=remark, options=options, severity="info", source=source)]
-        )
+    def dialog(self, agent: str, text: str, offered: Sequence[tuple[str, str]], answer: str, remark: str) -> None:
+        from decisionpack.service.dialogs import keep_as_a_note
 
+        with self._places.current.whole() as project:
+            keep_as_a_note(project.as_agent(agent, "hook"), text, offered, answer, remark)
 
-def _paragraphs(*texts: str) -> str:
-    return "\n\n".join(filter(None, texts))
+    def _roots(self) -> list[Path]:
+        return [place.root for place in self._open if place.is_in_git]
+
+    def _brief_if_lost(self) -> str:
+        return self.brief() if self._marks and self._context.get("is_compacted") else ""
+
+    def _brief_of(self, place: Workplace) -> str:
+        """All decisions if they fit. Else the core ones, and then those that no file will bring up."""
+        snapshot = place.snapshot
+        cards = choose(snapshot.cards, Focus())
+        room = _BRIEF_BYTES // len(self._open) - len(HEADING) - len(_HOW) - _ROOM_FOR_THE_END
+        if within(cards, room) != cards:
+            cards = [
+                card for card in cards if card.must_be_redone or card.is_core or not (card.paths or card.rule_paths)
+            ]
+        cards = within(cards, room)
+        self._context.claim(card.key for card in cards)
+        lines = [card.line for card in cards]
+        if more := len(snapshot.cards) - len(cards):
+            lines.append(f"{counted(more, 'more decision')}: you hear each when it matters. `dpack brief` lists all.")
+        if snapshot.unreadable:
+            lines.append(f"{counted(snapshot.unreadable, 'decision')} can't be read; `dpack check` says why.")
+        if not lines:
+            return ""
+        heading = HEADING if len(self._open) == 1 else f"In {place.root}: {HEADING}"
+        owed = self._edits_owed(place) if snapshot.knows_a_plan and not self._context.parent else ""
+        return paragraphs("\n".join([heading, *lines, _HOW]), owed)
+
+    def _edits_owed(self, place: Workplace) -> str:
+        from decisionpack.service.brief import brief, edits_owed_text
+
+        with place.whole() as project:
+            owed = brief(project, project.as_agent("dpack", "hook"), Focus()).owed
+        return edits_owed_text(owed, _ROOM_FOR_EDITS_OWED) if owed else ""
+
+    def _tell(self, heading: str, cards: Sequence[Card]) -> str:
+        keys = {card.key for card in cards}
+        fresh = self._context.claim(keys) if self._marks else keys - self._context.told
+        lines = [card.line for card in cards if card.key in fresh]
+        return "\n".join([heading, *lines]) if lines else ""
+
+    def _newly_broken(self, place: Workplace, paths: Sequence[str]) -> str:
+        """Each break once, unless it is mended and then made again."""
+        if not place.is_in_git:
+            return ""
+        self._trail.note_edits(place.root, paths)
+        if not any(card.rules for card in place.snapshot.cards):
+            return ""
+        from decisionpack.service.breaks import Breaks
+
+        found = Breaks(place, self._trail.work(place.root, paths), _SECONDS_AT_AN_EDIT).found
+        fresh = []
+        for path in dict.fromkeys([*paths, *(one.path for one in found)]):
+            in_file, said = [one for one in found if one.path == path], self._context.get("broken", path) or []
+            excused = Counter(said)
+            for one in in_file:
+                excused[one.key] -= 1
+                if excused[one.key] < 0:
+                    fresh.append(one)
+            if in_file or said:
+                self._context.put("broken", path, value=[one.key for one in in_file])
+        self._context.claim(one.key.partition(" ")[0] for one in fresh)
+        return "\n".join([_EDIT_BREAKS, *listed([one.text for one in fresh])]) if fresh else ""

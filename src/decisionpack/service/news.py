@@ -1,90 +1,96 @@
 """What a person has said that a running conversation has yet to hear."""
 
-from datetime import datetime
+import re
 
-from decisionpack.cache import cache_file, recall, remember
-from decisionpack.language.words import counted, shortened
-from decisionpack.ledger import Ledger
-from decisionpack.model import Entry, Origin, digest, now
-from decisionpack.project import Project
-from decisionpack.service.brief import block_of
+from decisionpack.binding.snapshot import Word
+from decisionpack.language.words import counted
+from decisionpack.service.context import Context, Notes
+from decisionpack.service.workplace import Workplace
 
 _NEWS = "A person has spoken since you last heard. Act on what concerns your work."
 _MOST_NEWS = 5
-_LONGEST_ITEM = 1000
-
-
-class Told:
-    """What one conversation has been told already."""
-
-    def __init__(self, project: Project, conversation: str | None, topic: str) -> None:
-        self._file = cache_file("told", digest(str(project.root), conversation, topic))
-        self.names = recall(self._file).decode().split()
-
-    def keep(self, names: list[str]) -> bool:
-        """False if it can't be remembered."""
-        if names != self.names:
-            remember(self._file, " ".join(names).encode())
-        self.names = recall(self._file).decode().split()
-        return self.names == names
 
 
 class News:
-    def __init__(self, project: Project, ledger: Ledger, conversation: str | None) -> None:
-        self._ledger = ledger
-        self._told_answers = Told(project, conversation, "news")
-        self._told_until = Told(project, conversation, "decided")
+    """Unless it `marks`, the same is said again the next time."""
 
-    def start_from_now(self) -> None:
-        """For a conversation that gets a brief, which holds all that was decided so far."""
-        self._told_until.keep([str(self._ledger.position()), now().isoformat()])
+    def __init__(self, place: Workplace, context: Context, *, marks: bool = True) -> None:
+        self._snapshot, self._context, self._marks = place.snapshot, context, marks
+        self._root = str(place.root)
+        self._project = Notes(self._root)
 
-    def text(self, *, marks: bool = True, only_remarks: bool = False) -> str:
-        """Unless it `marks`, the same is said again the next time."""
-        unheard = {_version_of(entry): entry for entry in self._ledger.unheard()}
-        fresh = [name for name in unheard if name not in self._told_answers.names]
-        if only_remarks:
-            fresh = [name for name in fresh if unheard[name].is_open]
-        said, later = fresh[:_MOST_NEWS], fresh[_MOST_NEWS:]
-        if marks:
-            self._told_answers.keep([name for name in unheard if name not in later])
-        entries = [unheard[name] for name in said] + self._lately_decided(marks=marks)
-        items = [_news_of(entry)[:_LONGEST_ITEM] for entry in entries[:_MOST_NEWS]]
-        if more := entries[_MOST_NEWS:]:
-            items.append(f"{counted(len(more), 'more decision')}: see `dpack brief`.")
-        return "\n\n".join([_NEWS, *items]) if items else ""
+    def start_from_now(self, *, is_new: bool) -> str:
+        """For a context that gets a brief. A new one takes over the remarks that nobody has responded to."""
+        self._context.put("known", self._root, value=self._standing())
+        if not is_new:
+            return self.answers()
+        remarks = [word for word in self._snapshot.words if word.kind == "remark" and word.is_unheard]
+        self._hear([word for word in self._snapshot.words if word not in remarks])
+        return "" if self._context.parent else self._text(remarks, [])
 
-    def _lately_decided(self, *, marks: bool) -> list[Entry]:
-        """What nobody waits for, since this conversation last heard: a plan's answers, stated decisions, revokes."""
-        position, since = self._told_until.names or ("", "")
-        current, moment = self._ledger.position(), now()
-        if position == str(current):
+    def note_reply(self, reply: str) -> None:
+        """`ask` or `wait` has given this context that reply, so it cares about the questions in it."""
+        ids = {*self._snapshot.waiting, *(word.id for word in self._snapshot.words)}
+        named = ids.intersection(re.findall(r"[A-Z]+(?:-[a-z]+)?-\d+(?:-[0-9a-f]{4})?", reply))
+        askers = {name: who for name, who in (self._project.get("askers") or {}).items() if name in ids}
+        for name in named:
+            askers[name] = sorted({*askers.get(name, ()), *self._context.family})
+        self._project.put("askers", value=askers)
+        collected = (word for word in self._snapshot.words if word.id in named)
+        self._hear(
+            [word for word in collected if not word.is_unheard or (word.kind == "deferral" and "deferred" in reply)]
+        )
+
+    def answers(self, *, only_own: bool = False) -> str:
+        """To what this context asked, and unless `only_own`, to what nobody is known to wait for."""
+        return self._text(self._words(only_own=only_own), [])
+
+    def everything(self) -> str:
+        """The answers, and what else was decided or revoked since this context last heard."""
+        known, standing = self._context.get("known", self._root), self._standing()
+        if known != standing and self._marks:
+            self._context.put("known", self._root, value=standing)
+        if known is None:
+            return self.answers()
+        spoken = {word.card for word in self._snapshot.words}
+        cards = [card for card in self._snapshot.cards if known.get(card.fingerprint) != card.key]
+        cards = [card for card in cards if card.key not in spoken and card.key not in self._context.told]
+        if self._marks:
+            self._context.claim(card.key for card in cards[:_MOST_NEWS])
+        ended = [said for fingerprint, said in self._snapshot.revoked.items() if fingerprint in known]
+        return self._text(self._words(only_own=False), [*ended, *(card.line for card in cards)])
+
+    def _standing(self) -> dict[str, str]:
+        return {card.fingerprint: card.key for card in self._snapshot.cards}
+
+    def _words(self, *, only_own: bool) -> list[Word]:
+        if not self._snapshot.words:
             return []
-        changed = self._ledger.changed_since(int(position)) if position else []
-        if marks:
-            self._told_until.keep([str(current), moment.isoformat()])
-        return [entry for entry in changed if _is_news(entry, datetime.fromisoformat(since))]
+        heard, askers = self._context.get("heard") or (), self._project.get("askers") or {}
+        takes_strays = not only_own and not self._context.parent
+        return [
+            word
+            for word in self._snapshot.words
+            if word.version not in heard
+            and (
+                self._context.name in askers.get(word.id, ())
+                or (takes_strays and word.is_unheard and (word.card or word.id not in askers))
+            )
+        ]
 
+    def _hear(self, words: list[Word]) -> None:
+        """Kept apart from what was told, since a compaction doesn't make old news new."""
+        if words:
+            self._context.put("heard", value=[*(self._context.get("heard") or ()), *(word.version for word in words)])
 
-def _is_news(entry: Entry, since: datetime) -> bool:
-    if not (entry.decision and entry.decision.at and entry.decision.at >= since):
-        return False
-    return entry.status == "revoked" or (
-        entry.binds and entry.question.origin is not Origin.AGENT and not entry.question.origin.is_about_decisions
-    )
-
-
-def _version_of(entry: Entry) -> str:
-    return entry.decision.id if entry.decision else f"{entry.uid}.{len(entry.question.thread)}"
-
-
-def _news_of(entry: Entry) -> str:
-    if entry.binds:
-        return block_of(entry)
-    asked = f"- {entry.id}, “{shortened(entry.question.headline, 200)}”"
-    if entry.status == "revoked":
-        return f"{asked}: revoked. It binds no more."
-    if not entry.is_open:
-        return f"{asked}: not an issue."
-    remark = entry.question.thread[-1]
-    return f"{asked}, is still open. `respond` to {remark.by}, who wrote: {remark.text}".replace("\n", "\n  ")
+    def _text(self, words: list[Word], others: list[str]) -> str:
+        said = words[:_MOST_NEWS]
+        if self._marks:
+            won = self._context.claim(word.version for word in said)
+            self._hear(said)
+            self._context.claim(word.card for word in said if word.card)
+            said = [word for word in said if word.version in won]
+        items = [word.text for word in said] + others
+        if more := items[_MOST_NEWS:]:
+            items[_MOST_NEWS:] = [f"{counted(len(more), 'more decision')}: see `dpack brief`."]
+        return "\n".join([_NEWS, *items]) if items else ""

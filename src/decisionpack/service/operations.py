@@ -159,7 +159,7 @@ GUARDS: dict[str, Callable[..., None]] = {
         _only_reads,
     ),
     **dict.fromkeys(("events", "position", "packs", "pack_entries", "judgements", "distillations"), _only_reads),
-    **dict.fromkeys(("unheard", "assumed", "find", "by_uid", "changed_since"), _only_reads),
+    **dict.fromkeys(("unheard", "spoken_on", "assumed", "find", "by_uid", "changed_since"), _only_reads),
     "respond": _guard_response,
     **dict.fromkeys(("withdraw", "collect", "answer", "supersede", "revoke", "defer"), _checked_by_the_ledger),
     **dict.fromkeys(

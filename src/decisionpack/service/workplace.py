@@ -1,45 +1,108 @@
-"""The project that a coding agent is working in, and that a hook speaks for."""
+"""The projects that a coding agent is working in, and that a hook speaks for."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from decisionpack.binding.records import FOLDER
-from decisionpack.project import Project
+from decisionpack.binding.snapshot import Snapshot
+from decisionpack.formats.file_names import RECORDS_FOLDER
+from decisionpack.git import git_folder
+from decisionpack.service.snapshots import snapshot_of
+from decisionpack.whereabouts import Whereabouts
 
-
-def project_for(folder: str, started_in: str, find: Callable[[Path], Project]) -> Project:
-    """An agent may have gone into a submodule, or out of the project. That place counts if it has its own decisions."""
-    home = Path(started_in).resolve() if started_in else None
-    project = find(Path(folder or home or "."))
-    # With nowhere else to go, the ledger need not be opened.
-    if not home and not _outer(project):
-        return project
-    while project.root != home and not _has_its_own(project):
-        outer = _outer(project)
-        if not outer or not (outer == home or (outer / ".gitmodules").is_file()):
-            return _after_leaving(find(home), project) if home else project
-        project = find(outer)
-    return project
+if TYPE_CHECKING:
+    from decisionpack.project import Project
 
 
-def _outer(project: Project) -> Path | None:
-    return next((folder for folder in project.root.parents if os.path.lexists(folder / ".git")), None)
+class Workplace:
+    def __init__(self, where: Whereabouts, *, may_lag: bool) -> None:
+        self.where, self.root, self._may_lag = where, where.root, may_lag
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return snapshot_of(self.where, may_lag=self._may_lag)
+
+    @property
+    def is_in_git(self) -> bool:
+        return bool(git_folder(self.root))
+
+    @contextmanager
+    def whole(self) -> Iterator["Project"]:
+        """With its ledger and its plans, which are slow to load."""
+        from decisionpack.project import Project
+
+        project = Project.at(self.where)
+        try:
+            yield project
+        finally:
+            project.close()
+
+    def has_its_own(self) -> bool:
+        """A ledger that the environment names is the same everywhere, so it shows nothing."""
+        if (self.root / RECORDS_FOLDER).exists() or self.where.settings_file.exists():
+            return True
+        return not self.where.server and not os.environ.get("DECISIONPACK_DB") and bool(self.snapshot.cards)
 
 
-def _after_leaving(home: Project, here: Project) -> Project:
-    """Another worktree of the project has the same ledger, and work of its own."""
-    is_a_worktree = here.is_in_git and _ledger_of(here) == _ledger_of(home)
-    return home if not is_a_worktree and _has_its_own(home) else here
+class Workplaces:
+    """`home` is where the host was started, if it says so, and `folder` is where its agent is now."""
+
+    def __init__(self, folder: str, home: str, db: str | None = None, *, may_lag: bool = False) -> None:
+        self._folder, self._db, self._may_lag = Path(folder or home or "."), db, may_lag
+        self._home = Path(home).resolve() if home else None
+        self._by_root: dict[Path, Workplace] = {}
+
+    @cached_property
+    def current(self) -> Workplace:
+        return self._responsible(self._folder, self._home)
+
+    def at(self, folder: Path) -> Workplace:
+        where = Whereabouts.find(folder, self._db)
+        return self._by_root.setdefault(where.root, Workplace(where, may_lag=self._may_lag))
+
+    def holding(self, files: list[str]) -> dict[Workplace, list[str]]:
+        """Each file's project, with its path in there. A file that lies in none is left out."""
+        found: dict[Workplace, list[str]] = {}
+        for file in files:
+            path = Path(os.path.realpath(self._folder / file))
+            place = self._responsible(path.parent, self.current.root)
+            if path.is_relative_to(place.root):
+                found.setdefault(place, []).append(path.relative_to(place.root).as_posix())
+        return found
+
+    def _responsible(self, folder: Path, home: Path | None) -> Workplace:
+        """An agent may have gone into a submodule, or out of the project. That counts if it has its own decisions."""
+        place = self.at(folder)
+        # With nowhere else to go, its decisions need not be read.
+        if not home and not _outer(place):
+            return place
+        while place.root != home and not place.has_its_own():
+            outer = _outer(place)
+            if not outer or not (outer == home or (outer / ".gitmodules").is_file()):
+                return _after_leaving(self.at(home), place) if home else place
+            if _share_a_ledger(place, self.at(outer)):
+                break
+            place = self.at(outer)
+        return place
 
 
-def _ledger_of(project: Project) -> str:
-    return project.server or project.ledger_location
+def _outer(place: Workplace) -> Path | None:
+    return next((folder for folder in place.root.parents if os.path.lexists(folder / ".git")), None)
 
 
-def _has_its_own(project: Project) -> bool:
-    """A ledger that the environment names is the same in both, so it shows nothing."""
-    if any((project.root / name).exists() for name in (FOLDER, project.settings_path)):
-        return True
-    is_its_own = not project.server and not os.environ.get("DECISIONPACK_DB") and project.database.exists()
-    return is_its_own and bool(project.as_agent("dpack", "hook").search("", 1))
+def _share_a_ledger(one: Workplace, other: Workplace) -> bool:
+    """As worktrees do. Each has work of its own."""
+    folder = git_folder(one.root)
+    is_a_worktree = bool(folder and (folder / "commondir").exists()) or not _outer(one)
+    return (
+        one.is_in_git
+        and is_a_worktree
+        and (one.where.server, one.where.ledger) == (other.where.server, other.where.ledger)
+    )
+
+
+def _after_leaving(home: Workplace, here: Workplace) -> Workplace:
+    return home if not _share_a_ledger(here, home) and home.has_its_own() else here

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from decisionpack.binding.manifests import format_of
+from decisionpack.formats.file_names import MARKDOWN
 from decisionpack.formats.json_text import json_bytes
 from decisionpack.limits import MAX_PART_BYTES
 from decisionpack.model import fingerprint
 from decisionpack.pack.plan_folders import from_root
 from decisionpack.plans import guides
-from decisionpack.plans.layouts import MARKDOWN
 from decisionpack.plans.sources import PlanDocument, Sources
 
 # How many decisions a byte of each kind of document is worth, against the others.

@@ -5,8 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from decisionpack.errors import InputError
-from decisionpack.formats.text import read_bytes
-from decisionpack.formats.tree import is_file_inside
+from decisionpack.formats.text import is_file_inside, read_bytes
 from decisionpack.limits import MAX_DOCUMENT_BYTES
 from decisionpack.model import Entry, Location, Outdated, Stated
 from decisionpack.plans.files import File

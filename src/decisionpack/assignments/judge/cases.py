@@ -6,21 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from decisionpack.assignments.judge.changes import Piece, change_in
+from decisionpack.binding.cards import COMMONPLACE
 from decisionpack.binding.work import Work
 from decisionpack.formats.globs import matcher
 from decisionpack.language.words import terms
 from decisionpack.ledger import Ledger
-from decisionpack.model import Entry, Judgement, Location, digest, fingerprint
-
-# Every decision and every program has these.
-_SAYS_NOTHING = frozenset(
-    terms(
-        "use never always only keep make add set get new return import class function def self true false none null "
-        "string int type name value data file code test default const var let public private error must"
-    )
-)
-_SHARED_WORDS_THAT_TOUCH = 2
-_FEW_WORDS = 3
+from decisionpack.model import Entry, Judgement, Location, fingerprint
 
 
 def subject_of(entry: Entry) -> str:
@@ -34,9 +25,8 @@ def cases_of(
     decided: Sequence[Entry],
     *,
     only_judged: bool = False,
-    passing_over: tuple[str, ...] = (),
 ) -> list["Case"]:
-    """One for each decision that binds. `passing_over` are endings of file names."""
+    """One for each decision that binds."""
     subjects = [(subject_of(entry), entry) for entry in decided if entry.binds]
     if not subjects:
         return []
@@ -45,7 +35,7 @@ def cases_of(
         judgements[judgement.subject].append(judgement)
     if only_judged:
         subjects = [(subject, entry) for subject, entry in subjects if judgements[subject]]
-    change = change_in(work, passing_over) if subjects else []
+    change = change_in(work) if subjects else []
     return [Case(entry, change, judgements[subject]) for subject, entry in subjects]
 
 
@@ -124,7 +114,7 @@ class Case:
     @cached_property
     def _words(self) -> frozenset[str]:
         said = f"{self.entry.answer or ''} {self.entry.question.headline[:300]}"[:1500]
-        return frozenset(term for term in terms(said) if not term.isdigit()) - _SAYS_NOTHING
+        return frozenset(term for term in terms(said) if not term.isdigit()) - COMMONPLACE
 
     @cached_property
     def closeness(self) -> float:
@@ -136,17 +126,3 @@ class Case:
         return bool(paths and matcher(paths).match_file(piece.path)) + len(self._words & piece.words) / (
             len(self._words) + 1
         )
-
-    def touching(self) -> list[str]:
-        """A digest for each file whose changed lines plainly concern it. Other edits to that file don't change it."""
-        enough = 1 if len(self._words) <= _FEW_WORDS else _SHARED_WORDS_THAT_TOUCH
-        return [
-            digest(subject_of(self.entry), piece.path, [line.text for line in piece.changed if self._is_in(line.text)])[
-                :16
-            ]
-            for piece in self.unjudged
-            if len(self._words & piece.words) >= enough or self._closeness_to(piece) >= 1
-        ]
-
-    def _is_in(self, line: str) -> bool:
-        return not self._words.isdisjoint(terms(line))

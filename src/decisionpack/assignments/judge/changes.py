@@ -1,19 +1,15 @@
 """A change in pieces: what a model reads, and what its verdicts are remembered by."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import accumulate
 from typing import NamedTuple
 
 from decisionpack.binding.work import Work, is_ours
+from decisionpack.digests import digest
 from decisionpack.formats.text import decode
 from decisionpack.language.words import shortened, terms
-from decisionpack.model import Location, digest
-from decisionpack.plans.quotes import squeezed
 
 _STATUSES = {"A": "added", "D": "deleted"}
 _LINES_AROUND = 12
@@ -36,11 +32,9 @@ class DiffLine(NamedTuple):
         return shortened(self.text, 200)
 
 
-@dataclass(frozen=True)
 class Piece:
-    path: str
-    status: str
-    lines: tuple[DiffLine, ...]
+    def __init__(self, path: str, status: str, lines: tuple[DiffLine, ...]) -> None:
+        self.path, self.status, self.lines = path, status, lines
 
     @cached_property
     def changed(self) -> list[DiffLine]:
@@ -51,12 +45,12 @@ class Piece:
         """The same whether it is staged or committed, and wherever its lines move."""
         return digest(self.path, [(line.mark, line.text) for line in self.changed])[:16]
 
-    def line_digests(self, only: Location | None = None) -> list[str]:
-        """One for each changed line, or `only` for the one at a place."""
+    def line_digests(self, only: tuple[int, str] | None = None) -> list[str]:
+        """One for each changed line, or `only` for the one with this number and quote."""
         return [
             digest(self.path, line.mark, line.text)[:16]
             for line in self.changed
-            if not only or (line.number, line.quote) == (only.line, only.quote)
+            if not only or (line.number, line.quote) == only
         ]
 
     @cached_property
@@ -67,25 +61,14 @@ class Piece:
     def diff(self) -> str:
         return "\n".join(f"@@ line {line.number}" if line.mark == "@" else line.mark + line.text for line in self.lines)
 
-    def places_of(self, quote: str) -> Iterator[Location]:
-        """The first changed line of each occurrence of a `squeezed` quote, in the file as it is or as it was."""
-        for marks in ("+ @", "- @"):
-            lines = [line for line in self.lines if line.mark in marks]
-            texts = ["\0" if line.mark == "@" else squeezed(line.text) for line in lines]
-            ends = list(accumulate(map(len, texts)))
-            for match in re.finditer(re.escape(quote), "".join(texts)):
-                touched = lines[bisect_right(ends, match.start()) : bisect_right(ends, match.end() - 1) + 1]
-                if line := next((line for line in touched if line.mark == marks[0] and line.text.strip()), None):
-                    yield Location(path=self.path, line=line.number, quote=line.quote)
 
-
-def change_in(work: Work, passing_over: tuple[str, ...]) -> list[Piece]:
+def change_in(work: Work, only: Container[str] | None = None) -> list[Piece]:
     work = work.as_a_change()
     present = set(work.files)
     pieces: list[Piece] = []
     for path, letter in sorted((work.changed or {}).items()):
         is_work = path in present or (letter == "D" and work.holds(path) and not is_ours(path))
-        if is_work and not path.casefold().endswith(passing_over):
+        if is_work and (only is None or path in only):
             before = decode(work.before(path), path).text
             after = "" if letter == "D" else work.text_if_any(path)
             pieces += pieces_of(

@@ -2,27 +2,25 @@
 
 from collections.abc import Sequence
 
-from decisionpack.assignments.judge.cases import cases_of
-from decisionpack.binding.work import Work
-from decisionpack.cache import cache_file, recall, remember
-from decisionpack.ledger import Ledger
-from decisionpack.model import Entry, digest
-from decisionpack.plans.layouts import MARKDOWN
+from decisionpack.assignments.judge.changes import Piece
+from decisionpack.binding.cards import COMMONPLACE, Card
+from decisionpack.formats.globs import Scope
 
-_HANDED_AT_A_STOP = 5
-_HANDINGS_KEPT = 5000
+_SHARED_WORDS_THAT_TOUCH = 2
+_FEW_WORDS = 3
 
 
-def newly_touched(ledger: Ledger, work: Work, decided: Sequence[Entry]) -> list[Entry]:
-    """Only a few, and each once for the same lines."""
-    file = cache_file("handed", digest(str(work.root)))
-    handed = recall(file).decode().split()
-    unruled = [entry for entry in decided if entry.decision and not entry.decision.rules]
-    # Documents repeat the words of the decisions that they describe.
-    cases = cases_of(ledger, work, unruled, passing_over=MARKDOWN)
-    touched = [(case, set(case.touching()).difference(handed)) for case in cases]
-    fresh = sorted((pair for pair in touched if pair[1]), key=lambda pair: -pair[0].closeness)
-    if fresh:
-        handed += [name for _, names in fresh for name in sorted(names)]
-        remember(file, " ".join(handed[-_HANDINGS_KEPT:]).encode())
-    return [case.entry for case, _ in fresh[:_HANDED_AT_A_STOP]]
+def touched(cards: Sequence[Card], pieces: Sequence[Piece]) -> list[Card]:
+    """Those that plainly concern a piece which no model has judged for them, the closest first."""
+    scored = [(max((_closeness(card, piece) for piece in pieces), default=0), card) for card in cards if not card.rules]
+    return [card for closeness, card in sorted(scored, key=lambda pair: -pair[0]) if closeness]
+
+
+def _closeness(card: Card, piece: Piece) -> float:
+    is_named = bool(card.paths) and Scope(card.paths).holds(piece.path)
+    if (card.is_limited and not is_named) or piece.digest in card.judged:
+        return 0
+    words = {word for word in card.words if not word.isdigit()} - COMMONPLACE
+    shared = len(words & piece.words)
+    enough = 1 if len(words) <= _FEW_WORDS else _SHARED_WORDS_THAT_TOUCH
+    return is_named + shared / (len(words) + 1) if is_named or shared >= enough else 0

@@ -1,8 +1,11 @@
 """A judge's reply, and verifying it. It is taken whole or not at all."""
 
 import posixpath
+import re
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Annotated, Any, get_args
 
 from pydantic import BeforeValidator, Field
@@ -93,7 +96,7 @@ def _judgement(verdict: Verdict, case: Case, pieces: Sequence[Piece]) -> Judgeme
     return judgement.but(
         evidence=unique(place for _, place in found),
         cited=unique(piece.digest for piece, _ in found),
-        quoted=unique(name for piece, place in found for name in piece.line_digests(only=place)),
+        quoted=unique(name for piece, place in found for name in piece.line_digests(only=(place.line, place.quote))),
     )
 
 
@@ -108,10 +111,22 @@ def _found(evidence: Evidence, pieces: Sequence[Piece]) -> tuple[Piece, Location
     unmarked = "\n".join(line[1:] if line.startswith(("+", "-")) else line for line in evidence.quote.split("\n"))
     for wanted in (squeezed(evidence.quote), squeezed(unmarked)):
         places = (
-            [(piece, place) for piece in named for place in piece.places_of(wanted)]
+            [(piece, place) for piece in named for place in _places_of(piece, wanted)]
             if len(wanted) >= _SHORTEST_QUOTE
             else []
         )
         if places:
             return min(places, key=lambda pair: abs(pair[1].line - (evidence.line or 0)))
     raise InputError(f"“{shortened(evidence.quote, 80)}” is in no added or removed line. Copy a stretch of one exactly")
+
+
+def _places_of(piece: Piece, quote: str) -> Iterator[Location]:
+    """The first changed line of each occurrence of a `squeezed` quote, in the file as it is or as it was."""
+    for marks in ("+ @", "- @"):
+        lines = [line for line in piece.lines if line.mark in marks]
+        texts = ["\0" if line.mark == "@" else squeezed(line.text) for line in lines]
+        ends = list(accumulate(map(len, texts)))
+        for match in re.finditer(re.escape(quote), "".join(texts)):
+            touched = lines[bisect_right(ends, match.start()) : bisect_right(ends, match.end() - 1) + 1]
+            if line := next((line for line in touched if line.mark == marks[0] and line.text.strip()), None):
+                yield Location(path=piece.path, line=line.number, quote=line.quote)

@@ -7,9 +7,8 @@ from decisionpack.binding.checks.dependencies import DependencyCheck
 from decisionpack.binding.checks.files import FileCheck
 from decisionpack.binding.checks.frozen import FrozenCheck
 from decisionpack.binding.checks.imports import ImportCheck
-from decisionpack.binding.checks.interface import Check
+from decisionpack.binding.checks.interface import Check, Rule
 from decisionpack.binding.checks.lines import EachFileCheck, LineCheck
-from decisionpack.model import Rule
 
 CHECKS: dict[str, Callable[[Rule], Check]] = {
     "forbid": LineCheck,

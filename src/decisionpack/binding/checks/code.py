@@ -4,10 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 
-from decisionpack.binding.checks.interface import File, Hit
+from decisionpack.binding.checks.interface import File, Hit, Rule
 from decisionpack.formats.syntax import METAVARIABLE, grammar_of, is_a_component, language_of
 from decisionpack.formats.syntax_rules import config_for
-from decisionpack.model import Rule
 
 
 class CodeCheck:

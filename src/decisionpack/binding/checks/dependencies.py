@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from decisionpack.binding.checks.interface import File, Hit
+from decisionpack.binding.checks.interface import File, Hit, Rule
 from decisionpack.binding.manifests import REQUIREMENTS, format_of
 from decisionpack.binding.manifests.interface import Dependency
 from decisionpack.errors import InputError
 from decisionpack.formats.text import Text
-from decisionpack.model import Rule
 
 
 class DependencyCheck:

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 
-from decisionpack.binding.checks.interface import File, Hit
-from decisionpack.formats.globs import matcher
-from decisionpack.model import Rule
+from decisionpack.binding.checks.interface import File, Hit, Rule
+from decisionpack.formats.globs import Scope
 
 
 class FileCheck:
     def __init__(self, rule: Rule) -> None:
-        self._forbidden = matcher(rule.forbid_file)
+        self._forbidden = Scope(rule.forbid_file)
 
     def reads(self, path: str) -> bool:
         return True
 
     def hits(self, file: File) -> Iterator[Hit]:
-        if self._forbidden.match_file(file.path.encode(errors="replace").decode()):
+        if self._forbidden.holds(file.path):
             yield Hit(1, file.path.rpartition("/")[2])

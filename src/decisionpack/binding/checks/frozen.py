@@ -4,19 +4,18 @@ from collections.abc import Iterator
 from hashlib import sha256
 from itertools import zip_longest
 
-from decisionpack.binding.checks.interface import File, Hit
-from decisionpack.formats.globs import matcher
-from decisionpack.model import Rule
+from decisionpack.binding.checks.interface import File, Hit, Rule
+from decisionpack.formats.globs import Scope
 
 _LONGEST_LINE = 150
 
 
 class FrozenCheck:
     def __init__(self, rule: Rule) -> None:
-        self._frozen = matcher(rule.frozen)
+        self._frozen = Scope(rule.frozen)
 
     def reads(self, path: str) -> bool:
-        return self._frozen.match_file(path.encode(errors="replace").decode())
+        return self._frozen.holds(path)
 
     def hits(self, file: File) -> Iterator[Hit]:
         """No text breaks it by itself. See `first_change`."""

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from decisionpack.binding.checks import parts
 from decisionpack.binding.checks.aliases import aliases_for
-from decisionpack.binding.checks.interface import File, Hit
+from decisionpack.binding.checks.interface import File, Hit, Rule
 from decisionpack.binding.imported import REACHED, READERS, Found, is_for_types
 from decisionpack.formats.syntax import language_of
-from decisionpack.model import Rule
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from decisionpack.formats import syntax
@@ -12,12 +13,27 @@ from decisionpack.formats.text import decode
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+    from decisionpack.model import Rule as Rule
+else:
+
+    class Rule(SimpleNamespace):
+        """A rule's fields, as the snapshot holds them. Checks take either, so that a hook needn't load Pydantic."""
+
+        __hash__, __eq__ = object.__hash__, object.__eq__
+
+
 _Derived = TypeVar("_Derived")
 
 
 class Hit(NamedTuple):
     """`quote` tells it from other hits in its file, wherever its line moves."""
 
+    line: int
+    quote: str
+
+
+class Place(NamedTuple):
+    path: str
     line: int
     quote: str
 

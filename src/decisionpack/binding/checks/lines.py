@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from decisionpack.binding.checks.interface import File, Hit
+from decisionpack.binding.checks.interface import File, Hit, Rule
 from decisionpack.formats import comments
-from decisionpack.formats.rules import compiled
-from decisionpack.model import Rule
+from decisionpack.formats.expressions import compiled
 
 
 class LineCheck:

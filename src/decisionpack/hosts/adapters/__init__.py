@@ -1,5 +1,6 @@
 """One file for each host. Every hook event loads them all, so they import nothing slow."""
 
+import os
 from importlib import import_module
 
 from decisionpack.hosts.adapters.interface import Event, Host, Json
@@ -16,8 +17,14 @@ def event_of(configured: str, payload: Json, named: str = "") -> Event | None:
     host = next((host for host in HOSTS.values() if host.has_sent(payload, configured)), HOSTS[configured])
     dialects = [host, *(other for other in HOSTS.values() if other.is_imitated)]
     moment = next(filter(None, (dialect.moment_of(payload, named) for dialect in dialects)), None)
-    if not moment or moment not in host.events or (moment == "stop" and host.lets_it_stop(payload)):
+    if not moment or moment not in host.events:
         return None
     home = next(filter(None, (dialect.home(payload) for dialect in dialects)), "")
     is_borrowed = host.hooks_file != HOSTS[configured].hooks_file
     return host.read(Event(host, moment, home, is_borrowed), payload)
+
+
+def channel_label(channel: str) -> str:
+    """A command that was typed into an agent's shell may be a person's, or the agent's. People should see where."""
+    titles = [host.title for host in HOSTS.values() if host.shell_variable and os.environ.get(host.shell_variable)]
+    return f"{channel}, in the shell of {titles[0]}" if titles else channel

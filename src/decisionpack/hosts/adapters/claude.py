@@ -8,11 +8,11 @@ from decisionpack.hosts.adapters.interface import Event, Host, Json, Note
 _FOR_PEOPLE = ("answer", "discuss", "defer", "decide", "supersede", "revoke", "rule", "accept", "overrule", "token")
 # These are for people too, and act without an argument.
 _ALSO_BARE = ("inbox", "import", "serve")
-_DENIED = (
-    *(line for name in _FOR_PEOPLE + _ALSO_BARE for line in (f"dpack {name}:*", f"dpack -* {name} *")),
+_SHELLS = ("Bash", "PowerShell")
+_TOO_WIDE = (
+    *(f"dpack -* {name} *" for name in _FOR_PEOPLE + _ALSO_BARE),
     *(f"dpack -* {name}" for name in _ALSO_BARE),
     "dpack *--answers*",
-    # An agent may do the reading for `adopt`, and without a terminal the bare command only lists.
     *(f"dpack {start}adopt {flag}" for start in ("", "-* ") for flag in ("*--yes*", "-y*", "* -y*")),
 )
 # What the dialog writes where a person gave no answer.
@@ -28,10 +28,19 @@ class Adapter(Host):
     hooks_file = ".claude/settings.json"
     events = Host.events | {"plan": "PreToolUse", "plan approved": "PostToolUse", "dialog": "PostToolUse"}
     tools = {"plan": "ExitPlanMode", "plan approved": "ExitPlanMode", "dialog": "AskUserQuestion"}
-    deny_rules = tuple(f"{tool}({command})" for tool in ("Bash", "PowerShell") for command in _DENIED)
-    # PowerShell 5.1 has no ||, and these rules also matched `dpack -C . check server/`.
+    tool_kinds = {
+        "Read": "read",
+        **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "edit"),
+        **dict.fromkeys(("Bash", "PowerShell"), "shell"),
+        **dict.fromkeys(("Agent", "Task"), "delegate"),
+    }
+    shell_variable = "CLAUDECODE"
+    # The hook before a command does this job. These go on doing it where hooks are switched off.
+    deny_rules = tuple(f"{tool}(dpack {name}:*)" for tool in _SHELLS for name in _FOR_PEOPLE + _ALSO_BARE)
+    # PowerShell 5.1 has no ||, and these rules also matched `dpack -C . search token x`.
     outdated = (
         "dpack hook claude || true",
+        *(f"{tool}({command})" for tool in _SHELLS for command in _TOO_WIDE),
         *(f"Bash(dpack -* {name}*)" for name in (*_FOR_PEOPLE, *_ALSO_BARE, "adopt")),
         *(f"{tool}(dpack {rule})" for tool in ("Bash", "PowerShell") for rule in ("adopt:*", "-* adopt *", "-* adopt")),
     )
@@ -55,15 +64,9 @@ class Adapter(Host):
             event = event._replace(notes=list(_notes(given, response)))
         return super().read(event, payload)
 
-    def send_back(self, event: Event, text: str) -> Json:
-        if event.moment == "stop":
-            return super().send_back(event, text)
-        denial = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": text}
-        return {"hookSpecificOutput": denial}
-
     def remind(self, event: Event, text: str) -> Json:
         """It shows a block as an error, and this is a calmer way to go on."""
-        return self.inform(event, text)
+        return self.inform(event, text) if event.moment == "stop" else self.send_back(event, text)
 
 
 def _notes(given: Json, response: Json) -> Iterator[Note]:

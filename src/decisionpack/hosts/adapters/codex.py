@@ -10,7 +10,8 @@ class Adapter(Host):
     mcp_key = "mcp_servers"
     new_server = {}
     hooks_file = ".codex/hooks.json"
-    context_characters = 7000
+    tool_kinds = {"Bash": "shell", "apply_patch": "edit", "spawn_agent": "delegate"}
+    shell_variable = "CODEX_THREAD_ID"
 
     def server(self, before: Json, url: str) -> Json:
         entry = super().server(before, url)

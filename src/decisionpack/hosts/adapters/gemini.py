@@ -14,7 +14,22 @@ class Adapter(Host):
     mcp_file = hooks_file = ".gemini/settings.json"
     new_server = {}
     url_key = "httpUrl"
-    events = {"start": "SessionStart", "prompt": "BeforeAgent", "stop": "AfterAgent"}
+    events = {
+        "start": "SessionStart",
+        "prompt": "BeforeAgent",
+        "before tool": "BeforeTool",
+        "after tool": "AfterTool",
+        "stop": "AfterAgent",
+        "compaction": "PreCompress",
+        "subagent start": "BeforeTool",
+        "subagent stop": "BeforeTool",
+        "subagent end": "AfterTool",
+    }
+    tools = {"subagent start": "invoke_agent", "subagent stop": "complete_task", "subagent end": "invoke_agent"}
+    tool_kinds = {"read_file": "read", "write_file": "edit", "replace": "edit", "run_shell_command": "shell"}
+    hears_before_a_tool = names_its_subagents = False
+    briefs_at_a_prompt = True
+    shell_variable = "GEMINI_CLI"
 
     def guidance_file(self, setting: Callable[[list[str]], Any]) -> str:
         named = setting(["context", "fileName"])
@@ -29,10 +44,29 @@ class Adapter(Host):
     def hook(self, moment: Moment, command: str) -> Json:
         # It takes "command not found" for a denial, which would stop every prompt of a teammate who lacks dpack.
         handler = {"type": "command", "command": f"{command}; exit 0", "timeout": HOOK_SECONDS * 1000}
-        return {"hooks": [handler | {"name": "decisionpack"}]}
+        return self.matcher(moment) | {"hooks": [handler | {"name": "decisionpack"}]}
 
     def home(self, payload: Json) -> str | None:
         return os.environ.get("GEMINI_PROJECT_DIR")
 
+    def read(self, event: Event, payload: Json) -> Event | None:
+        # Words at a start would cost a resumed conversation its prompt, and are lost after /clear.
+        if event.moment == "start" and payload.get("source") in ("resume", "clear"):
+            event = event._replace(moment="compaction")
+        return super().read(event, payload)
+
+    def inform(self, event: Event, text: str) -> Json:
+        if event.moment != "subagent start":
+            return super().inform(event, text)
+        # This replaces the arguments, so all the others go along.
+        given = event.tool.given | {"prompt": f"{event.prompt}\n\n{text}"}
+        return {"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": given}}
+
     def send_back(self, event: Event, text: str) -> Json:
         return {"decision": "deny", "reason": text}
+
+    deny = send_back
+
+    def with_a_line(self, reply: Json, line: str) -> Json:
+        """It would show the line in place of the reason."""
+        return reply or super().with_a_line(reply, line)

@@ -1,14 +1,23 @@
 """What an adapter tells us about its host. The defaults are what most hosts do."""
 
+import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 Json = dict[str, Any]
-Moment = Literal["start", "prompt", "stop", "plan", "plan approved", "dialog"]
+Moment = Literal[
+    "start", "prompt", "before tool", "after tool", "stop", "compaction",
+    "subagent start", "subagent stop", "subagent end", "plan", "plan approved", "dialog",
+]  # fmt: skip
+# "ours" is a tool of our own server with which an agent asks or waits.
+ToolKind = Literal["read", "edit", "shell", "delegate", "ours", ""]
 TOKEN = "DECISIONPACK_TOKEN"
 # Without these, our server would use a local ledger.
 VARIABLES = ("DECISIONPACK_DB", "DECISIONPACK_URL", TOKEN)
 HOOK_SECONDS = 60
+_OUR_TOOLS = r".*decisionpack.*[-_](ask|wait|respond|propose.*)"
+_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
 _ONLY_FOR_A_COMMAND = ("command", "args", "env", "env_vars", "cwd")
 
 
@@ -21,6 +30,17 @@ class Note(NamedTuple):
     remark: str = ""
 
 
+class Tool(NamedTuple):
+    """A tool call. `given` are its arguments as the host sent them, and `folder` is where its command runs."""
+
+    kind: ToolKind = ""
+    given: Json = {}
+    paths: Sequence[str] = ()
+    command: str = ""
+    folder: str = ""
+    reply: str = ""
+
+
 class Event(NamedTuple):
     """A payload in our own terms. `home` is where the host was started, and `folder` where its agent is now."""
 
@@ -30,8 +50,16 @@ class Event(NamedTuple):
     # Whether the hook stands in another host's settings.
     is_borrowed: bool
     conversation: str | None = None
+    subagent: str | None = None
     folder: str = ""
-    is_resumed: bool = False
+    # All the folders that the host has open, if it has several.
+    workspace: Sequence[str] = ()
+    source: Literal["new", "resume", "compact"] = "new"
+    # The user's words, or a subagent's task.
+    prompt: str = ""
+    tool: Tool = Tool()
+    # At a stop: whether the agent must not be held.
+    lets_go: bool = False
     plan: str = ""
     notes: Sequence[Note] = ()
 
@@ -54,8 +82,18 @@ class Host:
     hooks_file: str
     hooks_version: int | None = None
     # Its name for the event of each moment, and the tool that this is about, if any.
-    events: dict[Moment, str] = {"start": "SessionStart", "prompt": "UserPromptSubmit", "stop": "Stop"}
+    events: dict[Moment, str] = {
+        "start": "SessionStart",
+        "prompt": "UserPromptSubmit",
+        "before tool": "PreToolUse",
+        "after tool": "PostToolUse",
+        "stop": "Stop",
+        "subagent start": "SubagentStart",
+        "subagent stop": "SubagentStop",
+    }
     tools: dict[Moment, str] = {}
+    # Its tools that we care about.
+    tool_kinds: dict[str, ToolKind] = {}
     deny_rules: tuple[str, ...] = ()
     # What an earlier release wrote, and `setup` replaces.
     outdated: tuple[str, ...] = ()
@@ -63,7 +101,13 @@ class Host:
     is_imitated = False
     # Whether text that is added at a prompt surely reaches the model. If not, it is given again at the stop.
     hears_at_a_prompt = True
-    context_characters = 9000
+    hears_before_a_tool = True
+    # For a host whose start is not always heard.
+    briefs_at_a_prompt = False
+    # Whether a payload says which subagent it comes from.
+    names_its_subagents = True
+    # A variable that is set in its agent's shell. It only ever labels a decision: people type into that shell too.
+    shell_variable = ""
     # Its name in the ledger, if that is not the name of its file.
     agent = ""
 
@@ -99,30 +143,63 @@ class Host:
             yield event, self.hook(moment, f"{launcher}dpack hook {self.name}")
 
     def hook(self, moment: Moment, command: str) -> Json:
-        matcher = {"matcher": self.tools[moment]} if moment in self.tools else {}
-        return matcher | {"hooks": [{"type": "command", "command": command, "timeout": HOOK_SECONDS}]}
+        return self.matcher(moment) | {"hooks": [{"type": "command", "command": command, "timeout": HOOK_SECONDS}]}
+
+    def matcher(self, moment: Moment) -> Json:
+        """Before an edit, a hook's words would arrive no sooner than after it, so one run is saved."""
+        if moment == "before tool":
+            names = [name for name, kind in self.tool_kinds.items() if kind in ("shell", "delegate")]
+        elif moment == "after tool":
+            names = [*(name for name, kind in self.tool_kinds.items() if kind != "delegate"), _OUR_TOOLS]
+        else:
+            return {"matcher": self.tools[moment]} if moment in self.tools else {}
+        return {"matcher": f"^({'|'.join(names)})$"}
+
+    def kind_of(self, tool: str) -> ToolKind:
+        return "ours" if "decisionpack" in tool and re.fullmatch(_OUR_TOOLS, tool) else self.tool_kinds.get(tool, "")
 
     def has_sent(self, payload: Json, configured: str) -> bool:
         """For a host that also runs the hooks in the settings of another, the `configured` one."""
         return False
 
     def moment_of(self, payload: Json, named: str) -> Moment | None:
-        name, tool = event_name(payload) or named, payload.get("tool_name")
-        for moment, event in self.events.items():
-            if event == name and self.tools.get(moment, tool) == tool:
-                return moment
-        return None
+        name, tool = event_name(payload) or named, _first(payload, "tool_name", "toolName")
+        moments = [moment for moment, event in self.events.items() if event == name]
+        for_this_tool = (moment for moment in moments if self.tools.get(moment) == tool)
+        return next(for_this_tool, None) or next((moment for moment in moments if moment not in self.tools), None)
 
     def home(self, payload: Json) -> str | None:
         return None
 
     def read(self, event: Event, payload: Json) -> Event | None:
         """Fill the event in from its payload. None if we should keep quiet."""
+        tool = self.tool_in(payload)
+        if event.moment in ("before tool", "after tool") and not tool.kind:
+            return None
+        source = payload.get("source")
         return event._replace(
-            conversation=payload.get("session_id") or payload.get("sessionId"),
+            conversation=_first(payload, "session_id", "sessionId"),
+            subagent=_first(payload, "agent_id", "agentId"),
             folder=payload.get("cwd", ""),
-            is_resumed=payload.get("source") in ("resume", "compact"),
+            source=source if source in ("resume", "compact") else "new",
+            prompt=_first(payload, "prompt") or _first(tool.given, "prompt", "message"),
+            tool=tool,
+            lets_go=self.lets_it_stop(payload),
         )
+
+    def tool_in(self, payload: Json) -> Tool:
+        kind = self.kind_of(_first(payload, "tool_name", "toolName"))
+        given = payload.get("tool_input") or payload.get("toolArgs") or {}
+        if isinstance(given, str):
+            given = json.loads(given) if given.startswith("{") else {"command": given}
+        command = _first(given, "command", "cmd", "input", "patchText")
+        paths = [given[key] for key in _PATH_KEYS if isinstance(given.get(key), str)]
+        if kind == "edit" and not paths:
+            from decisionpack.hosts.shell import patched_files
+
+            paths = patched_files(command)
+        reply = next(filter(None, map(payload.get, ("tool_response", "toolResult", "tool_output"))), "")
+        return Tool(kind, given, paths, command, _first(given, "workdir", "dir_path"), str(reply))
 
     def lets_it_stop(self, payload: Json) -> bool:
         """After it was sent back once, or it would never get away. And in plan mode, which mends nothing."""
@@ -134,12 +211,29 @@ class Host:
         return {"hookSpecificOutput": {"hookEventName": self.events[event.moment], "additionalContext": text}}
 
     def send_back(self, event: Event, text: str) -> Json:
-        """The reply that stops what the agent is about to do, such as ending its turn."""
+        """The reply that keeps the agent from ending its turn."""
         return {"decision": "block", "reason": text}
+
+    def deny(self, event: Event, text: str) -> Json:
+        """The reply that keeps a tool from running."""
+        denial = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": text}
+        return {"hookSpecificOutput": denial}
+
+    def with_a_line(self, reply: Json, line: str) -> Json:
+        """The reply with a line for the person, which the model never sees."""
+        return reply | {"systemMessage": line}
+
+    def printed(self, reply: Json) -> str:
+        return json.dumps(reply)
 
     def remind(self, event: Event, text: str) -> Json:
         """The reply that makes the agent go on at the end of its turn, though nothing is broken."""
         return self.send_back(event, text)
+
+
+def _first(payload: Json, *keys: str) -> str:
+    """Hosts have their own spellings."""
+    return next((payload[key] for key in keys if isinstance(payload.get(key), str)), "")
 
 
 def event_name(payload: Json) -> str | None:

@@ -17,6 +17,11 @@ class Adapter(Host):
     token_reference = "${env:" + TOKEN + "}"
     hooks_file = _COPILOT.hooks_file
     hooks_version = _COPILOT.hooks_version
+    tool_kinds = {
+        "read_file": "read",
+        **dict.fromkeys(("create_file", "replace_string_in_file", "insert_edit_into_file", "apply_patch"), "edit"),
+        "run_in_terminal": "shell",
+    }
 
     def hooks(self, launcher: str) -> Iterator[tuple[str, Json]]:
         return _COPILOT.hooks(launcher)
@@ -30,4 +35,4 @@ class Adapter(Host):
         return super().inform(event, text) | for_copilot
 
     def send_back(self, event: Event, text: str) -> Json:
-        return {"hookSpecificOutput": {"hookEventName": "Stop", **super().send_back(event, text)}}
+        return {"hookSpecificOutput": {"hookEventName": self.events[event.moment], **super().send_back(event, text)}}

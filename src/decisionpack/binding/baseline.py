@@ -1,0 +1,78 @@
+"""How a checkout stood when a conversation began. Copies of uncommitted files go to the cache, and never into git."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from decisionpack.cache import cache_file, recall, remember
+from decisionpack.digests import digest
+from decisionpack.git import Git
+
+_MOST_COPIES = 300
+_LARGEST_COPY = 2**20
+
+
+class Baseline(NamedTuple):
+    """`moves` counts the reflog. Each uncommitted file has its stamp, and the name of its copy if there is one."""
+
+    commit: str
+    moves: int
+    uncommitted: dict[str, tuple[str, str]]
+
+    @classmethod
+    def take(cls, root: Path, *, as_of: float | None = None) -> Self:
+        """`as_of` is for a checkout that is entered late: what happened since then may be the conversation's doing."""
+        git = Git(root)
+        (commit, letters), moves = git.status(), git.moves(before=as_of)
+        if as_of and (later := git.moves() - moves):
+            # A new worktree's first move is its making.
+            commit, moves = git.last_moves(later + 1)[-1][0], max(moves, 1)
+        names = [name for name in sorted(letters) if not as_of or _is_older(root / name, as_of)]
+        copies = {name: _copy(root / name) for name in names[:_MOST_COPIES]}
+        return cls(commit, moves, {name: (stamp_of(root / name), copies.get(name, "")) for name in names})
+
+    @classmethod
+    def at_the_last_commit(cls, root: Path) -> Self:
+        git = Git(root)
+        return cls(git.head(), git.moves(), {})
+
+    def content_of(self, name: str) -> bytes | None:
+        """None for a file that was as committed, or of which there is no copy."""
+        stamp, copy = self.uncommitted.get(name, ("as committed", ""))
+        if not stamp:
+            return b""
+        if not copy:
+            return None
+        return recall(cache_file("copies", copy)) or None
+
+
+def stamp_of(file: Path | str) -> str:
+    """It changes with the file, and is empty if there is none."""
+    with suppress(OSError, ValueError):
+        status = os.lstat(file)
+        return f"{status.st_size}-{status.st_mtime_ns}"
+    return ""
+
+
+def state_of(root: Path, head: str, uncommitted: Iterable[str]) -> str:
+    """It changes with any work in the checkout."""
+    return digest(head, [(name, stamp_of(root / name)) for name in sorted(uncommitted)])
+
+
+def _is_older(file: Path, moment: float) -> bool:
+    with suppress(OSError):
+        return file.lstat().st_ctime < moment
+    return False
+
+
+def _copy(file: Path) -> str:
+    with suppress(OSError):
+        if file.is_file() and not file.is_symlink() and file.stat().st_size <= _LARGEST_COPY:
+            content = file.read_bytes()
+            name = hashlib.sha256(content).hexdigest()
+            remember(cache_file("copies", name), content)
+            return name
+    return ""

@@ -1,0 +1,9 @@
+"""Names by which we know files."""
+
+import re
+
+RECORDS_FOLDER = "decisions"
+RECORD_NAME = re.compile(r"(d_[0-9a-f]{20})\.md$")
+QUESTION_FILES = {"gaps_questions": "gap", "conflicts_questions": "finding"}
+MARKDOWN = (".md", ".markdown", ".mdx")
+DATA = (".yaml", ".yml", ".json")

@@ -1,0 +1,61 @@
+"""What a conversation's own work newly breaks."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from decisionpack.binding.cards import Card
+from decisionpack.binding.checks.interface import Place, Rule
+from decisionpack.binding.rule_check import run_rules
+from decisionpack.binding.work import Work
+from decisionpack.formats.file_names import DATA, MARKDOWN, RECORD_NAME
+from decisionpack.service.workplace import Workplace
+
+
+class Break(NamedTuple):
+    """`key` stays the same while its line moves."""
+
+    key: str
+    path: str
+    text: str
+
+
+class Breaks:
+    """`unread` says why each changed file could not be checked, and `left` are those for which there was no time."""
+
+    def __init__(self, place: Workplace, work: Work, seconds: float) -> None:
+        ruled = [(card, Rule(**rule)) for card in place.snapshot.cards for rule in card.rules]
+        rules = [rule for _, rule in ruled]
+        run = run_rules(rules, work, only_new=True, deadline=time.monotonic() + seconds)
+        self.found: list[Break] = []
+        for card, rule in ruled:
+            outcome = run.outcomes[rule]
+            if outcome.places or outcome.lacks_what_it_requires:
+                places = outcome.unaccepted([Place(*accepted) for accepted in card.accepted], work)
+                self.found += (_break(card, *said) for said in outcome.complaints(places, vars(rule)["description"]))
+        self.unread = [why for path, why in run.unread.items() if work.holds(path)]
+        self.left = run.left
+
+
+def _break(card: Card, place: Place | None, complaint: str) -> Break:
+    where, path = (f"{place.path}:{place.line}: ", place.path) if place else ("", "")
+    lines = [f"{where}{complaint}", f"{card.id} decided: {card.order}", card.reason and f"Reason: {card.reason}"]
+    text = "\n".join(filter(None, lines)).replace("\n", "\n  ")
+    return Break(f"{card.key} {path} {complaint}", path, text)
+
+
+def in_documents(place: Workplace, work: Work) -> Iterator[str]:
+    """Spoiled records, and a plan's statements that contradict a decision. Only such a change pays for the look."""
+    changed = work.changed or {}
+    spoils_a_record = any(RECORD_NAME.search(name) and letter != "A" for name, letter in changed.items())
+    is_unreadable = place.snapshot.unreadable and any(map(RECORD_NAME.search, changed))
+    if spoils_a_record or is_unreadable or (place.snapshot.binds_a_plan and _may_hold_a_plan(place, list(changed))):
+        from decisionpack.service.check import Check
+
+        with place.whole() as project:
+            yield from map(str, Check(project, project.as_agent("dpack", "hook")).newly_broken_in_documents(work))
+
+
+def _may_hold_a_plan(place: Workplace, names: Sequence[str]) -> bool:
+    endings = (*MARKDOWN, *DATA, *map(str, place.where.settings.get("plan", ())))
+    return any(name.casefold().endswith(endings) and not RECORD_NAME.search(name) for name in names)

@@ -1,0 +1,74 @@
+"""Where a project and its ledger are, seen from a folder inside it. Hooks need no more, so it loads nothing slow."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from decisionpack.errors import InputError
+from decisionpack.formats.text import read_text
+from decisionpack.git import git_folder
+
+SETTINGS_FILE = "decisionpack.toml"
+_OWN_FOLDER = ".decisionpack"
+_LEDGER_FILE = "ledger.db"
+
+
+class Whereabouts(NamedTuple):
+    """`root` is the top of the checkout, and `ledger` a path or a URL. With `server`, it is reached at that address."""
+
+    root: Path
+    # It need not exist, and what it holds is not checked yet.
+    settings_file: Path
+    settings: dict[str, Any]
+    ledger: str
+    server: str
+
+    @classmethod
+    def find(cls, start: Path, db: str | None = None) -> Self:
+        start = start.resolve()
+        folders = [start, *start.parents]
+        top = next((folder for folder in folders if git_folder(folder)), None)
+        if top:
+            folders = folders[: folders.index(top) + 1]
+        configured = next((folder for folder in folders if (folder / SETTINGS_FILE).is_file()), None)
+        settings = read_toml(configured / SETTINGS_FILE) if configured else {}
+        if configured and not top:
+            folders = folders[: folders.index(configured) + 1]
+        with_ledger = next((folder for folder in folders if (folder / _OWN_FOLDER).is_dir()), None)
+        root = top or with_ledger or configured or start
+
+        ledger = db or os.environ.get("DECISIONPACK_DB")
+        if not ledger and configured and (named := str(settings.get("db") or "")):
+            ledger = named if "://" in named else str(configured / Path(named).expanduser())
+        server = "" if db else os.environ.get("DECISIONPACK_URL", "").strip()
+        ledger = ledger or str(_default_ledger(root, with_ledger))
+        return cls(root, (configured or root) / SETTINGS_FILE, settings, ledger, server)
+
+    @property
+    def ledger_file(self) -> Path | None:
+        """None for a ledger that is reached through a URL."""
+        if self.server or "://" in self.ledger:
+            return None
+        path = Path(self.ledger).expanduser()
+        return path / _LEDGER_FILE if path.is_dir() else path
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(read_text(path, str(path)).text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError.at(str(path), "", f"not valid TOML: {error}", "Correct that line.") from None
+
+
+def _default_ledger(root: Path, with_ledger: Path | None) -> Path:
+    git = git_folder(root)
+    if not git:
+        return root / _OWN_FOLDER / _LEDGER_FILE
+    pointer = git / "commondir"
+    common = (git / os.fsdecode(pointer.read_bytes().strip())).resolve() if pointer.is_file() else git
+    shared = common / "decisionpack" / _LEDGER_FILE
+    # A ledger from before `git init` stays in use: starting a second one would hide its decisions.
+    earlier = (with_ledger or common.parent) / _OWN_FOLDER / _LEDGER_FILE
+    return earlier if earlier.is_file() and not shared.exists() else shared
