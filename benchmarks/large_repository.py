@@ -48,9 +48,9 @@ def _code(package, number):
     return text.replace("Find", f"Never {call}", 1) if number % 10 == 0 else text
 
 
-def _decision(number):
+def _decision(number, packages):
     """Three in five have a rule. Of those, one in ten is for the whole repository, and the rest for a part."""
-    package = number // 10 % PACKAGES
+    package = number // 10 % packages
     language, area, word = _language(package), AREAS[number // 7 % len(AREAS)], WORDS[number]
     ending, *_, call = LANGUAGES[language]
     paths = [f"packages/p{package}/**"] if number % 3 else [f"packages/p{package}/src/{area}/**"]
@@ -68,8 +68,8 @@ def _decision(number):
     return {"text": f"Keep the {word} of part {number} in one place", "paths": paths, "rules": own}
 
 
-def write_repository(root):
-    for package in range(PACKAGES):
+def write_repository(root, packages=PACKAGES, decisions=DECISIONS):
+    for package in range(packages):
         name, manifest = LANGUAGES[_language(package)][1]
         files = {code_file(package, number): _code(package, number) for number in range(FILES_IN_EACH - 10)}
         files |= {f"packages/p{package}/notes/n{number}.md": "# Notes\n\nHow to run it.\n" for number in range(9)}
@@ -79,7 +79,7 @@ def write_repository(root):
             Path(root, path).write_text(text)
     git(root, "init", "--quiet", "--initial-branch=main")
     project = Project.find(root)
-    project.as_person("bench").decide([parse_statement(_decision(number)) for number in range(DECISIONS)])
+    project.as_person("bench").decide([parse_statement(_decision(number, packages)) for number in range(decisions)])
     project.close()
 
 

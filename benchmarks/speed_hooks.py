@@ -1,90 +1,80 @@
-"""Hooks, `brief` and `scan` on a large plan. Usage: speed_hooks.py [PROJECT PLAN-FOLDER]; without them, it makes one.
-
-The first scan is held against release 0.1.0, which is taken from git.
-"""
+"""Each hook on 2,000 files and 300 decisions, against starting Python and importing Click."""
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
-from functools import partial
 from itertools import count
 from pathlib import Path
 
-from filling import fill, prompt
-from large_plan import write_large_plan
-from measure import DPACK, finish, medians, release, report, timed
+from filling import WORDS
+from large_repository import code_file, git, write_repository
+from measure import DPACK, finish, medians, report, seconds, timed
 
-from decisionpack.hosts.adapters import HOSTS
+from decisionpack.hosts.adapters.interface import HOOK_SECONDS
 
-ROUNDS = 7
-edits = count()
-
-
-def prepare(root, plan):
-    """A committed project in which the plan was run, and 40 decisions stand."""
-    subprocess.run(["git", "init", "-q"], cwd=root, check=True)
-    timed([DPACK, "run", *plan], root)
-    listed = json.loads(subprocess.check_output([DPACK, "list", "--json"], cwd=root, stderr=subprocess.DEVNULL))
-    chosen = [one["id"] for one in listed["questions"] if "asks_for" not in one["options"][0]][::2][:30]
-    (root / "answers.json").write_text(json.dumps(dict.fromkeys(chosen, "A")))
-    timed([DPACK, "run", *plan, "--answers", "answers.json"], root)
-    fill(root, [prompt(n, [{"forbid": f"import banned{n}", "in": ["*.py"]}]) for n in range(10)])
-    timed([DPACK, "export"], root)
-    for command in (["add", "-A"], ["-c", "user.name=x", "-c", "user.email=x@example.com", "commit", "-qm", "Plan"]):
-        subprocess.run(["git", *command], cwd=root, check=True)
+ROUNDS = 15
+conversations = count()
 
 
-def hook(root, event, edit=None, host="claude", **more):
-    if edit:
-        with edit.open("a") as file:
-            file.write(f"\n- The system MUST keep draft {next(edits)} for 9 days in MySQL\n")
-    payload = json.dumps({"hook_event_name": event, "cwd": str(root), **more})
-    return timed([DPACK, "hook", host], root, stdin=payload)[0]
+def hook(event, says="", **more):
+    payload = json.dumps({"hook_event_name": event, "session_id": session, "cwd": str(root), **more})
+    done = []
+    taken = seconds(lambda: done.append(subprocess.run([DPACK, "hook", "claude"], input=payload, **CAPTURED)))
+    if says not in done[0].stdout or done[0].stderr:
+        sys.exit(f"{event} did not say {says!r}: {done[0]}")
+    return taken
 
 
-def cold(command, root):
-    shutil.rmtree(os.environ["XDG_CACHE_HOME"], ignore_errors=True)
-    return timed(command, root)
+def start():
+    global session
+    git(root, "checkout", "--quiet", ".")
+    session = f"conversation {next(conversations)}"
+    return hook("SessionStart", "Standing decisions", source="startup")
 
+
+def tool(name, says, file, added=""):
+    with (root / file).open("a") as edited:
+        edited.write(added)
+    return hook("PostToolUse", says, tool_name=name, tool_input={"file_path": str(root / file)})
+
+
+CAPTURED = {"capture_output": True, "text": True}
+BREAK = f"import old{WORDS[2]}\n"
+JOBS = {
+    "a start": (5, start),
+    "a prompt": (2, lambda: hook("UserPromptSubmit", "DEC-", prompt=f"Move the {WORDS[150]} into its own file")),
+    "a read": (2, lambda: tool("Read", "DEC-", code_file(1, 0))),
+    "a command": (2, lambda: hook("PreToolUse", tool_name="Bash", tool_input={"command": "dpack search token"})),
+    "an edit": (3, lambda: tool("Edit", "DEC-", code_file(0, 0), "total = 1\n")),
+    "a stop": (5, lambda: hook("Stop", "DEC-")),
+    "a second stop": (5, lambda: hook("Stop", stop_hook_active=True)),
+    "a later prompt": (2, lambda: hook("UserPromptSubmit", prompt="Go on")),
+    "an edit that breaks a rule": (3, lambda: tool("Edit", "breaks a rule", code_file(2, 0), BREAK)),
+    "a stop that sends it back": (5, lambda: hook("Stop", "breaks a rule")),
+}
 
 with tempfile.TemporaryDirectory() as scratch:
     os.environ["XDG_CACHE_HOME"] = str(Path(scratch, "cache"))
-    root, plan = Path(scratch, "project"), sys.argv[2:]
-    shutil.copytree(sys.argv[1], root, copy_function=shutil.copyfile) if plan else write_large_plan(root)
-    documents = sorted(root.rglob("*.md"), key=lambda file: file.stat().st_size)
-    print(f"{len(documents)} documents, {sum(file.stat().st_size for file in documents) / 1e6:.1f} MB")
-    scan, released = [DPACK, "scan", *plan], [*release(scratch), "scan", *plan]
-    first, before = medians([lambda: cold(scan, root)[0], lambda: timed(released, root)[0]], 3)
-    report("a first scan / release 0.1.0", first / before, most=0.5, detail=f"{first:.2f} s, {before:.2f} s")
-    report("memory of a first scan, MB", cold(scan, root)[1], most=300)
+    root = Path(scratch, "repository")
+    write_repository(root, packages=4, decisions=300)
+    timed([DPACK, "export"], root)
+    git(root, "add", "--all")
+    git(root, "commit", "--quiet", "--message=Start")
+    print(f"Building the snapshot, with an empty cache: {start():.2f} s")
 
-    prepare(root, plan)
-    jobs = {
-        "brief": (1.5, lambda: timed([DPACK, "brief"], root)[0]),
-        "a second scan": (2.5, lambda: timed(scan, root)[0]),
-    }
-    moments = {"start": None, "prompt": None, "stop": root / "app.py"}
-    in_each_host = [
-        {
-            f"{name}: {moment}{' after a code edit' if edit else ''}": (
-                1.5,
-                partial(hook, root, host.events[moment], edit, name),
-            )
-            for moment, edit in moments.items()
-        }
-        for name, host in HOSTS.items()
-    ]
-    long_one = documents[len(documents) * 3 // 4]
-    for group in (jobs, *in_each_host, {"Stop after a plan edit": (2.5, lambda: hook(root, "Stop", long_one))}):
-        listing, *times = medians(
-            [lambda: timed([DPACK, "list"], root)[0], *(job for _, job in group.values())], ROUNDS
-        )
-        for (name, (most, _)), time in zip(group.items(), times, strict=True):
-            report(f"{name} / list", time / listing, most=most, detail=f"{time:.2f} s, {listing:.2f} s")
     click = [sys.executable, "-c", "import click"]
-    other, bare = medians([lambda: hook(root, "PostToolUse", tool_name="Edit"), lambda: timed(click)[0]], 15)
-    report("an event that is not ours / importing Click", other / bare, most=2, detail=f"{other:.3f} s")
+    bare, *times = medians(
+        [lambda: seconds(lambda: subprocess.run(click, **CAPTURED)), *(job for _, job in JOBS.values())], ROUNDS
+    )
+    for (name, (most, _)), time in zip(JOBS.items(), times, strict=True):
+        report(
+            f"{name} / importing Click", time / bare, most=most, detail=f"{time * 1000:.0f} ms, {bare * 1000:.0f} ms"
+        )
+
+    start()
+    for file in [*root.rglob("*.py"), *root.rglob("*.ts")]:
+        file.write_text(file.read_text() + (BREAK if file.suffix == ".py" else "const total = 1\n"))
+    report("a stop after all files changed / the timeout", hook("Stop", "breaks a rule") / HOOK_SECONDS, most=0.5)
 finish()

@@ -43,6 +43,9 @@ class OwnWork(Work):
         letters = self.uncommitted
         if (merging := self._git.being_merged()) or self.head != self.base:
             letters = self._without_what_came_in(merging)
+        # An untracked file that is gone is in none of git's lists.
+        gone = (name for name in baseline.uncommitted if not paths and not stamp_of(root / name))
+        letters = dict.fromkeys(gone, "D") | letters
         self.changed = {
             name: letter
             for name, letter in ((name, self._letter(name, letter)) for name, letter in letters.items())

@@ -16,10 +16,11 @@ _FLAGS_FOR_PEOPLE = {"adopt": re.compile(r"--yes|-[a-z]*y[a-z]*"), "run": re.com
 _WITH_A_VALUE = ("-C", "--db")
 # These run the command that follows them, as in `uv run dpack` or `python -m decisionpack`.
 _LAUNCHER = re.compile(
-    r"""env | sudo | time | timeout | nice | nohup | exec | command | xargs | eval | uvx? | pipx | poetry | pdm | hatch
+    r"""env | sudo | time | timeout | nice | nohup | exec | command | xargs | uvx? | pipx | poetry | pdm | hatch
     | pixi | conda | mise | py | python[\d.]* | if | then | else | elif | do | while | until | ! | \{""",
     re.VERBOSE,
 )
+_FOR_A_LAUNCHER = re.compile(r"-|\d|\w+=|(?:run|tool)$")
 _SHELL = re.compile(r"(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd")
 _READERS = ("cat", "head", "tail", "sed", "nl", "less", "more", "bat", "awk", "grep", "rg", "type", "get-content", "gc")
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -84,17 +85,25 @@ class ShellLine:
 
 def _commands(line: str, depth: int) -> Iterator[list[str]]:
     """Each simple command, as its words."""
-    line = _HERE_DOCUMENT.sub(r"\2", line.replace("\\\n", " ")[: 50 * _LONGEST_LINE], count=20)[:_LONGEST_LINE]
+    line = _HERE_DOCUMENT.sub(_without_its_text, line.replace("\\\n", " ")[: 50 * _LONGEST_LINE], count=20)[
+        :_LONGEST_LINE
+    ]
     line = _COMMENT.sub(lambda match: match[1] or "", line)
     inner = [a or b for quoted in _QUOTED.findall(line) for a, b in _SUBSTITUTED.findall(quoted)]
     for words in _split(line):
         while words and _ASSIGNMENT.match(words[0]):
             words.pop(0)
         if words:
-            yield words
-            inner += _scripts_in(words)
+            yield (launched := _launched(words))
+            inner += _scripts_in(launched)
     for script in inner if depth else ():
         yield from _commands(script, depth - 1)
+
+
+def _without_its_text(document: re.Match[str]) -> str:
+    """A here-document is only text, unless a shell is given it."""
+    reader = document.string[: document.start()].rsplit(maxsplit=1)[-1:]
+    return document[0] if any(map(_SHELL.fullmatch, reader)) else document[2]
 
 
 def _split(line: str) -> list[list[str]]:
@@ -114,16 +123,25 @@ def _scripts_in(words: Sequence[str]) -> list[str]:
     """What `bash -c SCRIPT` and `eval SCRIPT` are given."""
     if words[0] == "eval":
         return [" ".join(words[1:])]
-    if not any(_SHELL.fullmatch(_name(word)) for word in words[: len(words) if _is_a_launcher(words[0]) else 1]):
+    if not _SHELL.fullmatch(_name(words[0])):
         return []
     return [after for word, after in pairwise(words) if re.fullmatch(r"[-/][a-z]*c|-Command", word)]
 
 
+def _launched(words: Sequence[str]) -> list[str]:
+    """From the program on, without its launchers and their options."""
+    if not _is_a_launcher(words[0]):
+        return list(words)
+    for at, (before, word) in enumerate(pairwise(words), 1):
+        may_be_a_value = before.startswith("-") and not _is_ours(word) and not _SHELL.fullmatch(_name(word))
+        if not (may_be_a_value or _is_a_launcher(word) or _FOR_A_LAUNCHER.match(word)):
+            return list(words[at:])
+    return list(words)
+
+
 def _arguments_of_dpack(words: Sequence[str]) -> list[str]:
-    candidates = words if _is_a_launcher(words[0]) else words[:1]
-    # The last of a run, as in `uvx --from decisionpack dpack`.
-    at = next((at for at, word in enumerate(candidates) if _is_ours(word)), None)
-    rest = [] if at is None else list(words[at + 1 :])
+    rest = list(words) if _is_ours(words[0]) else []
+    # Our name may come twice, as in `uvx --from decisionpack dpack`.
     while rest and (rest[0].startswith("-") or _is_ours(rest[0])):
         del rest[: 2 if rest[0] in _WITH_A_VALUE else 1]
     return rest

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from decisionpack.cache import remembered
+from decisionpack.formats.file_names import DATA
 from decisionpack.language.words import terms
 from decisionpack.model import Chain, Finding, Module, Plan, SetAside, digest, unique
-from decisionpack.plans import contracts, layouts
+from decisionpack.plans import contracts
 from decisionpack.plans.documents import PlanFile, superseded_among
 from decisionpack.plans.files import Candidate
 from decisionpack.plans.layouts import Member
@@ -26,7 +27,7 @@ def read_specs(candidates: Sequence[Candidate], unlisted_folders: Sequence[str],
             modules[file.contents.member].append(file)
 
     # With a contract unread, its endpoints would all seem to be missing.
-    pool = None if any(name.casefold().endswith(layouts.DATA) for name in unread) else _Pool(read)
+    pool = None if any(name.casefold().endswith(DATA) for name in unread) else _Pool(read)
     items = [] if statements_only else [item for module in modules.items() for item in _items_of(*module, pool)]
     in_order = [file for own in modules.values() for file in own] + [file for file in read if not file.contents.member]
     replaced = {name for file in read for name in file.contents.replaces}

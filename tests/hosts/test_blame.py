@@ -1,0 +1,181 @@
+"""The stop blames exactly this conversation's work."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from decisionpack.service import stops
+from tests.hosts.conversation import Conversation
+from tests.support import commit_all, decide, dpack, git, write
+
+BAD = "import jwt\n"
+FILLER = "".join(f"line_{number} = {number}\n" for number in range(9))
+
+
+def blamed(agent):
+    return re.findall(r"(\S+:\d+): “", agent.stop())
+
+
+@pytest.fixture(autouse=True)
+def _decided():
+    write("shared.py", FILLER)
+    write("old.py", BAD + FILLER)
+    write("migrations/1.sql", "one")
+    commit_all()
+    decide("No JWT", {"forbid_import": ["jwt"]})
+    decide("Applied migrations stay", {"frozen": ["migrations/**"]})
+
+
+@pytest.fixture
+def teammate(here, tmp_path):
+    """A clone with a commit that breaks both rules."""
+    clone = tmp_path / "clone"
+    git("clone", "-q", here, clone)
+    write(clone / "theirs.py", BAD)
+    write(clone / "shared.py", BAD + FILLER)
+    write(clone / "migrations/1.sql", "two")
+    commit_all(clone)
+    return clone
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git add -A && git commit -m Work",
+        "git add -A && git commit -m Work && git commit --amend -m Better",
+        "git checkout -b side && git add -A && git commit -m Work && git checkout main && git merge --no-ff side",
+        "git stash -u && git stash pop",
+    ],
+)
+def test_its_own_work_is_blamed_committed_or_not(command):
+    agent = Conversation()
+    write("mine.py", BAD)
+    agent.shell(command)
+    assert blamed(agent) == ["mine.py:1"]
+
+
+@pytest.mark.parametrize("command", ["true", "git add -A && git commit -m Work", "git stash -u && git stash pop"])
+def test_what_lay_uncommitted_before_is_not(command):
+    write("yours.py", BAD)
+    write("shared.py", BAD + FILLER)
+    write("migrations/1.sql", "two")
+    agent = Conversation()
+    agent.write("shared.py", "import os\n" + BAD + FILLER)
+    agent.shell(command)
+    assert agent.stop() == ""
+    agent.write("yours.py", BAD + BAD)
+    assert blamed(agent) == ["yours.py:2"]
+
+
+@pytest.mark.parametrize(
+    "command", ["mv old.py new.py", "git mv old.py new.py && git commit -m Move", "mv yours.py new.py"]
+)
+def test_a_moved_file_is_not(command):
+    write("yours.py", BAD + "yours = 1\n")
+    agent = Conversation()
+    assert agent.shell(command) == ""
+    assert (agent.write("new.py", Path("new.py").read_text() + "more = 1\n"), agent.stop()) == ("", "")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git pull --rebase --autostash {} main",
+        "git add -A && git commit -m Work && git pull --no-rebase --no-edit {} main",
+        "git add -A && git commit -m Work && git pull --rebase {} main",
+        "git add -A && git commit -m Work && git pull --no-rebase --no-commit {} main",
+        "git stash -u && git fetch {} main:theirs && git checkout theirs && git stash pop",
+    ],
+)
+def test_what_a_merge_or_a_pull_brings_in_is_not(teammate, command):
+    agent = Conversation()
+    write("shared.py", FILLER + "mine = 1\n")
+    write("mine.py", BAD)
+    agent.shell(command.format(teammate))
+    assert Path("shared.py").read_text() == BAD + FILLER + "mine = 1\n"
+    assert blamed(agent) == ["mine.py:1"]
+
+
+def test_a_branch_that_was_there_before_is_not_its_work():
+    git("checkout", "-qb", "side")
+    commit_all(write("theirs.py", BAD).parent)
+    git("checkout", "-q", "main")
+    agent = Conversation()
+    agent.shell("git merge --no-ff side")
+    assert (Path("theirs.py").exists(), agent.stop()) == (True, "")
+
+
+def test_what_a_person_changes_between_turns_is_not():
+    agent = Conversation()
+    assert agent.stop() == ""
+    commit_all(write("committed.py", BAD).parent)
+    write("yours.py", BAD)
+    agent.prompt("Go on")
+    write("mine.py", BAD)
+    agent.prompt("A prompt that interrupts it")
+    assert blamed(agent) == ["mine.py:1"]
+
+
+def test_agents_in_one_checkout_are_blamed_each_for_their_own():
+    one, other = Conversation(), Conversation()
+    one.write("one.py", BAD)
+    helper = other.subagent("Help")
+    other.write("other.py", BAD)
+    helper.write("helper.py", BAD)
+    assert [blamed(one), blamed(helper), blamed(other)] == [
+        ["one.py:1"],
+        ["helper.py:1"],
+        ["helper.py:1", "other.py:1"],
+    ]
+    assert helper.stop(stop_hook_active=True) == ""
+
+
+@pytest.mark.parametrize("place", [".claude/worktrees/w", "../beside"])
+def test_it_holds_in_a_worktree_that_the_agent_entered(here, monkeypatch, place):
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(here))
+    agent = Conversation()
+    git("worktree", "add", place)
+    commit_all(write(f"{place}/mine.py", BAD).parent)
+    agent.go_to(place)
+    assert blamed(agent) == ["mine.py:1"]
+    agent.go_to(here)
+    assert f"In {Path(place).resolve()}: mine.py:1" in agent.stop()
+
+
+def test_it_holds_from_a_subfolder():
+    agent = Conversation(cwd=str(Path("migrations").resolve()))
+    assert "mine.py:1" in agent.shell("echo import jwt > ../mine.py")
+    assert blamed(agent) == ["mine.py:1"]
+
+
+def test_it_holds_in_each_root_of_a_workspace(here, tmp_path):
+    def send(event):
+        payload = {"hook_event_name": event, "conversation_id": "c", "workspace_roots": [str(first), str(here)]}
+        return dpack("hook", "cursor", stdin=json.dumps(payload)).out
+
+    commit_all(first := write(tmp_path / "first/a.py", "").parent)
+    write("yours.py", BAD)
+    assert "No JWT" in send("sessionStart")
+    write("mine.py", BAD)
+    write(first / "free.py", BAD)
+    assert re.findall(r"\w+\.py", send("stop")) == ["mine.py"]
+
+
+def test_before_the_first_commit_it_holds_too(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path / "new/yours.py", BAD).parent)
+    git("init", "-q")
+    decide("No JWT", {"forbid_import": ["jwt"]})
+    agent = Conversation()
+    commit_all(write("mine.py", BAD).parent)
+    assert blamed(agent) == ["mine.py:1"]
+
+
+def test_out_of_time_it_says_what_it_left_unchecked(monkeypatch):
+    agent = Conversation()
+    for number in range(3):
+        write(f"f{number}.py", BAD)
+    monkeypatch.setattr(stops, "SECONDS", -1)
+    assert "no time to check 3 changed files" in agent.stop()
+    assert "3 changed files" in agent.reply["systemMessage"]
