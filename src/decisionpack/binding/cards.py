@@ -15,6 +15,7 @@ COMMONPLACE = word_set(
     "updat src app work like now one way thing help look"
 )
 _LONGEST_ORDER = 400
+_LONGEST_REMINDER = 50
 _MOST_GLOBS_SHOWN = 3
 # One shared word is telling only if no more than this many decisions have it.
 _RARE = 3
@@ -61,6 +62,11 @@ class Card(NamedTuple):
         scope = f" [{joined(places, most=_MOST_GLOBS_SHOWN)}]" if places else ""
         # On one line, so that no text can pose as another decision.
         return " ".join(f"- {self.id}: {order}{asked}{scope} {self.remark}".split())
+
+    @property
+    def reminder(self) -> str:
+        """For a context that has been told it."""
+        return f"- {self.id}: {shortened(self.order, _LONGEST_REMINDER)}"
 
 
 class Focus(NamedTuple):

@@ -79,5 +79,7 @@ class Stop:
         # Documents repeat the words of the decisions that they describe.
         code = [name for name in sorted(work.changed or ()) if not name.casefold().endswith(MARKDOWN)]
         cards = touched(unsaid, change_in(work, set(code[:_MOST_FILES_COMPARED])))
-        self._context.claim(f"held-{card.key}" for card in cards[:_MOST_HELD_AGAINST])
-        return [card.line for card in cards[:_MOST_HELD_AGAINST]]
+        del cards[_MOST_HELD_AGAINST:]
+        self._context.claim(f"held-{card.key}" for card in cards)
+        untold = self._context.claim(card.key for card in cards)
+        return [card.line if card.key in untold else card.reminder for card in cards]
