@@ -44,7 +44,9 @@ def test_a_file_brings_up_at_most_eight_the_narrowest_first(many):
     for number in range(9):
         decide(f"Wide rule {number}", options=["--paths", "*.py"])
     decide("This file is generated", options=["--paths", "src/routes/a.py"])
-    lines = Conversation().read("src/routes/a.py").split("\n")[1:]
+    agent = Conversation()
+    lines = agent.read("src/routes/a.py").split("\n")[1:]
+    assert (agent.write("src/routes/a.py", ""), "Wide rule" in agent.read("b.py")) == ("", True)
     assert (len(lines), "generated" in lines[0], "Routes" in lines[1]) == (8, True, True)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from decisionpack.binding.cards import Card, Focus, choose, within
+from decisionpack.digests import digest
 from decisionpack.language.words import counted, joined, shortened
 from decisionpack.service.context import Context
 from decisionpack.service.news import News
@@ -98,9 +99,7 @@ class Moments:
         for place, paths in self._places.holding([*edited]).items():
             texts.append(self._newly_broken(place, paths))
         for place, paths in self._places.holding([*read, *edited]).items():
-            untold = [card for card in place.snapshot.cards if card.key not in self._context.told]
-            cards = choose(untold, Focus(paths=paths), unasked=True)[:_MOST_AT_A_FILE]
-            texts.append(self._tell(f"Decisions for {shortened(joined(paths, most=3), 200)}:", cards))
+            texts.append(self._for_files(place, paths))
         if here.is_in_git and self._context.get("since") and here.root not in self._trail.roots:
             self._trail.enter(here.root)
         news = News(here, self._context)
@@ -187,6 +186,16 @@ class Moments:
         fresh = self._context.claim(keys) if self._marks else keys - self._context.told
         lines = [card.line for card in cards if card.key in fresh]
         return "\n".join([heading, *lines]) if lines else ""
+
+    def _for_files(self, place: Workplace, paths: Sequence[str]) -> str:
+        """A file has one turn while the decisions stay the same, or each edit would bring up ever wider ones."""
+        standing = digest([card.key for card in place.snapshot.cards])
+        turns = {digest(path, standing)[:12]: path for path in paths}
+        if not place.snapshot.cards or not (paths := sorted(turns[key] for key in self._context.claim(turns))):
+            return ""
+        untold = [card for card in place.snapshot.cards if card.key not in self._context.told]
+        cards = choose(untold, Focus(paths=paths), unasked=True)[:_MOST_AT_A_FILE]
+        return self._tell(f"Decisions for {shortened(joined(paths, most=3), 200)}:", cards)
 
     def _newly_broken(self, place: Workplace, paths: Sequence[str]) -> str:
         """Each break once, unless it is mended and then made again."""
