@@ -28,8 +28,8 @@ class Tools:
 
 
 @asynccontextmanager
-async def connect(protocol=PROTOCOLS[-1], on_form=None, longest_wait=45):
-    arguments = ["mcp", "--longest-wait", str(longest_wait)]
+async def connect(protocol=PROTOCOLS[-1], on_form=None, longest_wait=45, flags=()):
+    arguments = ["mcp", "--longest-wait", str(longest_wait), *flags]
     server = StdioServerParameters(command=dpack_program(), args=arguments, env=dict(os.environ))
     is_modern = protocol == PROTOCOLS[-1]
     # The client has no setting for an older handshake version.

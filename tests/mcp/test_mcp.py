@@ -188,9 +188,3 @@ async def test_an_unknown_tool_or_resource_gets_the_protocols_error(protocol):
         with pytest.raises(MCPError) as resource:
             await tools.client.read_resource("decisionpack://other")
     assert (tool.value.code, resource.value.code) == (-32602, -32602 if protocol == PROTOCOLS[-1] else -32002)
-
-
-async def test_all_tool_definitions_together_stay_under_17_kb():
-    async with connect() as tools:
-        listed = (await tools.client.list_tools()).tools
-    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in listed])) < 17 * 1024

@@ -1,16 +1,17 @@
-"""`dpack mcp`."""
+"""`dpack mcp`. Hosts wait for its first replies, so what is costly to import comes after them."""
 
-import asyncio
+import os
+import sys
 from functools import cache
 
 import click
 
-from decisionpack.cli.options import db_option, open_project
 from decisionpack.limits import MAX_TOOL_WAIT_SECONDS
-from decisionpack.mcp.server import build_server, serve_stdio
+from decisionpack.mcp.greeting import greet
 
 
 @click.command("mcp")
+@click.option("--core", is_flag=True, help="List only the everyday tools, in few words.")
 @click.option(
     "--longest-wait",
     metavar="S",
@@ -18,9 +19,23 @@ from decisionpack.mcp.server import build_server, serve_stdio
     default=MAX_TOOL_WAIT_SECONDS,
     help="For a host that gives up on a tool call sooner.",
 )
-@db_option
-def mcp_command(longest_wait: float) -> None:
+@click.option("--db", metavar="PATH|URL", help="The ledger to use, instead of the project's.")
+@click.pass_context
+def mcp_command(ctx: click.Context, core: bool, longest_wait: float, db: str | None) -> None:
     """Serve the MCP tools on stdin and stdout. `dpack setup HOST` makes a coding agent start this."""
+    incoming = ctx.with_resource(os.fdopen(os.dup(0), "rb"))
+    first_lines = greet(incoming, sys.stdout.buffer, core)
+    if not first_lines:
+        return
+
+    import asyncio
+
+    from decisionpack.cli.options import open_project
+    from decisionpack.mcp.server import build_server
+    from decisionpack.mcp.stdio import take_over
+
+    ctx.meta["db"] = db or ctx.meta.get("db")
     # Found on first use, so that a fault in the settings reaches the agent as a tool's error.
     project = cache(open_project)
-    asyncio.run(serve_stdio(build_server(lambda _request: project(), longest_wait=longest_wait)))
+    server = build_server(lambda _request: project(), core=core, longest_wait=longest_wait)
+    asyncio.run(take_over(server, first_lines, incoming))

@@ -1,17 +1,14 @@
 """The server: tools, the workflow prompt and the instructions."""
 
 import asyncio
-import inspect
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from importlib.metadata import version
 from typing import Any
 
 import mcp_types as types
 from mcp import MCPError
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from decisionpack.errors import DecisionPackError
@@ -19,6 +16,7 @@ from decisionpack.formats.json_text import dump_json
 from decisionpack.limits import MAX_TOOL_WAIT_SECONDS
 from decisionpack.mcp import binding_tools, conflict_tools, pack_tools, question_tools, review_tools
 from decisionpack.mcp.conversation import Conversation, FormsNeededError, OpenForms
+from decisionpack.mcp.listing import BRIEF_URI, SERVER, listings
 from decisionpack.mcp.toolkit import Call, Result
 from decisionpack.project import Project
 from decisionpack.service.agent_questions import reminders
@@ -28,13 +26,13 @@ WORKFLOW = """\
 Settle what the plan in "{plan}" leaves open, before any of it is built.
 
 1. Call `review`. If it lists documents, follow its instructions and call `submit_review`, once for each part.
-2. Call `run_pack`. If nothing is open, go to step 4.
+2. Call `run_pack`, or without that tool run `dpack run --no-input` on the plan. If nothing is open, go to step 4.
 3. Call `wait` with the open ids, the most severe first. Only a person answers. If they stay pending, tell the user to \
 run `dpack inbox`, and stop.
 4. Call `brief`, follow every decision, and make the edits that the plan still owes.
 """
 
-_TOOLS = {
+TOOLS = {
     tool.name: tool
     for tool in (
         *question_tools.TOOLS,
@@ -44,17 +42,16 @@ _TOOLS = {
         *binding_tools.TOOLS,
     )
 }
-_BRIEF = "decisionpack://brief"
 # Until protocol 2026-07-28.
 _NO_SUCH_RESOURCE = -32002
-# The other hints mean nothing for a tool that only reads.
-_READS = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
-_WRITES = types.ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 _Context = ServerRequestContext[Any]
 
 
 class _Handlers:
-    def __init__(self, project_of: Callable[[_Context], Project], longest_wait: float, shows_forms: bool) -> None:
+    def __init__(
+        self, project_of: Callable[[_Context], Project], core: bool, longest_wait: float, shows_forms: bool
+    ) -> None:
+        self._lists = listings(core)
         self._project_of = project_of
         self._longest_wait = longest_wait
         self._open_forms = OpenForms() if shows_forms else None
@@ -68,17 +65,7 @@ class _Handlers:
                 await self._open_forms.close()
 
     async def list_tools(self, _context: _Context, _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[
-                types.Tool(
-                    name=name,
-                    description=inspect.getdoc(tool.function),
-                    input_schema=tool.schema(),
-                    annotations=_READS if tool.read_only else _WRITES,
-                )
-                for name, tool in _TOOLS.items()
-            ]
-        )
+        return types.ListToolsResult.model_validate(self._lists["tools/list"])
 
     async def call_tool(
         self, context: _Context, params: types.CallToolRequestParams
@@ -94,9 +81,9 @@ class _Handlers:
         return types.CallToolResult(content=[text], structured_content=result, is_error=failed)
 
     async def _run(self, context: _Context, params: types.CallToolRequestParams) -> Result:
-        tool = _TOOLS.get(params.name)
+        tool = TOOLS.get(params.name)
         if not tool:
-            said = f"There is no tool {params.name!r}. The tools are {', '.join(_TOOLS)}. None can answer."
+            said = f"There is no tool {params.name!r}. The tools are {', '.join(TOOLS)}. None can answer."
             raise MCPError(types.INVALID_PARAMS, said)
         arguments = tool.parse(params.arguments or {})
         project = self._project_of(context)
@@ -113,31 +100,24 @@ class _Handlers:
         return result | {"problems": problems} if problems else result
 
     async def list_resources(self, _context: _Context, _params: object) -> types.ListResourcesResult:
-        resource = types.Resource(
-            uri=_BRIEF, name="brief", description="The standing decisions", mime_type="text/plain"
-        )
-        return types.ListResourcesResult(resources=[resource])
+        return types.ListResourcesResult.model_validate(self._lists["resources/list"])
 
     async def read_resource(
         self, context: _Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        if params.uri != _BRIEF:
+        if params.uri != BRIEF_URI:
             code = types.INVALID_PARAMS if context.protocol_version in MODERN_PROTOCOL_VERSIONS else _NO_SUCH_RESOURCE
-            raise MCPError(code, f"There is no resource {params.uri!r}; there is {_BRIEF}.", {"uri": params.uri})
+            raise MCPError(code, f"There is no resource {params.uri!r}; there is {BRIEF_URI}.", {"uri": params.uri})
         try:
             text = (await self._run(context, types.CallToolRequestParams(name="brief")))["brief"]
         except DecisionPackError as error:
             raise MCPError(types.INTERNAL_ERROR, str(error)) from error
         return types.ReadResourceResult(
-            contents=[types.TextResourceContents(uri=_BRIEF, text=text, mime_type="text/plain")]
+            contents=[types.TextResourceContents(uri=BRIEF_URI, text=text, mime_type="text/plain")]
         )
 
     async def list_prompts(self, _context: _Context, _params: object) -> types.ListPromptsResult:
-        plan = types.PromptArgument(name="plan", description="The plan's folder", required=False)
-        description = "Find what the plan leaves open, and have a person decide it."
-        return types.ListPromptsResult(
-            prompts=[types.Prompt(name="decision_pack", description=description, arguments=[plan])]
-        )
+        return types.ListPromptsResult.model_validate(self._lists["prompts/list"])
 
     async def get_prompt(self, _context: _Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         if params.name != "decision_pack":
@@ -147,13 +127,17 @@ class _Handlers:
 
 
 def build_server(
-    project_of: Callable[[_Context], Project], *, longest_wait: float = MAX_TOOL_WAIT_SECONDS, shows_forms: bool = True
+    project_of: Callable[[_Context], Project],
+    *,
+    core: bool = False,
+    longest_wait: float = MAX_TOOL_WAIT_SECONDS,
+    shows_forms: bool = True,
 ) -> Server[Any]:
     """Hosts start a server just to probe it, so nothing is opened or written before a tool is called."""
-    handlers = _Handlers(project_of, longest_wait, shows_forms)
+    handlers = _Handlers(project_of, core, longest_wait, shows_forms)
     return Server(
-        "decisionpack",
-        version=version("decisionpack"),
+        SERVER["name"],
+        version=SERVER["version"],
         instructions=INSTRUCTIONS,
         lifespan=handlers.lifespan,
         on_list_tools=handlers.list_tools,
@@ -163,8 +147,3 @@ def build_server(
         on_list_prompts=handlers.list_prompts,
         on_get_prompt=handlers.get_prompt,
     )
-
-
-async def serve_stdio(server: Server[Any]) -> None:
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())

@@ -1,5 +1,6 @@
 """What a tool is, what it is given, and how its results are kept small."""
 
+import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -12,6 +13,9 @@ from decisionpack.project import LedgerView, Project
 
 Result = dict[str, Any]
 _Arguments = TypeVar("_Arguments", bound=Model)
+# The other hints mean nothing for a tool that only reads.
+_READS = {"readOnlyHint": True, "openWorldHint": False}
+_WRITES = {"destructiveHint": False, "idempotentHint": True, "openWorldHint": False}
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,16 @@ class Tool(Generic[_Arguments]):
     def parse(self, given: dict[str, Any]) -> _Arguments:
         return validated(self.arguments, given, self.name)
 
-    def schema(self) -> dict[str, Any]:
+    def definition(self) -> dict[str, Any]:
+        """Its line in `tools.json`."""
         schema = self.arguments.model_json_schema()
         schema.pop("description", None)
-        flat: dict[str, Any] = _flattened(schema, schema.pop("$defs", {}))
-        return flat
+        return {
+            "name": self.name,
+            "description": inspect.getdoc(self.function),
+            "inputSchema": _flattened(schema, schema.pop("$defs", {})),
+            "annotations": _READS if self.read_only else _WRITES,
+        }
 
 
 def _flattened(schema: Any, definitions: dict[str, Any]) -> Any:

@@ -5,7 +5,8 @@ from importlib.resources import files
 # Hosts cut a server's instructions at 2 KB.
 INSTRUCTIONS = """\
 decisionpack puts questions to a person and remembers the answers, across agents and restarts.
-1. Before you plan or change code, call `brief`. Follow every decision, and make the edits that it lists as owed.
+1. Follow every standing decision, and make the edits that are listed as owed. Hooks tell you decisions at the start \
+and as you read files. Call `brief` only if you were not briefed, or with `paths` for more on some files.
 2. Before you build from a plan or spec, and after it changes, call `review` and follow it: you read, and it verifies.
 3. `ask` when something is open and a wrong guess is costly to undo: scope, architecture, data, security, money, or \
 two requirements that clash. Call `search_decisions` first, and ask related questions in one call. Don't ask what the \
@@ -19,7 +20,7 @@ Never answer through the shell. Follow a decision even if you disagree; to propo
 IN_SHORT = """\
 ## Decisions
 
-- Before you plan or change code, read the standing decisions with the `brief` tool or `dpack brief`, and follow them.
+- Follow the standing decisions. Hooks tell them as you work. If none has, first use the `brief` tool or `dpack brief`.
 - If something costly is unclear, `ask` instead of guessing. The decisionpack skill says how. Never answer yourself.
 - Before you finish, run the `check` tool or `dpack check`."""
 
