@@ -79,6 +79,12 @@ class Git:
         lines = self._lines("rev-list", "--parents", "--topo-order", "--reverse", "HEAD", f"^{base}", "--")
         return {commit: parents for commit, *parents in map(str.split, lines)}
 
+    def subjects_since(self, base: str) -> list[str]:
+        """Of the latest commits."""
+        with suppress(InputError):  # There is none yet.
+            return self._lines("log", "--no-show-signature", "--no-merges", "--format=%s", "-20", f"{base}..HEAD", "--")
+        return []
+
     def touched_by(self, commits: Sequence[str]) -> set[str]:
         """A merge touches what it has from none of its parents."""
         options = ("--stdin", "-r", "-c", "--root", "--no-commit-id", "--name-only", "-z")
@@ -89,6 +95,19 @@ class Git:
         """As `changed`, from one commit to another."""
         words = self._words("diff-tree", "-r", "--name-status", "-z", one, other)
         return dict(zip(words[1::2], words[::2], strict=True))
+
+    def worktrees(self) -> dict[Path, str]:
+        """Each with its branch, which is empty for a detached head."""
+        trees: dict[Path, str] = {}
+        for line in self._lines("worktree", "list", "--porcelain"):
+            if line.startswith("worktree "):
+                trees[tree := Path(line.removeprefix("worktree ")).resolve()] = ""
+            elif line.startswith("branch "):
+                trees[tree] = line.removeprefix("branch refs/heads/")
+        return trees
+
+    def has_unmerged(self, branch: str) -> bool:
+        return not all(map(self._has, self._lines("for-each-ref", "--format=%(objectname)", f"refs/heads/{branch}")))
 
     def being_merged(self) -> str:
         """The commit of a merge that is not committed yet, if any."""
@@ -278,3 +297,11 @@ def git_folder(folder: Path) -> Path | None:
             raise InputError.at(str(marker), "", "it points at no git folder", "Run `git worktree repair`.")
         return target.resolve()
     return None
+
+
+def common_folder(root: Path) -> Path | None:
+    """The git folder that all worktrees share."""
+    folder = git_folder(root)
+    if folder and (pointer := folder / "commondir").is_file():
+        return (folder / os.fsdecode(pointer.read_bytes().strip())).resolve()
+    return folder

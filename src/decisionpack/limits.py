@@ -31,6 +31,7 @@ MAX_QUOTES = 8
 # A judge's assignment. Hosts show a model about 25,000 tokens of one result.
 MAX_DECISIONS_JUDGED = 40
 MAX_JUDGED_CHARACTERS = 70_000
+MAX_CHOICES = 3
 
 # What one reading of a project may propose, since a person confirms it in one sitting.
 MAX_PROPOSALS = 45

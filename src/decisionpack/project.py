@@ -36,6 +36,8 @@ class Settings(Model):
     layouts: tuple[Layout, ...] = ()
     semantic: bool = False
     judge_on_stop: bool = True
+    # Unless it is set, it follows `judge_on_stop`.
+    choices_on_stop: bool | None = None
     fail_on: Literal[Severity, "never"] = "critical"
     catalogue: dict[str, tuple[str, ...]] = Field(default_factory=dict)
 

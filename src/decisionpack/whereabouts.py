@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from decisionpack.errors import InputError
 from decisionpack.formats.text import read_text
-from decisionpack.git import git_folder
+from decisionpack.git import common_folder, git_folder
 
 SETTINGS_FILE = "decisionpack.toml"
 _OWN_FOLDER = ".decisionpack"
@@ -63,11 +63,9 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def _default_ledger(root: Path, with_ledger: Path | None) -> Path:
-    git = git_folder(root)
-    if not git:
+    common = common_folder(root)
+    if not common:
         return root / _OWN_FOLDER / _LEDGER_FILE
-    pointer = git / "commondir"
-    common = (git / os.fsdecode(pointer.read_bytes().strip())).resolve() if pointer.is_file() else git
     shared = common / "decisionpack" / _LEDGER_FILE
     # A ledger from before `git init` stays in use: starting a second one would hide its decisions.
     earlier = (with_ledger or common.parent) / _OWN_FOLDER / _LEDGER_FILE

@@ -31,3 +31,7 @@ class Snapshot(NamedTuple):
     knows_a_plan: bool = False
     binds_a_plan: bool = False
     is_on_branches: bool = False
+    # The ids of the open choices, the files of those and of redos, and the pieces that were read for choices.
+    choices: Sequence[str] = ()
+    files_of_choices: Sequence[str] = ()
+    read_for_choices: Sequence[str] = ()

@@ -28,7 +28,7 @@ class LedgerView(_LikeALedger):
     """What is not defined here is the stored ledger's own."""
 
     def __init__(self, stored: Ledger, root: Path, importer: Callable[[], PersonLedger]) -> None:
-        self._stored, self._root, self._importer = stored, root, importer
+        self._stored, self.root, self._importer = stored, root, importer
         self._overlay = Overlay(stored, [])
         self._overlay_as_of: object = None
         self._unreadable: list[InputError] = []
@@ -43,10 +43,10 @@ class LedgerView(_LikeALedger):
         if records is not None:
             return Overlay(self._stored, records)
         # Records never change, so their names tell whether a pull has come.
-        listing = [*os.walk(self._root / FOLDER), *left_out(self._root / FOLDER)]
+        listing = [*os.walk(self.root / FOLDER), *left_out(self.root / FOLDER)]
         moment = (listing, self._stored.position()) if listing else None
         if moment != self._overlay_as_of or self._unreadable:
-            records, self._unreadable = unimported(self._root, self._stored)
+            records, self._unreadable = unimported(self.root, self._stored)
             self._overlay, self._overlay_as_of = Overlay(self._stored, records), moment
         return self._overlay
 
@@ -57,7 +57,7 @@ class LedgerView(_LikeALedger):
 
     def out_of_step(self) -> list[str]:
         """What to tell the user about decisions that only the folder has, or only the ledger."""
-        recorded = set(map(id_of, record_files(self._root / FOLDER)))
+        recorded = set(map(id_of, record_files(self.root / FOLDER)))
         stored = set(self._stored.decision_ids())
         notes = []
         if count := len(recorded - stored):
@@ -122,6 +122,12 @@ class LedgerView(_LikeALedger):
         if statuses is not None and {"answered", "revoked"}.isdisjoint(statuses):
             return _in(statuses, self._seen(stored))
         return _in(statuses, self.overlay().added_to(stored))
+
+    def choices(self) -> list[Entry]:
+        entries = []
+        with suppress(InputError):  # An older server has none.
+            entries = self._stored.choices()
+        return [entry for entry in self.overlay().added_to(entries) if entry.question.is_a_choice]
 
     def summaries(self) -> list[Summary]:
         stored = self._stored.summaries()

@@ -48,7 +48,7 @@ COMMANDS = {
         "ask": ("ask", "Ask a person."),
         "wait": ("ask", "Wait for an answer, or collect it."),
         "respond": ("ask", "Reply to a person's remark."),
-        "propose": ("ask", "Propose checks for a standing decision."),
+        "propose": ("ask", "Propose a decision, or checks for one."),
         "withdraw": ("ask", "Take a question back."),
         "mcp": ("mcp", "Serve the MCP tools on stdio."),
         "hook": ("hook", "Handle a hook event."),

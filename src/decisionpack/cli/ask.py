@@ -85,20 +85,38 @@ def respond_command(question: str, text: str, revise: str | None, agent: str, as
 
 
 @click.command("propose")
-@id_argument
+@click.argument("question", metavar="[ID]", required=False)
+@click.option(
+    "--decision", metavar="TEXT", type=WORDS, help="Offer this as a new decision, such as what the user said."
+)
+@click.option("--paths", multiple=True, type=WORDS, metavar="GLOB", help="With --decision, where it applies.")
 @rule_option
-@click.option("--reason", type=WORDS, default="", help="Why these checks fit the decision.")
-@click.option("--agent", metavar="NAME", type=WORDS, default="agent", help="Who proposes them.")
+@click.option("--reason", type=WORDS, default="", help="Why.")
+@click.option("--agent", metavar="NAME", type=WORDS, default="agent", help="Who proposes it.")
 @json_option
 @db_option
-def propose_command(question: str, rules: list[Any], reason: str, agent: str, as_json: bool) -> None:
-    """Propose rules for the standing decision on ID. A person sees what they would flag today, and confirms them."""
-    if not rules:
+def propose_command(
+    question: str | None,
+    decision: str | None,
+    paths: tuple[str, ...],
+    rules: list[Any],
+    reason: str,
+    agent: str,
+    as_json: bool,
+) -> None:
+    """Propose a decision, or rules for the standing decision on ID. Neither binds until a person confirms it."""
+    if (question is None) == (decision is None) or (question and paths):
+        raise click.UsageError("Give either ID, or --decision with any --paths.")
+    if question and not rules:
         raise click.UsageError("Give at least one --rule.")
     project = open_project()
     ledger = project.as_agent(agent, "cli")
-    entry = agent_questions.propose_rules(project, ledger, question, rules, reason)
-    tell(of_options(project, entry.question.options)[0], "dim")
+    if question:
+        entry = agent_questions.propose_rules(project, ledger, question, rules, reason)
+    else:
+        entry = agent_questions.propose_decision(project, ledger, decision or "", reason, paths, rules)
+    if today := "".join(of_options(project, entry.question.options)):
+        tell(today, "dim")
     _reply(ledger, [entry], several=False, as_json=as_json)
 
 

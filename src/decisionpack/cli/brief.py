@@ -9,6 +9,7 @@ from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.model import LAYERS, Layer
 from decisionpack.service.adoption import survey
 from decisionpack.service.brief import Focus, brief
+from decisionpack.service.choices import keep_up
 
 
 @click.command("brief")
@@ -39,6 +40,7 @@ def brief_command(
     inside = tuple(os.path.relpath(os.path.realpath(path), project.root) for path in paths)
     focus = Focus(modules=names, layers=layers, phase=phase, paths=inside, search=search)
     ledger = project.as_agent("dpack", "cli")
+    keep_up(ledger)
     written = brief(project, ledger, focus, budget, offset)
     print_json(written.as_json()) if as_json else result([Line(written.text)])
     for note in written.notes:

@@ -8,6 +8,7 @@ from decisionpack.cli.screen import print_json, result, tell
 from decisionpack.formats.listing import entry_json, found_json
 from decisionpack.formats.sdp import sdp_document
 from decisionpack.model import OPEN
+from decisionpack.service.choices import keep_up
 from decisionpack.service.precedents import with_precedents
 from decisionpack.service.previews import of_options
 
@@ -20,6 +21,7 @@ def list_command(everything: bool, as_json: bool) -> None:
     """List the project's open questions, the most severe first."""
     project = open_project()
     ledger = project.as_agent("dpack", "cli")
+    keep_up(ledger)
     entries = ledger.entries(None if everything else OPEN)
     mention_records(project)
     if as_json:

@@ -55,7 +55,10 @@ def check_command(
     ledger = project.as_agent(reading.reader, "cli")
     check = Check(project, ledger, [str(path.absolute()) for path in paths], staged=staged, since=since)
     if reading.is_given:
-        stop_at_failures(reading.carry_out(check.judge()))
+        readings = reading.carry_out(check.judge())
+        for choice in (item for receipt in readings.receipts for item in receipt.accepted):
+            tell(f"{choice.id}, a {'' if choice.details['new'] else 'known '}choice: {choice.text}")
+        stop_at_failures(readings)
     elif judge:
         scope = [*map(str, paths), *(["--staged"] if staged else []), *(["--since", since] if since else [])]
         command = shlex.join(["dpack", "check", *scope])

@@ -6,6 +6,7 @@ from contextlib import suppress
 import click
 
 from decisionpack.cli import views
+from decisionpack.cli.choices import go_through
 from decisionpack.cli.consent import Consent
 from decisionpack.cli.keyboard import MovedOnError, chooses, discard_typed_keys, is_terminal, read_line
 from decisionpack.cli.options import WAITING, db_option, mention_records, open_project, tell_notices
@@ -17,6 +18,7 @@ from decisionpack.language.words import counted
 from decisionpack.model import Entry, Status
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.agent_questions import changes
+from decisionpack.service.choices import keep_up
 from decisionpack.service.decider import Decider
 from decisionpack.service.dialogs import as_answer
 from decisionpack.service.inbox import Stray, read_plans, strays
@@ -28,7 +30,8 @@ from decisionpack.service.submissions import Submission
 @click.option("--notes", is_flag=True, help="Also go through notes that you have seen before.")
 @db_option
 def inbox_command(watch: bool, notes: bool) -> None:
-    """Answer everything that is open, from all agents and pack runs, the most urgent first.
+    """Answer everything that is open, from all agents and pack runs, the most urgent first. Then see what agents
+    chose by themselves.
 
     With no terminal, it lists what is open. Exits 3 if anything is still open at the end, and otherwise 1 if
     the plan could not be read.
@@ -38,14 +41,17 @@ def inbox_command(watch: bool, notes: bool) -> None:
     ledger = decider.ledger
     tell_notices(decider.catch_up())
     mention_records(project)
+    keep_up(ledger)
     tell_notices(about_the_plan := read_plans(project))
     if is_terminal():
         with suppress(EOFError, KeyboardInterrupt):
             _work_through(project, decider, watch=watch, note_statuses=["noted", "filed"] if notes else ["noted"])
     else:
         _list(ledger, watch=watch)
-    if left := ledger.summaries():
-        tell(f"{counted(len(left), 'question')} still open.")
+    if choices := _choices(ledger, set()):
+        tell(f"Agents have made {counted(len(choices), 'choice')} that you can keep, change or let go.")
+    if (left := len(ledger.summaries()) - len(choices)) > 0:
+        tell(f"{counted(left, 'question')} still open.")
         raise SystemExit(WAITING)
     may_hold_more = any(notice.is_a_problem for notice in about_the_plan)
     tell("The plan may still hold questions." if may_hold_more else "No question is open.")
@@ -59,14 +65,18 @@ def _turn(entry: Entry) -> str:
 
 
 def _unseen(ledger: LedgerView, seen: set[str]) -> list[Entry]:
-    fresh = [entry for entry in ledger.entries() if _turn(entry) not in seen]
+    fresh = [entry for entry in ledger.entries() if _turn(entry) not in seen and not entry.question.is_a_choice]
     return sorted(fresh, key=lambda entry: entry.status == "deferred")
+
+
+def _choices(ledger: LedgerView, seen: set[str]) -> list[Entry]:
+    return [entry for entry in ledger.choices() if entry.is_open and _turn(entry) not in seen]
 
 
 def _list(ledger: LedgerView, *, watch: bool) -> None:
     seen: set[str] = set()
     for _ in changes(ledger, None if watch else 0):
-        fresh = _unseen(ledger, seen)
+        fresh = [*_unseen(ledger, seen), *_choices(ledger, seen)]
         seen.update(map(_turn, fresh))
         result(views.list_lines(fresh))
 
@@ -80,6 +90,9 @@ def _work_through(project: Project, decider: Decider, *, watch: bool, note_statu
             if not sitting.hold():
                 return
             seen.update(map(_turn, [*fresh, *sitting.queue]))
+        if choices := _choices(ledger, seen):
+            seen.update(map(_turn, choices))
+            go_through(decider, choices)
         with suppress(MovedOnError):
             for note in ledger.entries(note_statuses):
                 _offer(decider, note, seen)
@@ -91,8 +104,12 @@ def _work_through(project: Project, decider: Decider, *, watch: bool, note_statu
             if not watch:
                 return
             tell("\nWatching for new questions. Ctrl-C ends it.", "dim")
-            next(None for _ in changes(ledger, None) if _unseen(ledger, seen) or ledger.entries(["noted"]))
-            sys.stderr.write("\a")
+            for _ in changes(ledger, None):
+                if _unseen(ledger, seen) or ledger.entries(["noted"]):
+                    sys.stderr.write("\a")
+                    break
+                if _choices(ledger, seen):
+                    break
 
 
 def _offer_to_revoke(decider: Decider, stray: Stray) -> None:

@@ -34,6 +34,8 @@ def question_lines(entry: Entry, *, prompting: bool = False, previews: Sequence[
     if places := [*dict.fromkeys(unquoted), *question.paths]:
         yield Line(joined(places), "dim", "  Source: " if source.locations else "  Files: ", "dim")
     yield from (Line(said, "yellow", "  ") for said in describe_standing(entry))
+    if question.is_a_choice:
+        yield from place_lines(source.locations)
     if question.is_reviewed:
         yield Line(f"Raised by {source.agent}, a model. Its quotes are verified.", "dim", "  ")
     if question.reworded_by:
@@ -151,7 +153,11 @@ def stale_lines(stale: Stale) -> Iterator[Line]:
 def list_lines(entries: Sequence[Entry]) -> Iterator[Line]:
     width = max((len(entry.id) for entry in entries), default=0)
     for entry in entries:
-        state = "damaged" if entry.damaged else entry.question.severity if entry.status == "pending" else entry.status
+        state: str = (
+            "damaged" if entry.damaged else entry.question.severity if entry.status == "pending" else entry.status
+        )
+        if entry.is_open and entry.question.is_a_choice:
+            state = "choice"
         lead = f"{entry.id:<{width}}  {state:<9} "
         yield Line(" ".join(entry.question.headline.split()), "", lead, SEVERITY_STYLES.get(state, "dim"))
         yield from (Line(said, "dim", " " * len(lead)) for said in describe_standing(entry))

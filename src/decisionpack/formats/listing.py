@@ -40,6 +40,7 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         "fingerprint": question.fingerprint,
         "wording": question.wording,
         "multiple": question.multiple,
+        **({"chosen": question.options[0].label} if question.is_a_choice else {}),
         **_talk_json(entry),
         **({"damaged": True} if entry.damaged else {}),
     }
@@ -76,6 +77,8 @@ def _talk_json(entry: Entry) -> dict[str, Any]:
 def describe_standing(entry: Entry) -> list[str]:
     """What a person should know before answering an open question."""
     question = entry.question
+    if question.is_a_choice and entry.is_open:
+        return [f"An agent went with “{question.options[0].label}”. Nothing waits for this."]
     said = [
         f"{assumed.agent} couldn't wait, and is going on with “{assumed.label}”. Another choice means rework."
         for assumed in question.assumptions
@@ -106,6 +109,8 @@ def describe_event(event: Event) -> str:
     if "decision" in data:
         decision = Decision.model_validate(data["decision"])
         detail = decision.order + (f" (Reason: {decision.reason})" if decision.reason else "")
+    elif "verdict" in data and not data["id"]:
+        detail = "It looked for choices."
     elif "verdict" in data:
         detail = f"{data['id']} {data['verdict']}. {data.get('why', '')}".strip()
     elif event.type == "plan_read":

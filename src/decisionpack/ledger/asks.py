@@ -13,6 +13,7 @@ from decisionpack.ledger.rows import intact
 from decisionpack.ledger.schema import events
 from decisionpack.model import SEVERITIES, Actor, Entry, Origin, Question, Status, now
 
+CHOSEN = "@chosen"
 _COLLECTIONS = select(events.c.data).filter_by(question=bindparam("question"), type="collected")
 
 
@@ -41,7 +42,9 @@ def _asked(queries: Queries, actor: Actor, question: Question, agent: str) -> En
     is_note = question.origin is Origin.NOTE
     status: Status = "noted" if is_note else "pending"
     words = {"terms": search.words_of(question, question.source.text)} if is_note else {}
-    if question.only_if:
+    if question.is_a_choice:
+        words = {"terms": CHOSEN}
+    elif question.only_if:
         words = {"terms": conditions.tag_for(queries, question.only_if)}
     question = with_its_rules(question).with_talk_of(None)
     change = Registrar(queries).register(question, status=status, agents=[agent], **words)
@@ -87,7 +90,7 @@ def collection(queries: Queries, entry: Entry, agent: str) -> list[Change]:
 def spoken_on(queries: Queries) -> list[Entry]:
     """The open questions, and agents' questions, on which a person has lately said something."""
     spoken = threads.lately_spoken_on(queries, history.last_sequence(queries.connection))
-    wanted = (entry for entry in spoken if entry.is_open or entry.question.origin is Origin.AGENT)
+    wanted = (entry for entry in spoken if entry.is_open or entry.question.origin.is_an_agents)
     return [with_remark(queries, entry) for entry in sorted(wanted, key=lambda entry: entry.id)]
 
 
@@ -105,7 +108,8 @@ def assumed(queries: Queries) -> list[Entry]:
     return [
         entry
         for entry in queries.tagged(threads.ASSUMED)
-        if entry.is_open or any(collection(queries, entry, one.agent) for one in entry.overturned)
+        if (entry.is_open and not entry.question.is_a_choice)
+        or any(collection(queries, entry, one.agent) for one in entry.overturned)
     ]
 
 

@@ -154,6 +154,18 @@ def _settle_proposal(queries: Queries, person: Actor, proposal: Entry, choice: D
         add_rules(queries, person, target, choice.rules)
 
 
+def _settle_offer(queries: Queries, person: Actor, offer: Entry, choice: Decision) -> None:
+    """A person's own words stand in place of the offered ones, without the checks that were proved for those."""
+    if choice.binds and choice.option in (0, None):
+        reason, paths = choice.reason or offer.question.context, offer.question.paths
+        state(
+            queries,
+            person,
+            Stated(text=choice.order, reason=reason, paths=paths, rules=choice.rules),
+            Registrar(queries),
+        )
+
+
 def _settle_clash(queries: Queries, person: Actor, clash: Entry, choice: Decision) -> None:
     if choice.option is not None:
         (loser,) = queries.matching("fingerprint", [clash.question.depends_on[1 - choice.option]])
@@ -171,7 +183,12 @@ def _settle_contest(queries: Queries, person: Actor, contest: Entry, choice: Dec
     _record(queries, person, "superseded", target, decision)
 
 
-_SETTLING = {Origin.CONTEST: _settle_contest, Origin.PROPOSAL: _settle_proposal, Origin.CLASH: _settle_clash}
+_SETTLING = {
+    Origin.CONTEST: _settle_contest,
+    Origin.PROPOSAL: _settle_proposal,
+    Origin.CLASH: _settle_clash,
+    Origin.OFFER: _settle_offer,
+}
 
 
 def _record(queries: Queries, person: Actor, event: str, entry: Entry, decision: Decision) -> Entry:

@@ -98,4 +98,4 @@ class Notices:
 
 
 def _can_be_answered(entry: Entry) -> bool:
-    return entry.status == "pending" and not entry.waits_for
+    return entry.status == "pending" and not entry.waits_for and not entry.question.is_a_choice

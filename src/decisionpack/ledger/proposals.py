@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from decisionpack.errors import InputError
 from decisionpack.language.words import shortened
 from decisionpack.ledger.queries import CONTEST
-from decisionpack.model import Entry, Option, Origin, Question, Rule, Source, digest, fingerprint, unique
+from decisionpack.model import Entry, Option, Origin, Question, Rule, Source, Stated, digest, fingerprint, unique
 
 
 def of_rules(entry: Entry, rules: Sequence[Rule], reason: str, agent: str) -> Question:
@@ -26,6 +26,23 @@ def of_rules(entry: Entry, rules: Sequence[Rule], reason: str, agent: str) -> Qu
         modules=entry.question.modules,
         source=Source.of(Origin.PROPOSAL, agent=agent),
         depends_on=(entry.question.fingerprint,),
+    )
+
+
+def of_a_decision(stated: Stated, agent: str) -> Question:
+    identity = fingerprint(stated.question.fingerprint, digest([rule.plain() for rule in stated.rules]))
+    scope = f"in {', '.join(stated.paths)}" if stated.paths else "everywhere"
+    return Question(
+        fingerprint=CONTEST + identity,
+        text=f"Should “{shortened(stated.text, 300)}” be a standing decision?",
+        context=stated.reason,
+        options=(
+            Option(label=stated.text, impact=f"It binds every agent, {scope}.", rules=stated.rules),
+            Option(label="Don't make it a decision", impact="Nothing changes, and it is not offered again."),
+        ),
+        severity="info",
+        paths=stated.paths,
+        source=Source.of(Origin.OFFER, agent=agent),
     )
 
 

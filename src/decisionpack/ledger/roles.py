@@ -102,6 +102,16 @@ class Ledger:
         with self._reading() as queries:
             return asks.unheard(queries)
 
+    def choices(self) -> list[Entry]:
+        """The latest ones, in any state."""
+        with self._reading() as queries:
+            return sorted(queries.tagged(asks.CHOSEN), key=lambda entry: entry.asked_at)
+
+    def offer_decision(self, stated: Stated) -> Entry:
+        """Ask a person whether this should stand."""
+        with self._writing(gives_aliases=True) as queries:
+            return asks.ask(queries, self.actor, proposals.of_a_decision(stated, self.actor.name))
+
     def assumed(self) -> list[Entry]:
         with self._reading() as queries:
             return asks.assumed(queries)
@@ -317,7 +327,7 @@ class PersonLedger(Ledger):
     def answer(self, answers: Sequence[Answer]) -> list[Entry]:
         """Record all of the answers or none. Repeating the answer that a question already has changes nothing."""
         person = self.actor.but(branch=self._checkout.branch())
-        with self._writing() as queries:
+        with self._writing(gives_aliases=True) as queries:
             answered: dict[str, Entry] = {}
             problems: list[DecisionPackError] = []
             for answer in answers:

@@ -23,11 +23,13 @@ def remark(entry: Entry, by: str, text: str) -> list[Change]:
 def response(queries: Queries, entry: Entry, by: str, agent: str, text: str, revised: Question | None) -> list[Change]:
     """On a decided question, it says that the work which rested on the assumption of `agent` is redone."""
     question, tags = entry.question, ""
+    # A late reply to a remark says nothing about the decision that has come since.
+    is_a_reply = bool(question.thread) and question.thread[-1].from_person and not question.is_a_choice
     if entry.redo and not revised:
         redone = _redone_by(entry, agent)
         # Its work now rests on this answer, which may be superseded in its turn.
         others = (assumed for assumed in question.assumptions if assumed != redone)
-        question = question.but(assumptions=(*others, redone.but(label=entry.answer)))
+        question = question if is_a_reply else question.but(assumptions=(*others, redone.but(label=entry.answer)))
     elif not entry.is_open:
         raise RefusedError(f"{entry.id} is {entry.status}, so the discussion is over. `wait` gives its outcome.")
     elif revised:

@@ -26,7 +26,10 @@ NUMBERS_HEADER = "Dpack-Numbers"
 _ENFORCED = ("standing", "records")
 # These give the decisions that a client names. The remaining operations look up words, or confirm a write.
 _NAMED = ("get", "collect")
-_GIVE_ALIASES = ("ask", "propose_rules", "report_clash", "record_reading", "record_review", "decide", "import_records")
+_GIVE_ALIASES = (
+    *("ask", "propose_rules", "offer_decision", "report_clash", "record_reading", "record_review"),
+    *("answer", "decide", "import_records"),
+)
 
 
 @dataclass(frozen=True)

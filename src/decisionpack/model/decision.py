@@ -213,7 +213,7 @@ class Entry(Model):
         """The only files that a person limited it to. An agent's paths only say what its question concerns."""
         if self.decision and self.decision.paths is not None:
             return self.decision.paths
-        return self.question.paths if self.question.is_unasked else ()
+        return self.question.paths if self.question.is_unasked or self.question.is_a_choice else ()
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -295,6 +295,12 @@ class Entry(Model):
     @property
     def redo(self) -> list[str]:
         """What each of those agents must redo."""
+        if self.question.is_a_choice and self.overturned:
+            places = ", ".join(map(str, self.question.source.locations))
+            return [
+                f"The code has “{self.overturned[0].label}” at {places}, but {self.id} decided “{self.answer}”. Redo "
+                "it. That is done once those lines have changed."
+            ]
         return [
             f"{assumed.agent} went on with “{assumed.label}”, but {self.id} decided “{self.answer}”. Redo what rests "
             f"on that assumption{' in ' if self.question.paths else ''}{', '.join(self.question.paths)}, then say so "

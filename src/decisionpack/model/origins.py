@@ -17,15 +17,19 @@ class Origin(Enum):
     # An agent asked, here or in an SDP log, which keeps no descriptions.
     AGENT = auto()
     LOG = auto()
+    # An agent settled it by itself, in a change.
+    CHOICE = auto()
     # A person answered in a host's own dialog.
     NOTE = auto()
     # Nobody asked: a person stated the decision, or adopted it from a document.
     STATED = auto()
     ADOPTED = auto()
-    # About other decisions: which of two clones' answers stands, whether one gets rules, and which of two gives way.
+    # About other decisions: which of two clones' answers stands, whether one gets rules, which of two gives way, and
+    # whether what an agent offers becomes one.
     CONTEST = auto()
     PROPOSAL = auto()
     CLASH = auto()
+    OFFER = auto()
 
     @property
     def is_from_a_plan(self) -> bool:
@@ -34,6 +38,10 @@ class Origin(Enum):
     @property
     def is_a_finding(self) -> bool:
         return ORIGINS[self].kind == "finding"
+
+    @property
+    def is_an_agents(self) -> bool:
+        return ORIGINS[self].kind == "agent"
 
     @property
     def is_unasked(self) -> bool:
@@ -63,6 +71,7 @@ ORIGINS = {
     Origin.CONFLICT: Row("CQ", "finding", found_as="conflict"),
     Origin.REVIEW: Row("CQ", "finding", found_as="review"),
     Origin.AGENT: Row("", "agent"),
+    Origin.CHOICE: Row("", "agent", found_as="choice"),
     Origin.LOG: Row("", "log"),
     Origin.NOTE: Row("N", "note"),
     Origin.STATED: Row("DEC", "note", found_as="stated"),
@@ -70,6 +79,7 @@ ORIGINS = {
     Origin.CONTEST: Row("CQ", "contest"),
     Origin.PROPOSAL: Row("CQ", "contest", type="rules"),
     Origin.CLASH: Row("CQ", "contest", type="clash"),
+    Origin.OFFER: Row("CQ", "contest", type="decision"),
 }
 _STORED_AS = {(row.kind, row.found_as or row.type): origin for origin, row in ORIGINS.items()}
 

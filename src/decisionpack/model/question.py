@@ -122,7 +122,7 @@ class Source(Model):
 
     From a plan, `type` is a gap type or a finding category, and `ref` a story id or a finding id. From an agent, `ref`
     is the id that it asked for. A note's answer is its `text`. A contest is about the question with the fingerprint
-    `ref`, and a proposal or a clash about those that its question `depends_on`.
+    `ref`, and a proposal or a clash about those that its question `depends_on`. A choice's `refs` are a `Footing`.
     """
 
     kind: StoredKind
@@ -195,6 +195,11 @@ class Question(Model):
     def is_reviewed(self) -> bool:
         """A model's review raised it. `source.agent` names that model."""
         return self.origin is Origin.REVIEW
+
+    @property
+    def is_a_choice(self) -> bool:
+        """An agent went with its first option without asking. It holds nobody up."""
+        return self.origin is Origin.CHOICE
 
     @property
     def is_unasked(self) -> bool:

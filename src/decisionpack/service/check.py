@@ -22,6 +22,7 @@ from decisionpack.language.words import counted, joined, shortened
 from decisionpack.model import SEVERITIES, Entry, Location, Record, Status, unique
 from decisionpack.pack.analysis import Analysis
 from decisionpack.project import LedgerView, Project
+from decisionpack.service.choices import keep_up
 from decisionpack.service.owed import edits_owed, from_root, suspicions
 from decisionpack.service.scans import analyses
 
@@ -56,6 +57,7 @@ class Check:
         self.decided: list[Entry] = []
 
     def run(self, fail_on: str | None = None) -> Report:
+        keep_up(self._ledger)
         standing = self._ledger.standing()
         overlay = self._ledger.overlay(self._unimported())
         self.decided = [entry for entry in overlay.added_to(standing) if entry.status == "answered"]
@@ -248,7 +250,9 @@ class Check:
         settled = {entry.question.fingerprint for entry in self.decided}
         # A plan's questions are taken from the plan as it is here, since the ledger holds other worktrees' too.
         found = [
-            (one.question, Location(path="")) for one in waiting.values() if not one.question.origin.is_from_a_plan
+            (one.question, Location(path=""))
+            for one in waiting.values()
+            if not one.question.origin.is_from_a_plan and not one.question.is_a_choice
         ]
         for analysis in plans:
             for question in analysis.findings.questions:

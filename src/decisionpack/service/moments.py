@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from decisionpack.service.stops import Verdict
 
 _HOW = (
-    "If something costly is unclear, `ask` the person through decisionpack instead of guessing; never answer yourself. "
-    + TO_CHANGE_ONE
+    "Through decisionpack, `ask` what is costly to guess, or to change a decision, and `propose` a lasting rule that "
+    "the user states. Never answer yourself."
 )
 _FOR_THE_TASK = "Decisions that may bear on this task:"
 _EDIT_BREAKS = "This edit breaks what a person decided. Mend it before you finish."
@@ -66,6 +66,9 @@ class Moments:
         return text
 
     def brief(self, *, is_new: bool = False) -> str:
+        for place in self._open:
+            if place.snapshot.files_of_choices and any(card.must_be_redone for card in place.snapshot.cards):
+                place.keep_choices_up()
         self._context.claim([_BRIEFED])
         self._context.put("is_compacted", value=False)
         news = [News(place, self._context).start_from_now(is_new=is_new) for place in self._open]
@@ -118,6 +121,7 @@ class Moments:
             verdict, news = stop.verdict(), News(self._places.current, self._context)
             said = news.answers(only_own=True) if has_all_news else news.everything()
             verdict = verdict._replace(text=paragraphs(verdict.text, said))
+        verdict = verdict._replace(for_the_person=f"{verdict.for_the_person} {stop.news_of_choices()}".strip())
         if not verdict.text:
             self._trail.rest(stop.states())
         return verdict

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from decisionpack.assignments.judge.choices import choice_fingerprint, lines_of
 from decisionpack.errors import InputError
 from decisionpack.formats.prompt import agent_fingerprint, parse_globs
 from decisionpack.formats.rules import parse_rule, require_usable
@@ -78,9 +79,11 @@ def _guard_asking(questions: Sequence[Question]) -> None:
         source = question.source
         as_a_note = fingerprint("note", question.text, source.text, *(option.label for option in question.options))
         expected = {Origin.AGENT: agent_fingerprint(question), Origin.NOTE: as_a_note}.get(source.origin)
+        if question.is_a_choice and not question.replaces:
+            expected = choice_fingerprint(lines_of(question))
         if (
             question.fingerprint != expected
-            or source.found_as
+            or (source.found_as and not question.is_a_choice)
             or (source.ref and not re.fullmatch(ID_PATTERN, source.ref))
         ):
             raise ValueError("a question's kind, id or fingerprint doesn't fit its content")
@@ -159,7 +162,7 @@ GUARDS: dict[str, Callable[..., None]] = {
         _only_reads,
     ),
     **dict.fromkeys(("events", "position", "packs", "pack_entries", "judgements", "distillations"), _only_reads),
-    **dict.fromkeys(("unheard", "spoken_on", "assumed", "find", "by_uid", "changed_since"), _only_reads),
+    **dict.fromkeys(("unheard", "spoken_on", "choices", "assumed", "find", "by_uid", "changed_since"), _only_reads),
     "respond": _guard_response,
     **dict.fromkeys(("withdraw", "collect", "answer", "supersede", "revoke", "defer"), _checked_by_the_ledger),
     **dict.fromkeys(
@@ -167,6 +170,7 @@ GUARDS: dict[str, Callable[..., None]] = {
     ),
     "propose_rules": _guard_proposal,
     "decide": _guard_stated,
+    "offer_decision": lambda stated: _guard_stated([stated]),
     "record_distillation": _guard_distillation,
     "set_reach": _guard_paths,
     "ask": _guard_asking,

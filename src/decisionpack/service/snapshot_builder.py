@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 
+from decisionpack.assignments.judge.assignment import FOR_CHOICES
 from decisionpack.assignments.judge.cases import subject_of
 from decisionpack.binding.branches import strays
 from decisionpack.binding.cards import Card
@@ -19,14 +20,17 @@ from decisionpack.language.words import shortened
 from decisionpack.model import Entry, Origin
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.brief import block_of, card_of, lapsed_condition, to_be_told
+from decisionpack.service.choices import following_the_code
 from decisionpack.whereabouts import Whereabouts
 
 _LONGEST_WORD = 1000
+_READINGS_KEPT = 50
 
 
 def build(where: Whereabouts) -> Snapshot:
     with closing(Project.at(where)) as project:
         ledger = project.as_agent("dpack", "hook")
+        choices = following_the_code(ledger)
         standing = ledger.standing()
         binding = to_be_told(standing)
         others = ledger.entries(["pending", "deferred", "revoked"])
@@ -40,6 +44,9 @@ def build(where: Whereabouts) -> Snapshot:
             knows_a_plan=bool(ledger.packs()) or any(entry.question.origin.is_from_a_plan for entry in standing),
             binds_a_plan=any(any(declarations_in(said, project.catalogue)) for said in as_statements(binding)),
             is_on_branches=any(entry.decision and entry.decision.branch for entry in binding),
+            choices=[entry.id for entry in choices if entry.status == "pending"],
+            files_of_choices=[place.path for entry in choices for place in entry.question.source.locations],
+            read_for_choices=[name for one in ledger.judgements([FOR_CHOICES])[-_READINGS_KEPT:] for name in one.read],
         )
 
 
@@ -74,6 +81,8 @@ def _words(ledger: LedgerView) -> Iterator[Word]:
     uncollected = {entry.uid for entry in unheard}
     for entry in spoken:
         thread, is_unheard = entry.question.thread, entry.uid in uncollected
+        if entry.question.is_a_choice and not (entry.is_open or entry.redo):
+            continue
         if entry.binds and entry.decision:
             text = block_of(entry)[:_LONGEST_WORD]
             yield Word(entry.id, "answer", entry.decision.id, text, is_unheard, card_of(entry).key)

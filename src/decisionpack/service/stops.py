@@ -1,12 +1,14 @@
 """The one message at the end of a turn."""
 
+import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from decisionpack.assignments.judge.changes import change_in
-from decisionpack.assignments.judge.reminders import touched
+from decisionpack.assignments.judge.changes import Piece, change_in
+from decisionpack.assignments.judge.reminders import may_hold_a_choice, new_code, touched
 from decisionpack.binding.baseline import state_of
-from decisionpack.binding.work import Work
+from decisionpack.binding.own_work import OwnWork
+from decisionpack.digests import digest
 from decisionpack.formats.file_names import MARKDOWN
 from decisionpack.language.words import counted
 from decisionpack.service.breaks import Breaks, in_documents
@@ -17,10 +19,13 @@ from decisionpack.service.workplace import Workplace
 
 _BROKEN = "Your changes go against what a person decided."
 _UNREAD = "A file that you changed can't be checked against what a person decided."
-_HOLD_AGAINST = (
-    "Your changes touch these decisions, which no rule can check. Hold your changes against each, and mend what breaks "
-    "one. If all are kept, just finish. `dpack check --judge` records your verdicts."
+_HOLD_AGAINST = "Your changes touch these decisions, which no rule can check. Mend what breaks one:"
+_ANY_CHOICE = (
+    "Did you settle something that the task left open, which users will notice, is costly to undo, or later work will "
+    "copy? Then run `{command}` and follow it, so that the person sees it."
 )
+_ELSE_FINISH = "Otherwise, just finish."
+_MOST_FILES_NAMED = 8
 # Hosts give a hook 60 seconds.
 SECONDS = 25.0
 _MOST_HELD_AGAINST = 5
@@ -63,23 +68,61 @@ class Stop:
             ]
             return Verdict("\n".join(filter(None, lines)), is_broken=True, for_the_person=unchecked)
         # A subagent's conversation is reminded at its own stop.
-        lines = (
-            [line for pair in changes.items() for line in self._reminders(*pair)] if not self._context.parent else []
-        )
-        reminder = "\n".join([_HOLD_AGAINST, *lines]) if lines else ""
+        texts = [] if self._context.parent else [self._reminder(place, work) for place, work in changes.items()]
         if left and self._context.claim([f"left-{left}"]):
-            reminder = paragraphs(reminder, unchecked)
-        return Verdict(reminder, for_the_person=unchecked)
+            texts.append(unchecked)
+        return Verdict(paragraphs(*texts), for_the_person=unchecked)
 
-    def _reminders(self, place: Workplace, work: Work) -> list[str]:
-        """Each decision once."""
-        unsaid = [card for card in place.snapshot.cards if f"held-{card.key}" not in self._context.told]
-        if not place.where.settings.get("judge_on_stop", True) or all(card.rules for card in unsaid):
-            return []
+    def news_of_choices(self) -> str:
+        """A line for the person, once for each choice."""
+        waiting, is_news = 0, False
+        for place, work in self._work.items():
+            choices = place.snapshot.choices
+            if any(map(work.holds, place.snapshot.files_of_choices)):
+                choices = place.keep_choices_up()
+            project = Context(str(place.root) + " choices")
+            is_news |= not self._context.parent and bool(project.claim(choices))
+            waiting += len(choices)
+        return f"`dpack inbox` shows {counted(waiting, 'choice')} that agents made for you." if is_news else ""
+
+    def _reminder(self, place: Workplace, work: OwnWork) -> str:
+        settings = place.where.settings
+        judges = settings.get("judge_on_stop", True)
+        asks = settings.get("choices_on_stop", judges)
         # Documents repeat the words of the decisions that they describe.
         code = [name for name in sorted(work.changed or ()) if not name.casefold().endswith(MARKDOWN)]
-        cards = touched(unsaid, change_in(work, set(code[:_MOST_FILES_COMPARED])))
-        del cards[_MOST_HELD_AGAINST:]
+        pieces = change_in(work, set(code[:_MOST_FILES_COMPARED])) if judges or asks else []
+        lines = self._touched(place, pieces) if judges else []
+        texts = ["\n".join([_HOLD_AGAINST, *lines])] if lines else []
+        if asks and self._is_a_real_change(place, pieces):
+            texts.append(_ANY_CHOICE.format(command=self._command(place, work)))
+        return paragraphs(*texts, _ELSE_FINISH) if texts else ""
+
+    def _touched(self, place: Workplace, pieces: Sequence[Piece]) -> list[str]:
+        """Each decision once."""
+        unsaid = [card for card in place.snapshot.cards if f"held-{card.key}" not in self._context.told]
+        cards = touched(unsaid, pieces)[:_MOST_HELD_AGAINST]
         self._context.claim(f"held-{card.key}" for card in cards)
         untold = self._context.claim(card.key for card in cards)
         return [card.line if card.key in untold else card.reminder for card in cards]
+
+    def _is_a_real_change(self, place: Workplace, pieces: Sequence[Piece]) -> bool:
+        """What it was asked about before doesn't count again."""
+        asked = set(self._context.get("asked about") or ())
+        unread = [piece for piece in pieces if piece.digest not in place.snapshot.read_for_choices]
+        lines = [(digest(line)[:8], line) for line in new_code(unread)]
+        if not may_hold_a_choice([line for name, line in lines if name not in asked]):
+            return False
+        self._context.put("asked about", value=[*asked.union(name for name, _ in lines)])
+        # What can't be remembered would be asked for ever.
+        return bool(self._context.get("asked about"))
+
+    def _command(self, place: Workplace, work: OwnWork) -> str:
+        """One that sees this conversation's commits, and where that is short to say, nobody else's files."""
+        words = ["dpack"] if place is self._here else ["dpack", "-C", str(place.root)]
+        words += ["check", "--judge", "--json"]
+        if work.base and work.head != work.base:
+            words += ["--since", work.base[:12]]
+        if work.uncommitted.keys() - set(work.changed or ()) and len(work.files) <= _MOST_FILES_NAMED:
+            words += [str(place.root / name) for name in work.files]
+        return shlex.join(words)

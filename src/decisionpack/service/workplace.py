@@ -1,7 +1,7 @@
 """The projects that a coding agent is working in, and that a hook speaks for."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from decisionpack.binding.snapshot import Snapshot
 from decisionpack.formats.file_names import RECORDS_FOLDER
-from decisionpack.git import git_folder
+from decisionpack.git import common_folder, git_folder
 from decisionpack.service.snapshots import snapshot_of
 from decisionpack.whereabouts import Whereabouts
 
@@ -39,6 +39,15 @@ class Workplace:
             yield project
         finally:
             project.close()
+
+    def keep_choices_up(self) -> Sequence[str]:
+        """Returns the ids of those that are still open."""
+        from decisionpack.service.choices import keep_up
+
+        with self.whole() as project:
+            keep_up(project.as_agent("dpack", "hook"))
+        del self.snapshot
+        return self.snapshot.choices
 
     def has_its_own(self) -> bool:
         """A ledger that the environment names is the same everywhere, so it shows nothing."""
@@ -83,7 +92,7 @@ class Workplaces:
             outer = _outer(place)
             if not outer or not (outer == home or (outer / ".gitmodules").is_file()):
                 return _after_leaving(self.at(home), place) if home else place
-            if _share_a_ledger(place, self.at(outer)):
+            if _are_worktrees(place, self.at(outer)):
                 break
             place = self.at(outer)
         return place
@@ -93,16 +102,10 @@ def _outer(place: Workplace) -> Path | None:
     return next((folder for folder in place.root.parents if os.path.lexists(folder / ".git")), None)
 
 
-def _share_a_ledger(one: Workplace, other: Workplace) -> bool:
-    """As worktrees do. Each has work of its own."""
-    folder = git_folder(one.root)
-    is_a_worktree = bool(folder and (folder / "commondir").exists()) or not _outer(one)
-    return (
-        one.is_in_git
-        and is_a_worktree
-        and (one.where.server, one.where.ledger) == (other.where.server, other.where.ledger)
-    )
+def _are_worktrees(one: Workplace, other: Workplace) -> bool:
+    """They share a ledger, and each has work of its own."""
+    return one.is_in_git and common_folder(one.root) == common_folder(other.root)
 
 
 def _after_leaving(home: Workplace, here: Workplace) -> Workplace:
-    return home if not _share_a_ledger(here, home) and home.has_its_own() else here
+    return home if not _are_worktrees(here, home) and home.has_its_own() else here

@@ -21,13 +21,17 @@ class Batch:
     has_more: bool
 
     @classmethod
-    def of(cls, cases: Sequence[Case]) -> Self:
-        """A few decisions are all assigned, since code may break one in quite other words. Of many, the closest are."""
+    def of(cls, cases: Sequence[Case], unread: Sequence[Piece] = ()) -> Self:
+        """A few decisions are all assigned, since code may break one in quite other words. Of many, the closest are.
+
+        `unread` are the pieces in which nobody has looked for choices.
+        """
         waiting = [case for case in cases if case.unjudged]
         if sum(bool(case.pieces) for case in cases) > MAX_DECISIONS_JUDGED:
             ranked = sorted(cases, key=lambda case: -case.closeness)[:MAX_DECISIONS_JUDGED]
             waiting = [case for case in ranked if case.unjudged and case.closeness]
         wanted = {piece.digest: piece for case in waiting for piece in case.unjudged}
+        wanted |= {piece.digest: piece for piece in unread}
         pieces: list[Piece] = []
         room = MAX_JUDGED_CHARACTERS
         for piece in sorted(wanted.values(), key=lambda piece: piece.path):

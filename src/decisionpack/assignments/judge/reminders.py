@@ -1,13 +1,21 @@
-"""At the end of a turn: the decisions without a rule that the change touches."""
+"""At the end of a turn: the decisions without a rule that the change touches, and whether it may hold a choice."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from decisionpack.assignments.judge.changes import Piece
 from decisionpack.binding.cards import COMMONPLACE, Card
+from decisionpack.binding.manifests import format_of
 from decisionpack.formats.globs import Scope
 
 _SHARED_WORDS_THAT_TOUCH = 2
 _FEW_WORDS = 3
+# Less new code than this is a trivial edit.
+_FEWEST_LINES, _FEWEST_WORDS = 3, 5
+_COMMENT = re.compile(r"\s*(?:#(?![\[!]|include|define)|//|/?\*|--\s|<!--)")
+_WORD = re.compile(r"\w+")
+_TEST = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
 
 
 def touched(cards: Sequence[Card], pieces: Sequence[Piece]) -> list[Card]:
@@ -24,3 +32,29 @@ def _closeness(card: Card, piece: Piece) -> float:
     shared = len(words & piece.words)
     enough = 1 if len(words) <= _FEW_WORDS else _SHARED_WORDS_THAT_TOUCH
     return is_named + shared / (len(words) + 1) if is_named or shared >= enough else 0
+
+
+def new_code(pieces: Sequence[Piece]) -> Iterator[tuple[str, list[str]]]:
+    """For each added line that isn't only moved, wrapped or indented: its file, and its words that are new."""
+    code = [
+        (piece.path, line)
+        for piece in pieces
+        if not _TEST.search(piece.path)
+        for line in piece.changed
+        if not line.text.endswith("(not shown)")
+    ]
+    code = [(path, line) for path, line in code if not _COMMENT.match(line.text)]
+    removed = Counter(word for _, line in code if line.mark == "-" for word in _WORD.findall(line.text))
+    for path, line in code:
+        if line.mark == "+":
+            words = _WORD.findall(line.text)
+            if fresh := [word for word in words if removed[word] <= 0]:
+                yield path, fresh
+            removed.subtract(words)
+
+
+def may_hold_a_choice(lines: Sequence[tuple[str, list[str]]]) -> bool:
+    """A new dependency takes only one line."""
+    if any(format_of(path) and any(map(str.isalpha, words)) for path, words in lines):
+        return True
+    return len(lines) >= _FEWEST_LINES and len({word for _, words in lines for word in words}) >= _FEWEST_WORDS

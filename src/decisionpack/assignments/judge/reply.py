@@ -16,8 +16,9 @@ from decisionpack.errors import InputError
 from decisionpack.formats.json_text import without_lone_surrogates
 from decisionpack.formats.plain_schema import TEXT, list_of, object_of
 from decisionpack.formats.prompt import Forgiving, unstringified
+from decisionpack.formats.rules import Globs, as_list
 from decisionpack.language.words import shortened
-from decisionpack.limits import MAX_QUOTES
+from decisionpack.limits import MAX_CHOICES, MAX_QUOTES
 from decisionpack.model import Judgement, Location, unique
 from decisionpack.model.judgement import Ruling
 from decisionpack.plans.quotes import squeezed
@@ -46,19 +47,42 @@ class Verdict(Forgiving):
     evidence: Annotated[tuple[Evidence, ...], Field(max_length=MAX_QUOTES), BeforeValidator(_as_quotes)] = ()
 
 
+_Order = Annotated[str, BeforeValidator(without_lone_surrogates), Field(pattern=r"\S", max_length=300)]
+
+
+class Choice(Forgiving):
+    question: _Order
+    chosen: _Order
+    alternatives: Annotated[tuple[_Order, ...], Field(min_length=1, max_length=3), BeforeValidator(as_list)]
+    why: _Text = ""
+    paths: Globs = ()
+    evidence: Annotated[tuple[Evidence, ...], Field(min_length=1, max_length=MAX_QUOTES), BeforeValidator(_as_quotes)]
+
+
 class Reply(Forgiving):
     as_of: _Text = ""
     verdicts: Annotated[tuple[Verdict, ...], Field(max_length=1000), BeforeValidator(unstringified)]
+    choices: Annotated[tuple[Choice, ...], Field(max_length=MAX_CHOICES), BeforeValidator(unstringified)] = ()
 
 
+_QUOTES = list_of(object_of("path", "quote", path=TEXT, line={"type": "integer"}, quote=TEXT))
 _VERDICT = object_of(
     *("id", "verdict"),
     id=TEXT,
     verdict={"type": "string", "enum": list(get_args(Ruling))},
     why=TEXT,
-    evidence=list_of(object_of("path", "quote", path=TEXT, line={"type": "integer"}, quote=TEXT)),
+    evidence=_QUOTES,
 )
-SCHEMA = object_of("verdicts", as_of=TEXT, verdicts=list_of(_VERDICT))
+_CHOICE = object_of(
+    *("question", "chosen", "alternatives", "evidence"),
+    question=TEXT,
+    chosen=TEXT,
+    alternatives=list_of(TEXT),
+    why=TEXT,
+    paths=list_of(TEXT),
+    evidence=_QUOTES,
+)
+SCHEMA = object_of("verdicts", as_of=TEXT, verdicts=list_of(_VERDICT), choices=list_of(_CHOICE))
 
 
 def verified(reply: Reply, cases: Sequence[Case], pieces: Sequence[Piece], name: str) -> list[Judgement]:
@@ -71,7 +95,8 @@ def verified(reply: Reply, cases: Sequence[Case], pieces: Sequence[Piece], name:
         try:
             if counts[key] != 1:
                 raise InputError(f"it has {counts[key] or 'no'} verdicts. Give each assigned decision exactly one")
-            given = [piece for piece in pieces if piece in case.pieces]
+            covered = {piece.digest for piece in case.pieces}
+            given = [piece for piece in pieces if piece.digest in covered]
             judgements.append(_judgement(verdicts[key], case, given))
         except InputError as problem:
             problems.append(f"{name}: {case.entry.id}: {problem}.")
@@ -92,7 +117,7 @@ def _judgement(verdict: Verdict, case: Case, pieces: Sequence[Piece]) -> Judgeme
         return judgement
     if not verdict.evidence:
         raise InputError("broken needs evidence. Quote an added or a removed line")
-    found = [_found(evidence, pieces) for evidence in verdict.evidence]
+    found = [found_in(pieces, evidence) for evidence in verdict.evidence]
     return judgement.but(
         evidence=unique(place for _, place in found),
         cited=unique(piece.digest for piece, _ in found),
@@ -100,14 +125,14 @@ def _judgement(verdict: Verdict, case: Case, pieces: Sequence[Piece]) -> Judgeme
     )
 
 
-def _found(evidence: Evidence, pieces: Sequence[Piece]) -> tuple[Piece, Location]:
+def found_in(pieces: Sequence[Piece], evidence: Evidence) -> tuple[Piece, Location]:
     """The place holds the whole changed line, so that a verdict doesn't depend on how much of it was quoted."""
     path = posixpath.normpath(evidence.path.replace("\\", "/"))
     named = [
         piece for piece in pieces if not evidence.path or path in (piece.path, f"a/{piece.path}", f"b/{piece.path}")
     ]
     if not named:
-        raise InputError(f"{evidence.path[:200]} is not among the changes that this decision covers")
+        raise InputError(f"{evidence.path[:200]} is not among the changes that this is about")
     unmarked = "\n".join(line[1:] if line.startswith(("+", "-")) else line for line in evidence.quote.split("\n"))
     for wanted in (squeezed(evidence.quote), squeezed(unmarked)):
         places = (

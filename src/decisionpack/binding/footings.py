@@ -1,0 +1,94 @@
+"""The lines that a choice rests on, and whether a checkout still has them."""
+
+import socket
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from decisionpack.binding.work import Work
+from decisionpack.digests import digest
+from decisionpack.errors import InputError
+from decisionpack.formats.text import decode
+from decisionpack.git import Git, common_folder
+from decisionpack.language.words import shortened
+
+_LONGEST_QUOTE = 200
+# Each line's path and words.
+Lines = Sequence[tuple[str, str]]
+
+
+class Footing(NamedTuple):
+    """`copies` says of each line how often its file had it: "+2" for one that was added, "-0" for one removed."""
+
+    clone: str
+    branch: str
+    copies: Sequence[str]
+
+    @classmethod
+    def of(cls, work: Work, lines: Lines, marks: Sequence[str]) -> Self:
+        counts = _counts(lines, work.text_if_any)
+        copies = [f"{mark}{count}" for mark, count in zip(marks, counts, strict=True)]
+        return cls(clone_of(work.root), Git(work.root).branch(), copies)
+
+    @classmethod
+    def stored_as(cls, refs: Sequence[str]) -> Self:
+        clone, branch, *copies = [*refs, "", ""] if len(refs) < len(cls._fields) else refs
+        return cls(clone, branch, copies)
+
+    @property
+    def refs(self) -> tuple[str, ...]:
+        return self.clone, self.branch, *self.copies
+
+    def held_by(self, lines: Lines, read: Callable[[str], str]) -> list[bool]:
+        """For each line, whether the files that `read` gives are still as the change left them."""
+        return [
+            count <= int(then[1:]) if then.startswith("-") else count >= int(then[1:] or 1)
+            for count, then in zip(_counts(lines, read), self.copies, strict=False)
+        ]
+
+    def held(self, root: Path, lines: Lines) -> list[bool] | None:
+        """On its own branch, wherever that is checked out, or else here. None if another clone raised it.
+
+        Worktrees share the ledger, so lines that are missing here may only be elsewhere.
+        """
+        work, git = Work(root), Git(root)
+        here = self.held_by(lines, work.text_if_any)
+        if self.clone != clone_of(root):
+            return here if all(here) else None
+        if gone := {path for path, _ in lines if not work.has(path)}:
+            names = work.later_names(gone)
+            here = self.held_by(lines, lambda path: work.text_if_any(names.get(path, path)))
+        with suppress(InputError):
+            trees = git.worktrees()
+            others: list[Callable[[str], str]]
+            if self.branch == git.branch():
+                # Detached heads have no name to tell them apart by.
+                others = [] if self.branch else [Work(tree).text_if_any for tree, name in trees.items() if not name]
+            elif self.branch in trees.values():
+                others = [Work(tree).text_if_any for tree, name in trees.items() if name == self.branch]
+            else:
+                others = self._unmerged(git)
+            return [any(each) for each in zip(here, *(self.held_by(lines, read) for read in others), strict=True)]
+        return here
+
+    def _unmerged(self, git: Git) -> list[Callable[[str], str]]:
+        if not self.branch or not git.has_unmerged(self.branch):
+            return []
+        return [lambda path: decode(git.content(f"refs/heads/{self.branch}", path), path).text]
+
+
+def clone_of(root: Path) -> str:
+    """The same in all its worktrees. It goes into records, so it gives no path away."""
+    return digest(socket.gethostname(), str(common_folder(root) or root))[:12]
+
+
+def _counts(lines: Lines, read: Callable[[str], str]) -> list[int]:
+    """Spaces don't count, so that indenting a line doesn't change it."""
+    files = {path: Counter(map(_bare, read(path).split("\n"))) for path in {path for path, _ in lines}}
+    return [files[path][_bare(quote)] for path, quote in lines]
+
+
+def _bare(line: str) -> str:
+    return "".join(shortened(line, _LONGEST_QUOTE).split())
