@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.hosts.conversation import Conversation
+from tests.mcp_client import connect
 from tests.support import ask, commit_all, decide, dpack, git, prompt, questions, statuses, token, write
 
 ID = "D-choice-001"
@@ -263,3 +264,13 @@ def test_an_offer_can_be_turned_down_or_reworded(answer, stands):
 def test_an_offered_rule_must_hold_its_proof():
     wrong = PROOF | {"keeps": PROOF["breaks"]}
     assert ("keeps" in dpack(*OFFER, "--rule", json.dumps(wrong), code=2).err, questions()) == (True, {})
+
+
+@pytest.mark.anyio
+async def test_over_mcp():
+    write(FILE, CODE)
+    async with connect() as client:
+        assert ID in str(await client("check", choices=[CHOICE]))
+        offered = await client("propose_decision", decision="Never print", paths=["app/**"], rules=[PROOF])
+    dpack("answer", offered["id"], "A")
+    assert standing() == [("DEC-001", "Never print", "", ["app/**"], 1)]

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from decisionpack.formats.listing import reply_json
 from decisionpack.formats.prompt import Forgiving, unstringified
 from decisionpack.formats.rules import as_list
 from decisionpack.mcp.question_tools import Offset
@@ -13,6 +14,7 @@ from decisionpack.service import agent_questions
 from decisionpack.service import brief as briefing
 from decisionpack.service.assignments import hand_out
 from decisionpack.service.check import Check
+from decisionpack.service.choices import keep_up
 from decisionpack.service.previews import of_options
 
 _LIST = BeforeValidator(lambda value: as_list(unstringified(value)))
@@ -35,6 +37,7 @@ class BriefArguments(Forgiving):
 def brief(call: Call, arguments: BriefArguments) -> Result:
     """Read the standing decisions, the most relevant first. Do this before you plan or change code."""
     focus = briefing.Focus(**arguments.model_dump(exclude={"budget", "offset"}))
+    keep_up(call.ledger)
     written = briefing.brief(call.project, call.ledger, focus, arguments.budget, arguments.offset)
     next_offset = arguments.offset + len(written.decisions) if written.left_out else None
     return {"brief": written.text, "left_out": written.left_out, "next_offset": next_offset, "notes": written.notes}
@@ -47,19 +50,24 @@ class CheckArguments(Forgiving):
     judge: bool = False
     as_of: str = ""
     verdicts: Annotated[list[dict[str, Any]] | None, BeforeValidator(unstringified)] = None
+    choices: Annotated[list[dict[str, Any]] | None, BeforeValidator(unstringified)] = None
 
 
 def check(call: Call, arguments: CheckArguments) -> Result:
     """Check the work against the standing decisions. Do this before you finish, and fix what it finds.
 
-    With `judge` it gives you the change and the decisions that no rule can check; then pass your `verdicts`.
+    With `judge` it gives you the change and the decisions that no rule can check; then pass `verdicts` and `choices`.
     An open question is for a person: tell the user about it.
     """
     checking = Check(call.project, call.ledger, arguments.paths, staged=arguments.staged, since=arguments.since)
     remarks = []
-    if arguments.verdicts is not None:
-        reply = {"as_of": arguments.as_of, "verdicts": arguments.verdicts}
-        remarks = checking.judge().take(reply, "check").warnings
+    if arguments.verdicts is not None or arguments.choices is not None:
+        reply = {"as_of": arguments.as_of, "verdicts": arguments.verdicts or [], "choices": arguments.choices or []}
+        receipt = checking.judge().take(reply, "check")
+        remarks = [
+            *(f"The person will see {choice.id}: {choice.text}" for choice in receipt.accepted),
+            *receipt.warnings,
+        ]
     elif arguments.judge:
         return hand_out(checking.judge(), _HANDING_IN)
     report = checking.run()
@@ -89,8 +97,29 @@ def propose_rules(call: Call, arguments: ProposeArguments) -> Result:
     return {"id": entry.id, "status": entry.status, "today": of_options(call.project, entry.question.options)[0]}
 
 
+class OfferArguments(Forgiving):
+    decision: str = Field(description="A short order")
+    reason: str = Field("", max_length=2000)
+    paths: Annotated[tuple[str, ...], _LIST] = Field((), description="Globs")
+    rules: Annotated[list[Any], _LIST] = Field(
+        default_factory=list,
+        max_length=20,
+        description="As in `propose_rules`",
+        json_schema_extra={"items": {"type": "object"}},
+    )
+
+
+def propose_decision(call: Call, arguments: OfferArguments) -> Result:
+    """Offer a lasting rule that the user has stated, such as "we never do that here". It binds once they confirm it."""
+    offered = arguments.decision, arguments.reason, arguments.paths, arguments.rules
+    entry = agent_questions.propose_decision(call.project, call.ledger, *offered)
+    waiting = {"next": "Go on. Tell the user that `dpack inbox` confirms it."} if entry.is_open else {}
+    return reply_json(entry) | waiting
+
+
 TOOLS: list[Tool[Any]] = [
     Tool(BriefArguments, brief, read_only=True),
     Tool(CheckArguments, check, read_only=True),
     Tool(ProposeArguments, propose_rules),
+    Tool(OfferArguments, propose_decision),
 ]

@@ -14,6 +14,7 @@ code, the docs or an earlier decision already say, about small reversible detail
 4. Collect answers with `wait`. If a person remarks instead, `respond`. If you can't wait, ask with `assuming` and go \
 on; should they choose otherwise, you are told what to redo.
 5. Before you finish, call `check` and mend what it finds. If decisions are left unchecked, `check` with `judge`.
+6. When the user states a lasting rule in passing, such as "we never do that here", offer it with `propose_decision`.
 Only a person decides. "pending" is never a yes, and neither your recommendation nor your assumption is the answer. \
 Never answer through the shell. Follow a decision even if you disagree; to propose a change, `ask` with `replaces`."""
 
