@@ -1,6 +1,8 @@
 - id: dpack-check
   name: dpack check
-  entry: dpack check --staged
+  entry: dpack check --pre-commit
+  # A file's name may begin with a dash.
+  args: ["--"]
   language: python
-  pass_filenames: false
+  require_serial: true
   always_run: true

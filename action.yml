@@ -1,5 +1,5 @@
 name: decisionpack check
-description: Fail when the work breaks a recorded decision, and show where in code scanning.
+description: Fail when the work breaks a recorded decision, and report on the change in the job's summary.
 branding:
   icon: check-square
   color: purple
@@ -13,8 +13,11 @@ inputs:
   working-directory:
     description: A folder inside the repository that is checked.
     default: .
+  model:
+    description: A model that judges the change and finds the agent's choices, as for `dpack check --with`. Give its key in `env`.
+    default: ""
   upload-sarif:
-    description: Send the findings to code scanning. That needs the permission security-events write.
+    description: Send the findings to code scanning. Where that is not allowed, the job still passes or fails by the check alone.
     default: "true"
 outputs:
   sarif:
@@ -24,29 +27,42 @@ runs:
   using: composite
   steps:
     - id: python
+      # It has no build for some runners and containers. Their own Python is used then.
+      continue-on-error: true
       uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
-    - name: Install decisionpack
+    - id: install
+      name: Install decisionpack
       shell: bash
+      # Inputs go through the environment, so that none is read as a command.
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
-      run: |
-        "$PYTHON" -m venv "$RUNNER_TEMP/dpack"
-        "$RUNNER_TEMP/dpack/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        SETUP_PYTHON: ${{ steps.python.outputs.python-path }}
+        MODEL: ${{ inputs.model }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action-install"
     - id: check
       name: Check
       shell: bash
       working-directory: ${{ inputs.working-directory }}
-      # Inputs go through the environment, so that no branch name is read as a command.
       env:
+        DPACK: ${{ steps.install.outputs.dpack }}
+        PYTHON_LIBRARIES: ${{ steps.install.outputs.libraries }}
         SINCE: ${{ inputs.since }}
         FAIL_ON: ${{ inputs.fail-on }}
-      run: PATH="$RUNNER_TEMP/dpack/bin:$PATH" bash "$GITHUB_ACTION_PATH/scripts/action-check"
-    - name: Upload the findings
+        MODEL: ${{ inputs.model }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action-check"
+    - id: upload
+      name: Upload the findings
       if: ${{ !cancelled() && inputs.upload-sarif == 'true' && steps.check.outputs.sarif != '' }}
+      continue-on-error: true
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ steps.check.outputs.sarif }}
-        category: decisionpack
+        category: ${{ steps.check.outputs.category }}
+    - name: Explain a refused upload
+      if: ${{ !cancelled() && steps.upload.outcome == 'failure' }}
+      shell: bash
+      run: >-
+        echo "::notice::Code scanning did not take the findings. It needs the permission security-events write,
+        and in a private repository also actions read and a paid plan. Set upload-sarif to false to do without it."

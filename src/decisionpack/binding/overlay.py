@@ -60,7 +60,7 @@ class Overlay:
         merged, contested = [], []
         for fingerprint, history in histories.items():
             rivals = contenders([record.decision for record in history.values()])
-            merged.append(_entry_of(history[rivals[0].id], asked.get(fingerprint)))
+            merged.append(entry_of(history[rivals[0].id], asked.get(fingerprint)))
             if len(rivals) > 1:
                 contested.append(fingerprint)
         self.namesakes = stored.named(sorted({entry.alias for entry in merged}))
@@ -74,7 +74,7 @@ class Overlay:
         return entry.told_apart() if entry.alias in self._shared_aliases else entry
 
 
-def _entry_of(record: Record, asked: Entry | None) -> Entry:
+def entry_of(record: Record, asked: Entry | None) -> Entry:
     """Where the ledger has no such question, the decision's id stands in for the question's."""
     made = record.decision
     entry = asked or Entry(

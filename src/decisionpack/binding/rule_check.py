@@ -136,6 +136,12 @@ def run_rules(rules: Iterable[Rule], work: Work, *, only_new: bool = False, dead
     return run
 
 
+def looks_at_any(rule: Rule, paths: Sequence[str], work: Work) -> bool:
+    """`paths` must be sorted."""
+    inside = sorted(_scope_of(rule, work).among(paths))
+    return any(map(CHECKS[rule.kind](rule).reads, Scope(rule.forbid_file).among(inside)))
+
+
 def _scope_of(rule: Rule, work: Work) -> Scope:
     return ManifestScope(rule.paths, work) if _looks_above_its_scope(rule) else Scope(rule.paths)
 

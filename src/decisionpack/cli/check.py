@@ -1,6 +1,7 @@
 """`dpack check` and `apply`."""
 
 import shlex
+import sys
 from pathlib import Path
 
 import click
@@ -21,7 +22,11 @@ from decisionpack.formats.json_text import json_bytes
 from decisionpack.formats.text import write_atomically
 from decisionpack.language.words import counted
 from decisionpack.model import SEVERITIES
+from decisionpack.project import LedgerView
 from decisionpack.service.check import Check, Report, sarif
+from decisionpack.service.pre_commit import staged_or_since
+
+_FORMS = ("text", "json", "sarif", "markdown")
 
 
 @click.command("check")
@@ -31,8 +36,15 @@ from decisionpack.service.check import Check, Report, sarif
 @click.option("--judge", is_flag=True, help="Print the assignment for a model: the change, and the decisions to judge.")
 @reading_options()
 @click.option("--fail-on", type=click.Choice([*SEVERITIES, "never"]), help="The least severe open question that fails.")
-@click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text", help="How to print.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(_FORMS),
+    default="text",
+    help="How to print. markdown is the report for a pull request.",
+)
 @click.option("--sarif", "sarif_file", metavar="FILE", type=click.Path(path_type=Path), help="Also write SARIF there.")
+@click.option("--pre-commit", is_flag=True, hidden=True, help="The paths are what the pre-commit program passes.")
 @json_option
 @db_option
 def check_command(
@@ -44,6 +56,7 @@ def check_command(
     fail_on: str | None,
     form: str,
     sarif_file: Path | None,
+    pre_commit: bool,
     as_json: bool,
 ) -> None:
     """Hold the work against the standing decisions, from the ledger and from decisions/.
@@ -53,6 +66,10 @@ def check_command(
     """
     project = open_project()
     ledger = project.as_agent(reading.reader, "cli")
+    if pre_commit:
+        staged, since = staged_or_since(project.root, paths)
+        # It passes only files, so a folder comes from the hook's `args`.
+        paths = tuple(filter(Path.is_dir, paths))
     check = Check(project, ledger, [str(path.absolute()) for path in paths], staged=staged, since=since)
     if reading.is_given:
         readings = reading.carry_out(check.judge())
@@ -69,14 +86,18 @@ def check_command(
     report = check.run(fail_on)
     if sarif_file:
         write_atomically(sarif_file, json_bytes(sarif(report, check.work.text_if_any)))
-    _print(check, report, "json" if as_json and form == "text" else form)
+    _print(ledger, check, report, "json" if as_json and form == "text" else form)
 
 
-def _print(check: Check, report: Report, form: str) -> None:
+def _print(ledger: LedgerView, check: Check, report: Report, form: str) -> None:
     if form == "sarif":
         print_json(sarif(report, check.work.text_if_any))
     elif form == "json":
         print_json({"ok": report.ok, **report.model_dump(mode="json")})
+    elif form == "markdown":
+        from decisionpack.service.change_report import change_report
+
+        sys.stdout.write(change_report(ledger, check, report).as_markdown())
     else:
         result([*(Line(str(violation), "red") for violation in report.violations), Line(report.summary, "bold")])
     for note in report.notes:
