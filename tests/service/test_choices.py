@@ -248,7 +248,7 @@ def test_an_offered_decision_binds_once_a_person_confirms_it(db):
     names = {dpack(*OFFER, "--rule", json.dumps(PROOF), code=3).json["id"] for _ in range(2)}
     write("app/a.py", "print(1)")
     assert (dpack("check").code, standing()) == (0, [])
-    dpack("answer", *names, "A")
+    assert "It now stands as DEC-001" in dpack("answer", *names, "A").err
     assert standing() == [("DEC-001", "Log, and never print", "Said so", ["app/**"], 1)]
     assert (dpack("check", code=1).code, dpack(*OFFER).json["id"]) == (1, "DEC-001")
 

@@ -13,6 +13,13 @@ from decisionpack.model.origins import ORIGINS, Origin, StoredKind, origin_store
 from decisionpack.model.talk import Assumption, Condition, Message
 
 DEFAULT_ESCAPE_HATCH = "Custom response / discuss further"
+# Where a person's own words do something else than answer the question, the label says what.
+_OWN_WORDS = {
+    Origin.AGENT: DEFAULT_ESCAPE_HATCH,
+    Origin.OFFER: "Make it a decision in your own words, without any check",
+    Origin.PROPOSAL: "Turn it down in your own words, which add no check",
+    Origin.CLASH: "Close it in your own words; both decisions go on binding",
+}
 RULE_KINDS = (
     "forbid",
     "require",
@@ -223,7 +230,7 @@ class Question(Model):
 
     @property
     def own_words_label(self) -> str:
-        return self.escape_hatch or (DEFAULT_ESCAPE_HATCH if self.origin is Origin.AGENT else "Write your own answer")
+        return self.escape_hatch or _OWN_WORDS.get(self.origin, "Write your own answer")
 
     @property
     def invites_talk(self) -> bool:

@@ -11,6 +11,7 @@ from decisionpack.limits import QUESTIONS_PER_SITTING
 from decisionpack.model import Decision, Entry, Location, PackKey, Record, Rule, Stale, Stated, unique
 from decisionpack.project import Project
 from decisionpack.service import objections
+from decisionpack.service.aftermath import decisions_made
 from decisionpack.service.completion import Notice, complete_packs
 from decisionpack.service.objections import Objection
 from decisionpack.service.submissions import Submission
@@ -207,4 +208,4 @@ class Decider:
         return self._complete(self.ledger.take_in(lambda question: question.fingerprint in waiting))
 
     def _complete(self, changed: Sequence[Entry]) -> list[Notice]:
-        return complete_packs(self._project, changed, but_for=self._running)
+        return [*decisions_made(self.ledger, changed), *complete_packs(self._project, changed, but_for=self._running)]

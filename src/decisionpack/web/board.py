@@ -71,6 +71,8 @@ class Queue:
     position: int
     cards: list[Card]
     kinds: Counter[Kind]
+    # Agents' open choices hold nobody up, so they have no cards.
+    choices: int = 0
 
     def shown(self, view: View) -> Iterator[Card]:
         kinds, words = set(filter(view.shows, self.kinds)), view.q.casefold().split()
@@ -107,6 +109,7 @@ class Board:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._cards: dict[str, Card] = {}
+        self._choices: set[str] = set()
         self._queue = Queue(-1, [], Counter())
 
     def current(self, ledger: LedgerView) -> Queue:
@@ -117,14 +120,19 @@ class Board:
                 return self._queue
             if not 0 <= seen < position:  # The first look, or a ledger that was restored from a backup.
                 self._cards.clear()
+                self._choices.clear()
             for entry in ledger.changed_since(seen) if 0 <= seen < position else ledger.entries():
-                if entry.is_open:
-                    self._cards[entry.uid] = _card(entry)
-                else:
+                if not entry.is_open:
                     self._cards.pop(entry.uid, None)
+                    self._choices.discard(entry.uid)
+                elif entry.question.is_a_choice:
+                    self._choices.add(entry.uid)
+                else:
+                    self._cards[entry.uid] = _card(entry)
             kinds = Counter(card.kind for card in self._cards.values())
             ranks = {kind: (kind.state != "pending", SEVERITIES.index(kind.severity)) for kind in kinds}
-            self._queue = Queue(position, sorted(self._cards.values(), key=lambda card: ranks[card.kind]), kinds)
+            cards = sorted(self._cards.values(), key=lambda card: ranks[card.kind])
+            self._queue = Queue(position, cards, kinds, len(self._choices))
             return self._queue
 
 

@@ -11,6 +11,8 @@ from starlette.responses import RedirectResponse, Response
 
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.model import Entry
+from decisionpack.service.aftermath import aftermath
+from decisionpack.service.choices import keep_up
 from decisionpack.service.completion import failed_packs
 from decisionpack.service.dialogs import offer_for
 from decisionpack.service.drafts import turn_of
@@ -43,6 +45,7 @@ def _listing(visit: Visit, queue: Queue, view: View, entry: Entry | None) -> dic
         "queue": visit.ledger.by_uid([card.uid for card in _page_of(queue, view)]),
         "has_more": counts.shown > view.page * PAGE_SIZE,
         "counts": counts,
+        "choices": queue.choices,
         "neighbours": {"previous": before, "next": after},
     }
 
@@ -57,6 +60,8 @@ def inbox(request: Request, view: Viewing, token: str | None = None, saved: str 
         return sessions_of(request).sign_in(request, token)
     visit = visit_of(request)
     visit.decider.catch_up()
+    if visit.board.current(visit.ledger).choices:
+        keep_up(visit.project.as_agent("dpack", "web"))
     # Reading the plan takes time, and only an empty inbox could pass for an all-clear.
     notices = [] if visit.board.current(visit.ledger).cards else read_plans(visit.project)
     queue = visit.board.current(visit.ledger)
@@ -68,6 +73,8 @@ def inbox(request: Request, view: Viewing, token: str | None = None, saved: str 
 @router.get("/questions/{name}")
 def question(name: str, visit: Visiting, view: Viewing, saved: str = "") -> Response:
     entry = visit.ledger.get(name)
+    if entry.is_open and entry.question.is_a_choice:
+        return RedirectResponse(f"/choices#{entry.uid}", 303)
     # A notification may be opened after the answer.
     if entry.decision and not saved and not visit.draft(entry).words():
         return RedirectResponse(f"/decisions/{entry.uid}", 303)
@@ -90,7 +97,8 @@ def _inbox(
     values |= _listing(visit, visit.board.current(visit.ledger), view, entry)
     values |= answer_form.shown(visit, entry, sent, objections) if entry else {}
     values["saved"] = with_contradictions(visit.project, visit.ledger, visit.ledger.get(saved)) if saved else None
-    return visit.page("inbox", status, notices=failed_packs(visit.project, visit.ledger), **values)
+    notices = aftermath(visit.ledger, [values["saved"]]) if saved else []
+    return visit.page("inbox", status, notices=[*notices, *failed_packs(visit.project, visit.ledger)], **values)
 
 
 def _with_its_reason(visit: Visit, entry: Entry) -> Entry:

@@ -30,7 +30,8 @@ class Box:
 @router.get("/overview")
 def overview(visit: Visiting) -> Response:
     notices = read_plans(visit.project)
-    waiting, planned = visit.ledger.entries(), outline(visit.project, visit.ledger)
+    waiting = [entry for entry in visit.ledger.entries() if not entry.question.is_a_choice]
+    planned = outline(visit.project, visit.ledger)
     modules = {name: Module(module_id=name) for entry in waiting for name in entry.question.modules or [NO_MODULE]}
     modules |= {module.module_id: module for module in planned.modules}
     shown = list(modules.values())[:_MOST]

@@ -1,4 +1,4 @@
-"""Templates. Everything is escaped, and no text from an agent or a plan becomes a link or Markdown."""
+"""Templates. Everything is escaped, and no text from an agent or a plan becomes HTML or a link."""
 
 from datetime import datetime
 from typing import Any
@@ -9,6 +9,7 @@ from starlette.responses import HTMLResponse
 from decisionpack.formats import listing
 from decisionpack.language.words import counted, duration, joined, shortened
 from decisionpack.model import SEVERITIES, now, timestamp
+from decisionpack.web.prose import prose
 
 
 def _ago(moment: datetime) -> str:
@@ -20,7 +21,9 @@ _TEMPLATES = Environment(
     loader=PackageLoader("decisionpack.web"), autoescape=True, undefined=StrictUndefined, auto_reload=False
 )
 _TEMPLATES.filters |= {name: function for name, function in vars(listing).items() if name.startswith("describe_")}
-_TEMPLATES.filters.update(ago=_ago, counted=counted, joined=joined, shortened=shortened, timestamp=timestamp)
+_TEMPLATES.filters.update(
+    ago=_ago, counted=counted, joined=joined, prose=prose, shortened=shortened, timestamp=timestamp
+)
 _TEMPLATES.globals |= {"SEVERITIES": SEVERITIES, "LAYERS": {"fe": "Front end", "be": "Back end", "db": "Database"}}
 
 

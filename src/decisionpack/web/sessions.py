@@ -13,7 +13,7 @@ from decisionpack.project import Project
 from decisionpack.service.team import SESSION_LASTS, Tokens
 
 _WANTED = "dpack_wanted"
-_OUR_PAGE = re.compile(r"/(?:questions|decisions|overview|review)\b[!-~]*")
+_OUR_PAGE = re.compile(r"/(?:questions|choices|decisions|overview|review)\b[!-~]*")
 _HOW = "Open the address that `dpack serve` printed, or sign in with a person's token."
 
 

@@ -2,8 +2,12 @@
 "use strict";
 
 const form = document.querySelector("form[data-draft]");
+// What holds one question's boxes: the answer's form, or each card of the choices.
+const scopes = [...document.querySelectorAll("[data-draft]")];
+const cards = [...document.querySelectorAll(".choice")];
 const save = document.getElementById("save");
 const SETTLING_MS = 300;
+let lastCard = cards[0];
 let composedAt = -Infinity;
 let focusedAt = -Infinity;
 
@@ -17,22 +21,26 @@ function storage(use) {
   try { return use(localStorage); } catch { return null; }
 }
 
+function fieldOf(scope, name) {
+  return scope?.querySelector(`[name="${name}${scope.dataset.suffix ?? ""}"]`);
+}
+
 // The server keeps drafts. The browser holds only what the server hasn't taken yet, box by box.
-function keepDrafts() {
-  const key = `unsent:${form.dataset.draft}`;
+function keepDrafts(scope) {
+  const key = `unsent:${scope.dataset.draft}`;
   const otherTabs = new BroadcastChannel(key);
   const unsent = storage((store) => JSON.parse(store.getItem(key))) ?? {};
-  const show = (words) => Object.entries(words).forEach(([name, text]) => { if (form.elements[name]) form.elements[name].value = text; });
+  const show = (words) => Object.entries(words).forEach(([name, text]) => { if (fieldOf(scope, name)) fieldOf(scope, name).value = text; });
   const hold = () => storage((store) => Object.keys(unsent).length ? store.setItem(key, JSON.stringify(unsent)) : store.removeItem(key));
   let isSending = false;
 
   async function send() {
     while (!isSending && Object.keys(unsent).length) {
       const words = { ...unsent };
-      const body = new URLSearchParams({ ...words, csrf: form.elements.csrf.value, turn: form.elements.turn.value });
-      if ("text" in words) body.set("words_are", form.querySelector("[value=remark]:checked")?.value ?? "");
+      const body = new URLSearchParams({ ...words, csrf: save.form.elements.csrf.value, turn: fieldOf(scope, "turn").value });
+      if ("text" in words) body.set("words_are", scope.querySelector("[value=remark]:checked")?.value ?? "");
       isSending = true;
-      const reply = await fetch(`/drafts/${form.dataset.draft}`, { method: "POST", body }).catch(() => null);
+      const reply = await fetch(`/drafts/${scope.dataset.draft}`, { method: "POST", body }).catch(() => null);
       isSending = false;
       if (!reply?.ok) return;
       for (const name in words) if (unsent[name] === words[name]) delete unsent[name];
@@ -40,12 +48,13 @@ function keepDrafts() {
     }
   }
 
-  form.addEventListener("input", ({ target }) => {
+  scope.addEventListener("input", ({ target }) => {
     // Words that were meant as a remark must come back as one.
-    const box = target.name === "words_are" ? form.elements.text : target;
+    const box = target.name === "words_are" ? fieldOf(scope, "text") : target;
     if (!box.matches("textarea")) return;
-    unsent[box.name] = box.value;
-    otherTabs.postMessage({ [box.name]: box.value });
+    const [name] = box.name.split(".");
+    unsent[name] = box.value;
+    otherTabs.postMessage({ [name]: box.value });
     hold();
     send();
   });
@@ -55,19 +64,19 @@ function keepDrafts() {
 }
 
 // Choosing what takes words moves the focus there, and typing words chooses what they belong to.
-function guideChoices() {
-  const choices = [...form.querySelectorAll("[name=choice]")];
+function guideChoices(scope) {
+  const choices = [...scope.querySelectorAll("[data-key]")];
   const isAnOption = (choice) => /^\d+$/.test(choice.value);
   function chosen(choice) {
     for (const other of choices) if (other !== choice && !(isAnOption(choice) && isAnOption(other))) other.checked = false;
-    const isARemark = choice.value === "own" && form.querySelector("[value=remark]:checked");
+    const isARemark = choice.value === "own" && scope.querySelector("[value=remark]:checked");
     save.textContent = isARemark ? "Send remark" : save.dataset.verb;
   }
-  form.addEventListener("click", ({ target }) => {
+  scope.addEventListener("click", ({ target }) => {
     if (choices.includes(target) && target.checked) target.closest(".option").querySelector("textarea")?.focus();
   });
-  form.addEventListener("input", ({ target, inputType }) => {
-    const choice = target.closest(".option")?.querySelector("[name=choice]");
+  scope.addEventListener("input", ({ target, inputType }) => {
+    const choice = target.closest(".option")?.querySelector("[data-key]");
     // Emptying a box is no way to choose it.
     if (choice && choice !== target && target.value && !inputType?.startsWith("delete")) choice.checked = true;
     if (choice?.checked) chosen(choice);
@@ -95,7 +104,16 @@ function keepNewDecision(fields) {
   fields.addEventListener("submit", (event) => event.submitter?.hidden || storage((store) => store.removeItem(key)));
 }
 
+function currentCard() {
+  return document.activeElement.closest(".choice") ?? lastCard;
+}
+
 function move(step) {
+  if (cards.length) {
+    const card = cards[cards.indexOf(currentCard()) + step] ?? currentCard();
+    card.focus({ preventScroll: true });
+    return card.scrollIntoView({ block: "nearest" });
+  }
   if (document.getElementById("queue")) return document.getElementById(step > 0 ? "next" : "previous")?.click();
   const items = [...document.querySelectorAll("a.item")];
   const next = items[items.indexOf(document.activeElement) + step];
@@ -116,12 +134,13 @@ function onKey(event) {
   const isATick = event.target.matches("[type=radio], [type=checkbox]");
   if (event.key === "Enter" && isATick) event.preventDefault();
   if (event.key === "Escape") document.activeElement.blur();
-  if (event.ctrlKey || event.metaKey || event.altKey || (event.target.matches("textarea, select, input") && !isATick)) return;
-  const option = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === event.key);
+  if (event.ctrlKey || event.metaKey || event.altKey || (event.repeat && cards.length) || (event.target.matches("textarea, select, input") && !isATick)) return;
+  const option = [...(currentCard() ?? document).querySelectorAll("[data-key]")].find((one) => one.dataset.key === event.key);
   const field = { r: form?.elements.reason, w: form?.elements.text, "/": document.querySelector("[type=search]") }[event.key];
   if (isShown(option)) {
     option.focus();
     option.click();
+    if (cards.length && document.activeElement === option) move(1);
   } else if (isShown(field)) field.focus();
   else if (event.key === "j" || event.key === "k") move(event.key === "j" ? 1 : -1);
   else return;
@@ -161,16 +180,16 @@ function guardButtons() {
 
 const address = new URL(location);
 if (address.searchParams.has("saved")) {
-  storage((store) => store.removeItem(`unsent:${document.querySelector("[data-saved]")?.dataset.saved}`));
+  for (const line of document.querySelectorAll("[data-saved]")) storage((store) => store.removeItem(`unsent:${line.dataset.saved}`));
   address.searchParams.delete("saved");
   history.replaceState(null, "", address);
 }
-if (form) {
-  keepDrafts();
-  guideChoices();
-  // "/" shows whichever question is first, so a reload there could swap this one for another.
-  if (location.pathname === "/") history.replaceState(null, "", form.getAttribute("action"));
-}
+for (const card of cards) card.addEventListener("focusin", () => { lastCard = card; });
+if (!location.hash && !document.querySelector(".refusal")) cards[0]?.focus({ preventScroll: true });
+scopes.forEach(keepDrafts);
+scopes.forEach(guideChoices);
+// "/" shows whichever question is first, so a reload there could swap this one for another.
+if (form && location.pathname === "/") history.replaceState(null, "", form.getAttribute("action"));
 document.querySelectorAll("#new-decision").forEach(keepNewDecision);
 for (const button of document.querySelectorAll(".tick-all")) {
   button.hidden = false;
