@@ -223,6 +223,12 @@ class Git:
         words = self._words(*log, *_RENAMES, "--", *paths)
         return list(zip(words[1::3], words[2::3], strict=True))
 
+    def removed_lines(self, paths: Collection[str]) -> list[str]:
+        """Every line that a commit of this branch has removed from these files."""
+        options = ("--format=", "--patch", "--unified=0", "--no-color", "--no-textconv", "--no-show-signature")
+        patch = self._lines("--literal-pathspecs", "log", *options, "--", *paths)
+        return [line[1:] for line in patch if line.startswith("-")]
+
     def fork_point(self, ref: str) -> str:
         """Work that others have added to `ref` since is not this branch's."""
         commit = ""

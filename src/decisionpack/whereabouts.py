@@ -62,11 +62,17 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError.at(str(path), "", f"not valid TOML: {error}", "Correct that line.") from None
 
 
+def own_folder(root: Path) -> Path:
+    """For what isn't committed. All worktrees share it."""
+    common = common_folder(root)
+    return common / "decisionpack" if common else root / _OWN_FOLDER
+
+
 def _default_ledger(root: Path, with_ledger: Path | None) -> Path:
     common = common_folder(root)
     if not common:
         return root / _OWN_FOLDER / _LEDGER_FILE
-    shared = common / "decisionpack" / _LEDGER_FILE
+    shared = own_folder(root) / _LEDGER_FILE
     # A ledger from before `git init` stays in use: starting a second one would hide its decisions.
     earlier = (with_ledger or common.parent) / _OWN_FOLDER / _LEDGER_FILE
     return earlier if earlier.is_file() and not shared.exists() else shared

@@ -126,6 +126,15 @@ class TestFormat2:
         assert sorted(flagged()) == sorted(expected["flagged"])
         assert (self.answers(), statuses()) == (expected["answers"], expected["statuses"])
 
+    def test_its_verdicts_outlast_the_commit_until_they_are_overruled(self, release, expected):
+        copy_ledger(release)
+        commit_all()
+        assert sorted(flagged()) == sorted(expected["flagged"])
+        violations = dpack("check", "--json", code=1).json["violations"]
+        (name,) = (violation["id"] for violation in violations if violation["kind"] == "judged")
+        dpack("overrule", name)
+        assert not any(place.startswith("judged") for place in flagged())
+
     def test_the_records_alone_bind_a_clone(self, release, expected):
         shutil.copytree(RELEASED / release / "decisions", "decisions")
         by_rules = sorted(place for place in expected["flagged"] if place.startswith("rule"))

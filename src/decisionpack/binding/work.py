@@ -21,7 +21,10 @@ _TELLING_BYTES = 8000
 
 
 class Work:
-    """`paths` are relative to `root`. With no `staged`, `since` or `uncommitted`, the work is every file."""
+    """`paths` are relative to `root`. With no `staged`, `since` or `uncommitted`, the work is every file.
+
+    With `whole`, a model reads the files as they are, and not what has changed in them.
+    """
 
     def __init__(
         self,
@@ -31,8 +34,11 @@ class Work:
         staged: bool = False,
         since: str | None = None,
         uncommitted: bool = False,
+        whole: bool = False,
     ) -> None:
-        self.root, self.staged = root, staged
+        if whole and (staged or since or not paths):
+            raise InputError("--whole takes the files or folders to read, such as `src/`, and no --staged or --since.")
+        self.root, self.staged, self.whole = root, staged, whole
         self._git = Git(root)
         self._on_disk: set[str] = set()
         self._paths = [self._inside(path) for path in paths]
@@ -125,6 +131,8 @@ class Work:
     def later_names(self, files: Collection[str]) -> dict[str, str]:
         """What each file is called now, by git's renames: committed, staged, and in the folder."""
         names = {file: file for file in files}
+        if not files:
+            return names
         with suppress(InputError):
             seen: set[str] = set()
             while not seen.issuperset(names.values()):

@@ -58,7 +58,7 @@ COMMANDS = {
         "import": ("exchange", "Add decisions from files."),
         "doctor": ("hosts", "Say what is wrong with the set-up."),
         "log": ("browse", "Show the history."),
-        "stats": ("stats", "Show how advice is followed and how long questions wait."),
+        "stats": ("stats", "Show the decisions' health, and how questions fare."),
         "validate": ("validate", "Check an SDP, an SDP log or a pack folder."),
         "schema": ("schema", "Print a format's JSON Schema."),
         "token": ("team", "Create, list and revoke a server's tokens."),

@@ -7,7 +7,8 @@ from decisionpack.cli.options import WORDS, db_option, json_option, mention_reco
 from decisionpack.cli.screen import print_json, result, tell
 from decisionpack.formats.listing import entry_json, found_json
 from decisionpack.formats.sdp import sdp_document
-from decisionpack.model import OPEN
+from decisionpack.model import OPEN, Entry
+from decisionpack.project import LedgerView, Project
 from decisionpack.service.choices import keep_up
 from decisionpack.service.precedents import with_precedents
 from decisionpack.service.previews import of_options
@@ -40,7 +41,7 @@ def list_command(everything: bool, as_json: bool) -> None:
 @json_option
 @db_option
 def show_command(question: str, form: str, as_json: bool) -> None:
-    """Show the question ID with its context, options and answer."""
+    """Show the question ID with its context, options and answer, and a decision's health."""
     project = open_project()
     ledger = project.as_agent("dpack", "cli")
     entry = ledger.get(question)
@@ -49,6 +50,8 @@ def show_command(question: str, form: str, as_json: bool) -> None:
         print_json(document)
         if left_out:
             tell(f"An SDP has no place for: {', '.join(left_out)}.")
+    elif entry.binds:
+        _show_a_decision(project, ledger, entry, as_json=as_json or form == "json")
     elif as_json or form == "json":
         print_json(entry_json(entry))
     elif entry.status in ("noted", "filed"):
@@ -56,6 +59,18 @@ def show_command(question: str, form: str, as_json: bool) -> None:
     else:
         previews = of_options(project, entry.question.options) if entry.is_open else ()
         result(views.question_lines(with_precedents(project, ledger, entry), previews=previews))
+
+
+def _show_a_decision(project: Project, ledger: LedgerView, entry: Entry, *, as_json: bool) -> None:
+    # The checks are slow to load, and the other commands here need none.
+    from decisionpack.cli.health import health_lines
+    from decisionpack.service.health import health_of
+
+    health = health_of(project, ledger, [entry])[entry.uid]
+    if as_json:
+        print_json(entry_json(entry) | {"health": health.model_dump(mode="json")})
+    else:
+        result([*views.question_lines(with_precedents(project, ledger, entry)), *health_lines(health)])
 
 
 @click.command("search")

@@ -34,6 +34,7 @@ _FORMS = ("text", "json", "sarif", "markdown")
 @staged_option
 @since_option
 @click.option("--judge", is_flag=True, help="Print the assignment for a model: the change, and the decisions to judge.")
+@click.option("--whole", is_flag=True, help="A model judges PATHS as they are, against the decisions without a rule.")
 @reading_options()
 @click.option("--fail-on", type=click.Choice([*SEVERITIES, "never"]), help="The least severe open question that fails.")
 @click.option(
@@ -52,6 +53,7 @@ def check_command(
     staged: bool,
     since: str | None,
     judge: bool,
+    whole: bool,
     reading: Reading,
     fail_on: str | None,
     form: str,
@@ -61,7 +63,7 @@ def check_command(
 ) -> None:
     """Hold the work against the standing decisions, from the ledger and from decisions/.
 
-    By itself it works offline: it runs the rules, and recalls what a model has said about the same change. Exits 1 for
+    By itself it works offline: it runs the rules, and recalls the breaks that a model has found. Exits 1 for
     a broken decision, a changed record, or an open critical question; and 2 for a record or a reply that can't be used.
     """
     project = open_project()
@@ -70,7 +72,7 @@ def check_command(
         staged, since = staged_or_since(project.root, paths)
         # It passes only files, so a folder comes from the hook's `args`.
         paths = tuple(filter(Path.is_dir, paths))
-    check = Check(project, ledger, [str(path.absolute()) for path in paths], staged=staged, since=since)
+    check = Check(project, ledger, [str(path.absolute()) for path in paths], staged=staged, since=since, whole=whole)
     if reading.is_given:
         readings = reading.carry_out(check.judge())
         for choice in (item for receipt in readings.receipts for item in receipt.accepted):
@@ -78,7 +80,7 @@ def check_command(
         stop_at_failures(readings)
     elif judge:
         scope = [*map(str, paths), *(["--staged"] if staged else []), *(["--since", since] if since else [])]
-        command = shlex.join(["dpack", "check", *scope])
+        command = shlex.join(["dpack", "check", *(["--whole"] if whole else []), *scope])
         hand_out(
             check.judge(), command, as_json=as_json or form == "json", flag="--judge", then="Then mend what is broken."
         )
@@ -106,7 +108,7 @@ def _print(ledger: LedgerView, check: Check, report: Report, form: str) -> None:
         tell("`dpack check --judge` has a model hold your change against the rest.", "dim")
     if judged := next((violation for violation in report.violations if violation.kind == "judged"), None):
         tell(
-            "If it is mended, `dpack check --judge` has it judged again. "
+            "If it is mended elsewhere, `dpack check --judge` has it judged again, with --since if that is committed. "
             f"If the model is wrong, a person can run `dpack overrule {judged.id}`.",
             "dim",
         )

@@ -119,6 +119,6 @@ def _accepted(entry: Entry) -> Line:
 @since_option
 @db_option
 def overrule_command(question: str, reason: str, staged: bool, since: str | None) -> None:
-    """Set aside a model's verdict that the change breaks the decision on ID. The lines that it quoted then pass."""
+    """Set aside a model's verdict that the code breaks the decision on ID. The lines that it quoted then pass."""
     places = Decider(open_project(), channel_label("cli")).overrule(question, reason, staged=staged, since=since)
     result([*views.place_lines(places), Line(f"Overruled: this doesn't break {question}.", "green")])

@@ -20,7 +20,8 @@ from decisionpack.service.previews import of_options
 _LIST = BeforeValidator(lambda value: as_list(unstringified(value)))
 BRIEF_BUDGET = 6000
 _HANDING_IN = (
-    "Call `check` again with the reply's keys, and the same `paths`, `staged` and `since`. Then mend what is broken."
+    "Call `check` again with the reply's keys, and the same `paths`, `whole`, `staged` and `since`. "
+    "Then mend what is broken."
 )
 
 
@@ -48,6 +49,7 @@ class CheckArguments(Forgiving):
     staged: bool = False
     since: str | None = Field(None, description="Only files changed since this git ref")
     judge: bool = False
+    whole: bool = Field(False, description="Judge `paths` as they are, changed or not")
     as_of: str = ""
     verdicts: Annotated[list[dict[str, Any]] | None, BeforeValidator(unstringified)] = None
     choices: Annotated[list[dict[str, Any]] | None, BeforeValidator(unstringified)] = None
@@ -59,7 +61,8 @@ def check(call: Call, arguments: CheckArguments) -> Result:
     With `judge` it gives you the change and the decisions that no rule can check; then pass `verdicts` and `choices`.
     An open question is for a person: tell the user about it.
     """
-    checking = Check(call.project, call.ledger, arguments.paths, staged=arguments.staged, since=arguments.since)
+    scope = arguments.model_dump(include={"paths", "staged", "since", "whole"})
+    checking = Check(call.project, call.ledger, **scope)
     remarks = []
     if arguments.verdicts is not None or arguments.choices is not None:
         reply = {"as_of": arguments.as_of, "verdicts": arguments.verdicts or [], "choices": arguments.choices or []}

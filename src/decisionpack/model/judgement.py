@@ -2,9 +2,26 @@
 
 from typing import Literal
 
-from decisionpack.model.base import Location, Model
+from decisionpack.model.base import Location, Model, fingerprint
 
 Ruling = Literal["kept", "broken", "untouched"]
+
+
+class QuotedLine(Model):
+    """A changed line that breaks a decision, while its file has more copies of it than `copies_before` the change.
+
+    One that `was_removed` does while the file has fewer. Where a line only moved, the copies are those whose
+    neighbours give the digest `setting`.
+    """
+
+    place: Location
+    was_removed: bool = False
+    copies_before: int = 0
+    setting: str = ""
+
+    @property
+    def key(self) -> str:
+        return fingerprint(self.place.path, self.place.quote, f"{self.was_removed} {self.copies_before} {self.setting}")
 
 
 class Judgement(Model):
@@ -24,3 +41,7 @@ class Judgement(Model):
     by: str = ""
     # A person found that the quoted lines break nothing.
     overruled: bool = False
+    # The evidence, so that it can be found in any checkout; and the keys of earlier such lines that this one ends.
+    # Both are None in a verdict of format 2.
+    lines: tuple[QuotedLine, ...] | None = None
+    clears: tuple[str, ...] | None = None

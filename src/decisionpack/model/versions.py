@@ -4,6 +4,7 @@ from typing import Any
 
 from decisionpack.model.base import Model
 from decisionpack.model.decision import Actor, Decision, Entry, Hint, Record
+from decisionpack.model.judgement import Judgement
 from decisionpack.model.pack import PackState
 from decisionpack.model.question import Option, Question, Rule
 
@@ -20,6 +21,7 @@ ADDED: dict[type[Model], dict[str, int]] = {
     Decision: {"accepted": 2, "branch": 2, "options": 2, "core": 3, "paths": 3},
     Hint: {"is_open": 2},
     Entry: {"damaged": 2, "has_news": 2},
+    Judgement: {"lines": 3, "clears": 3},
     PackState: {"branch": 2, "in_settings": 2, "points": 2, "reviewed": 2},
 }
 

@@ -25,12 +25,16 @@ class Changed:
     entry: Entry
     now: Stated | None = None
 
-    def __str__(self) -> str:
+    @property
+    def why(self) -> str:
         name, path = self.entry.id, self.entry.question.source.locations[0].path
         if not self.now:
-            return f"{name}: its source has changed. {path} no longer decides it. `dpack revoke {name}` ends it."
+            return f"{path} no longer decides it. `dpack revoke {name}` ends it."
         now = f"{self.now.place} now says “{shortened(self.now.text, 200)}”"
-        return f"{name}: its source has changed. {now}. `dpack adopt` in a terminal offers the new words."
+        return f"{now}. `dpack adopt` in a terminal offers the new words."
+
+    def __str__(self) -> str:
+        return f"{self.entry.id}: its source has changed. {self.why}"
 
     def as_json(self) -> dict[str, Any]:
         place = self.now.place if self.now else self.entry.question.source.locations[0]

@@ -9,6 +9,7 @@ from decisionpack.binding.checks.interface import Place, Rule
 from decisionpack.binding.rule_check import run_rules
 from decisionpack.binding.work import Work
 from decisionpack.formats.file_names import DATA, MARKDOWN, RECORD_NAME
+from decisionpack.service.catches import Catcher, keys_of, note_catches
 from decisionpack.service.workplace import Workplace
 
 
@@ -23,16 +24,19 @@ class Break(NamedTuple):
 class Breaks:
     """`unread` says why each changed file could not be checked, and `left` are those for which there was no time."""
 
-    def __init__(self, place: Workplace, work: Work, seconds: float) -> None:
+    def __init__(self, place: Workplace, work: Work, seconds: float, catcher: Catcher = "stop") -> None:
         ruled = [(card, Rule(**rule)) for card in place.snapshot.cards for rule in card.rules]
         rules = [rule for _, rule in ruled]
         run = run_rules(rules, work, only_new=True, deadline=time.monotonic() + seconds)
         self.found: list[Break] = []
+        caught: list[tuple[str, str]] = []
         for card, rule in ruled:
             outcome = run.outcomes[rule]
             if outcome.places or outcome.lacks_what_it_requires:
                 places = outcome.unaccepted([Place(*accepted) for accepted in card.accepted], work)
                 self.found += (_break(card, *said) for said in outcome.complaints(places, vars(rule)["description"]))
+                caught += ((card.key, key) for key in keys_of(outcome, places))
+        note_catches(place.root, catcher, caught)
         self.unread = [why for path, why in run.unread.items() if work.holds(path)]
         self.left = run.left
 

@@ -107,6 +107,11 @@ def to_be_told(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in entries if entry.binds and not entry.question.origin.is_about_decisions]
 
 
+def card_key(entry: Entry) -> str:
+    assert entry.decision
+    return digest(entry.question.fingerprint, entry.decision.order)[:12]
+
+
 def card_of(entry: Entry, *, with_words: bool = False) -> Card:
     """Its words take time, and only a search needs them."""
     decision, question = entry.decision, entry.question
@@ -115,7 +120,7 @@ def card_of(entry: Entry, *, with_words: bool = False) -> Card:
     card = Card(
         id=entry.id,
         fingerprint=question.fingerprint,
-        key=digest(question.fingerprint, decision.order)[:12],
+        key=card_key(entry),
         order=decision.order,
         question="" if is_plain else shortened(question.headline, 120),
         reason=decision.reason,

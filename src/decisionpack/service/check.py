@@ -1,5 +1,6 @@
 """Holding the work against the standing decisions."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, get_args
@@ -19,9 +20,11 @@ from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.text import decode
 from decisionpack.git import Git
 from decisionpack.language.words import counted, joined, shortened
-from decisionpack.model import SEVERITIES, Entry, Location, Record, Status, unique
+from decisionpack.model import SEVERITIES, Entry, Location, Origin, Question, Record, Status, unique
 from decisionpack.pack.analysis import Analysis
 from decisionpack.project import LedgerView, Project
+from decisionpack.service.brief import card_key
+from decisionpack.service.catches import break_key, keys_of, note_catches
 from decisionpack.service.choices import keep_up
 from decisionpack.service.owed import edits_owed, from_root, suspicions
 from decisionpack.service.scans import analyses
@@ -46,15 +49,20 @@ class Check:
         *,
         staged: bool = False,
         since: str | None = None,
+        whole: bool = False,
     ) -> None:
         self._project, self._ledger, self._root = project, ledger, project.root
-        self.work = Work(project.root, paths, staged=staged, since=since)
+        self.work = Work(project.root, paths, staged=staged, since=since, whole=whole)
         self._only_new = False
         self._violations: list[Violation] = []
         self._notes: list[str] = []
         self._contradicted: set[str] = set()
         # The standing decisions, once `run` has read them.
         self.decided: list[Entry] = []
+        self._caught: list[tuple[str, str]] = []
+        # By permanent id: how many accepted violations are left, and the decisions whose own rules apply to no file.
+        self.accepted_left: Counter[str] = Counter()
+        self.idle: set[str] = set()
 
     def run(self, fail_on: str | None = None) -> Report:
         keep_up(self._ledger)
@@ -64,6 +72,9 @@ class Check:
         plans = analyses(self._project, self._ledger, self.decided)
         in_code = self._rules()
         overruled = self._contradictions(plans)
+        # A clone without a ledger, as in CI, is left as it was.
+        if self._caught and self._ledger.position():
+            note_catches(self._root, "check", self._caught)
         self._out_of_sight()
         judged = self._verdicts()
         plans = list(filter(_holds_a_plan, plans))
@@ -86,6 +97,16 @@ class Check:
         self._notes += suspicions(self._project, plans, self.work.holds, overruled)
         return self._report(in_code, judged, self._contradicted | self._comparable() if has_statements else set())
 
+    def of_only(self, entries: Sequence[Entry]) -> Report:
+        """How these decisions stand, and nothing else. What it finds doesn't count as caught."""
+        self.decided = list(entries)
+        in_code, judged, in_plan = self._rules(), self._verdicts(), self._comparable()
+        plans = []
+        if in_plan or any(entry.question.origin is Origin.CONFLICT for entry in entries):
+            plans = list(filter(_has_statements, analyses(self._project, self._ledger, entries)))
+            self._contradictions(plans)
+        return self._report(in_code, judged, self._contradicted | in_plan if plans else set())
+
     def newly_broken_in_documents(self, work: Work) -> list[Violation]:
         """The records that `work` has spoiled, and the decisions that it newly contradicts in a plan."""
         self.work, self._only_new = work, True
@@ -93,13 +114,16 @@ class Check:
         self._contradictions(
             analyses(self._project, self._ledger, [one for one in decided if one.status == "answered"])
         )
+        note_catches(self._root, "stop", self._caught)
         return [fault for fault in unique(self._violations) if work.holds(fault.path)]
 
     def judge(self) -> "Assignment":
         """A model's part of this check."""
         from decisionpack.assignments.judge.assignment import Judge
+        from decisionpack.assignments.judge.whole import JudgeOfWholeFiles
 
-        return Judge(self._project, self._ledger, self.work)
+        kind = JudgeOfWholeFiles if self.work.whole else Judge
+        return kind(self._project, self._ledger, self.work)
 
     def _report(self, in_code: set[str], judged: set[str], in_plan: set[str]) -> Report:
         """Each decision counts once, by the surest way in which it was checked."""
@@ -192,32 +216,35 @@ class Check:
                 if rule in unusable
             ]
             outcomes = [run.outcomes[rule] for rule in rules if rule in run.outcomes]
-            accepted = 0
             for outcome in outcomes:
                 rule = describe_rule(outcome.rule)
                 places = outcome.unaccepted(accepted_by(decision), self.work)
-                accepted += len(outcome.places) - len(places)
+                self.accepted_left[entry.uid] += len(outcome.places) - len(places)
+                self._caught += ((card_key(entry), key) for key in keys_of(outcome, places))
                 complaints = outcome.complaints(places, rule)
                 self._violations += [Violation.of(entry, "rule", said, place) for place, said in complaints]
                 if not (outcome.covered or outcome.lacks_what_it_requires or outcome.rule.about):
                     self._notes.append(f"{entry.id}: no file matches a rule that {rule}.")
-            if accepted:
+            if accepted := self.accepted_left[entry.uid]:
                 self._notes.append(f"{entry.id}: {counted(accepted, 'accepted violation')} left.")
             if any(outcome.covered or outcome.rule.requires for outcome in outcomes):
                 checked.add(entry.uid)
+            elif any(not outcome.rule.about for outcome in outcomes):
+                self.idle.add(entry.uid)
         return checked
 
     def _verdicts(self) -> set[str]:
-        """Those that are remembered for this change. Returns the decisions for which all of it is judged."""
-        cases = []
-        with suppress(InputError):  # Outside git, there is no change.
-            cases = cases_of(self._ledger, self.work, self.decided, only_judged=True)
+        """Breaks that models found, in this change or before. Returns the decisions for which all is judged."""
+        cases = cases_of(self._ledger, self.work, self.decided, only_judged=True)
         for case in cases:
-            for judgement in case.broken:
-                place = judgement.evidence[0]
-                message = f"“{place.quote}” breaks a decision, says {judgement.by}, a model. {judgement.why}"
-                self._violations.append(Violation.of(case.entry, "judged", message.strip(), place))
-        return {case.entry.uid for case in cases if case.pieces and not case.unjudged}
+            # One verdict's quotes in one file are one break.
+            first = {(found.judgement.why, found.place.path): found for found in reversed(case.broken)}
+            for judgement, line, (place, *_) in reversed(first.values()):
+                what = f"Removing “{place.quote}”" if line.was_removed else f"“{place.quote}”"
+                message = f"{what} breaks a decision, says {judgement.by}, a model. {judgement.why}"
+                if self.work.holds(place.path):
+                    self._violations.append(Violation.of(case.entry, "judged", message.strip(), place))
+        return {case.entry.uid for case in cases if case.changed and not case.unjudged}
 
     def _contradictions(self, plans: Sequence[Analysis]) -> set[str]:
         """Returns every overruled place, also those that are not reported."""
@@ -230,6 +257,7 @@ class Check:
             if self.work.holds(place.path) and not self._was_there_before(place):
                 message = f"“{shortened(place.quote, 200)}” contradicts a standing decision"
                 self._violations.append(Violation.of(owed.entry, "contradiction", message, place))
+                self._caught.append((card_key(owed.entry), break_key(place.path, place.quote)))
         return {str(owed.place) for owed in overruled}
 
     def _was_there_before(self, place: Location) -> bool:
@@ -254,17 +282,45 @@ class Check:
             for one in waiting.values()
             if not one.question.origin.is_from_a_plan and not one.question.is_a_choice
         ]
+        plan_of: dict[str, Analysis] = {}
         for analysis in plans:
             for question in analysis.findings.questions:
                 places = [from_root(self._project, analysis, place) for place in question.source.locations]
                 # One that contradicts a decision is reported as that.
                 if not question.depends_on or overruled.isdisjoint(map(str, places)):
                     found.append((question, places[0] if places else Location(path="")))
+                    plan_of[question.fingerprint] = analysis
         for question, place in found:
             if question.severity in failing and question.fingerprint not in settled:
-                name = waiting[question.fingerprint].id if question.fingerprint in waiting else ""
+                asked, plan = waiting.get(question.fingerprint), plan_of.get(question.fingerprint)
+                name = asked.id if asked else ""
                 message = f"Open {question.severity} question{name and ' '}{name}: {shortened(question.headline, 300)}"
-                yield Violation(kind="open_question", message=message, id=name, path=place.path, line=place.line)
+                violation = Violation(kind="open_question", message=message, id=name, path=place.path, line=place.line)
+                if plan and (why := _why_it_holds_up_nothing(question, asked, plan)):
+                    self._notes.append(f"{violation} It doesn't fail the check: {why}")
+                else:
+                    yield violation
+
+
+def _why_it_holds_up_nothing(question: Question, asked: Entry | None, plan: Analysis) -> str:
+    from decisionpack.assignments.adopt.proposals import still_there
+    from decisionpack.plans.finished import why_finished
+
+    # The ledger is shared with branches whose plan doesn't settle it.
+    if asked and asked.question.looks_settled:
+        quotes = still_there(plan.sources.folder, asked.question.evidence)
+        if quotes and len(quotes) == len(asked.question.evidence):
+            return f"a model found it settled at {quotes[0]}, which `dpack inbox` lets you confirm."
+    if question.origin is not Origin.OPEN_QUESTION:
+        return ""
+    signs = [why_finished(plan.sources, place.path) for place in question.source.locations]
+    return f"its feature is finished. {signs[0]}" if signs and all(signs) else ""
+
+
+def _has_statements(analysis: Analysis) -> bool:
+    with suppress(NoPlanError):
+        return bool(analysis.sources.read(statements_only=True).statements)
+    return False
 
 
 def _holds_a_plan(analysis: Analysis) -> bool:

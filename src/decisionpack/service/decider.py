@@ -8,7 +8,7 @@ from decisionpack.errors import DecisionPackError, InputError, RefusedError
 from decisionpack.ledger import answers
 from decisionpack.ledger.imports import Merged
 from decisionpack.limits import QUESTIONS_PER_SITTING
-from decisionpack.model import Decision, Entry, Location, PackKey, Record, Rule, Stale, Stated, unique
+from decisionpack.model import Decision, Entry, Judgement, Location, PackKey, Record, Rule, Stale, Stated, unique
 from decisionpack.project import Project
 from decisionpack.service import objections
 from decisionpack.service.aftermath import decisions_made
@@ -159,23 +159,22 @@ class Decider:
         self, name: str, reason: str = "", *, staged: bool = False, since: str | None = None
     ) -> list[Location]:
         """Find that the lines which a model quoted don't break the decision. Returns those lines."""
-        from decisionpack.assignments.judge.cases import cases_of
+        from decisionpack.assignments.judge.cases import cases_of, subject_of
         from decisionpack.binding.work import Work
 
         entry = self.ledger.get(name)
         work = Work(self._project.root, staged=staged, since=since)
-        broken = [
-            judgement.but(evidence=unique(copy for place in judgement.evidence for copy in case.copies_of(place)))
-            for case in cases_of(self.ledger, work, [entry])
-            for judgement in case.broken
-        ]
+        cases = cases_of(self.ledger, work, [entry], only_judged=True)
+        broken = [found for case in cases for found in case.broken]
         if not broken:
             raise RefusedError(
-                f"No model says that this change breaks {entry.id}. Give the --staged or --since of the check."
+                f"No model says that a line here breaks {entry.id}. If the check had --staged, give that."
             )
-        for judgement in broken:
-            self._person.overrule(judgement.but(verdict="kept", why=reason, read=()))
-        return [place for judgement in broken for place in judgement.evidence]
+        copies = unique(place for found in broken for place in found.copies)
+        keys = unique(found.line.key for found in broken)
+        verdict = Judgement(subject=subject_of(entry), id=entry.id, verdict="kept", why=reason, evidence=copies)
+        self._person.overrule(verdict.but(lines=(), clears=keys))
+        return list(copies)
 
     def revoke(self, name: str, reason: str = "") -> Outcome:
         entry = self._person.revoke(self.ledger.for_writing(name).uid, reason)

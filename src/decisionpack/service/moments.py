@@ -210,7 +210,7 @@ class Moments:
             return ""
         from decisionpack.service.breaks import Breaks
 
-        found = Breaks(place, self._trail.work(place.root, paths), _SECONDS_AT_AN_EDIT).found
+        found = Breaks(place, self._trail.work(place.root, paths), _SECONDS_AT_AN_EDIT, "edit").found
         fresh = []
         for path in dict.fromkeys([*paths, *(one.path for one in found)]):
             in_file, said = [one for one in found if one.path == path], self._context.get("broken", path) or []

@@ -1,13 +1,22 @@
-"""How often recommendations are followed, and how long questions wait."""
+"""How healthy the decisions are, how often recommendations are followed, and how long questions wait."""
 
 from collections import defaultdict
 from statistics import median
 from typing import Any
 
 from decisionpack.model import Decision, Entry, Origin, now
-from decisionpack.project import LedgerView
+from decisionpack.project import LedgerView, Project
+from decisionpack.service.health import STATES, Health, health_of
 
 _Row = tuple[Entry, Decision | None]
+
+
+def health_of_all(project: Project, ledger: LedgerView) -> list[tuple[str, Health]]:
+    """Each standing decision's order and health, the worst first."""
+    standing = ledger.standing()
+    found = health_of(project, ledger, standing)
+    decisions = [(entry.answer or "", found[entry.uid]) for entry in standing if entry.uid in found]
+    return sorted(decisions, key=lambda pair: STATES.index(pair[1].state))
 
 
 def stats(ledger: LedgerView) -> dict[str, Any]:

@@ -29,6 +29,7 @@ class Judge(Assignment):
 
     schema = SCHEMA
     nothing_left = "Nothing is left to judge in this change."
+    wants_choices = True
 
     def __init__(self, project: Project, ledger: LedgerView, work: Work | None = None) -> None:
         super().__init__(project, ledger)
@@ -41,7 +42,7 @@ class Judge(Assignment):
         self._handed_out = cache_file("assigned", digest(str(project.root)))
 
     def parts(self) -> list[Part]:
-        self._change = change_in(self._work)
+        self._change = change_in(self._work) if self.wants_choices else []
         read = {name for judgement in self.ledger.judgements([FOR_CHOICES]) for name in judgement.read}
         unread = [piece for piece in self._change if piece.digest not in read]
         # Documents hold no choice, but they show what was asked for.
@@ -66,7 +67,7 @@ class Judge(Assignment):
 
     def size_of(self, parts: Sequence[Part]) -> str:
         paths = {piece.path for piece in self._batch.pieces}
-        return f"{counted(len(self._batch.cases), 'decision')} and {counted(len(paths), 'changed file')}"
+        return f"{counted(len(self._batch.cases), 'decision')} and {counted(len(paths), 'file')}"
 
     def take(self, reply: Any, name: str, part: Part | None = None) -> Receipt:
         parsed = validated(Reply, reply, name)
@@ -82,8 +83,8 @@ class Judge(Assignment):
         if batch.cases and as_of not in ("", batch.as_of):
             raise InputError.at(name, "as_of", "the change or the decisions are no longer as assigned", "Judge again.")
         judgements = verified(parsed, batch.cases, batch.pieces, name)
-        taken = self._keep(self._verified(parsed.choices, name))
-        if batch.pieces and as_of in ("", batch.as_of):
+        taken = self._keep(self._verified(parsed.choices, name)) if self.wants_choices else Taken()
+        if self.wants_choices and batch.pieces and as_of in ("", batch.as_of):
             read = tuple(piece.digest for piece in batch.pieces)
             judgements.append(Judgement(subject=FOR_CHOICES, id="", verdict="untouched", read=read))
         if judgements:

@@ -27,9 +27,13 @@ class Batch:
         `unread` are the pieces in which nobody has looked for choices.
         """
         waiting = [case for case in cases if case.unjudged]
-        if sum(bool(case.pieces) for case in cases) > MAX_DECISIONS_JUDGED:
-            ranked = sorted(cases, key=lambda case: -case.closeness)[:MAX_DECISIONS_JUDGED]
-            waiting = [case for case in ranked if case.unjudged and case.closeness]
+        has_more = False
+        if any(case.is_whole for case in cases):
+            # Existing code is held against every decision in turn.
+            waiting, has_more = waiting[:MAX_DECISIONS_JUDGED], len(waiting) > MAX_DECISIONS_JUDGED
+        elif sum(bool(case.changed) for case in cases) > MAX_DECISIONS_JUDGED:
+            ranked = sorted(cases, key=lambda case: (not case.broken, -case.closeness))[:MAX_DECISIONS_JUDGED]
+            waiting = [case for case in ranked if case.unjudged and (case.closeness or case.broken)]
         wanted = {piece.digest: piece for case in waiting for piece in case.unjudged}
         wanted |= {piece.digest: piece for piece in unread}
         pieces: list[Piece] = []
@@ -40,7 +44,7 @@ class Batch:
             pieces.append(piece)
         given = {piece.digest for piece in pieces}
         assigned = [case for case in waiting if any(piece.digest in given for piece in case.unjudged)]
-        return cls(assigned, pieces, len(pieces) < len(wanted))
+        return cls(assigned, pieces, has_more or len(pieces) < len(wanted))
 
     @cached_property
     def as_of(self) -> str:
@@ -65,6 +69,7 @@ def _described(case: Case) -> dict[str, Any]:
         "reason": entry.decision.reason,
         "modules": entry.decision.modules,
         "paths": entry.scope,
+        "found_broken": [f"{found.place.path}: {found.place.quote}" for found in case.broken][:20],
         "allowed": [f"{place.path}: {place.quote}" for place in (*case.allowed, *entry.decision.accepted)][:20],
     }
     return {key: value for key, value in described.items() if value}

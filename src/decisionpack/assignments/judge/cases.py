@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from decisionpack.assignments.judge.changes import Piece, change_in
+from decisionpack.assignments.judge.changes import EXISTING, Piece, change_in
+from decisionpack.assignments.judge.lasting import Break, Checkout, quoted_line
 from decisionpack.binding.cards import COMMONPLACE
 from decisionpack.binding.work import Work
+from decisionpack.errors import InputError
 from decisionpack.formats.globs import matcher
 from decisionpack.language.words import terms
 from decisionpack.ledger import Ledger
-from decisionpack.model import Entry, Judgement, Location, fingerprint
+from decisionpack.model import Entry, Judgement, Location, fingerprint, unique
 
 
 def subject_of(entry: Entry) -> str:
@@ -26,32 +28,58 @@ def cases_of(
     *,
     only_judged: bool = False,
 ) -> list["Case"]:
-    """One for each decision that binds."""
-    subjects = [(subject_of(entry), entry) for entry in decided if entry.binds]
-    if not subjects:
-        return []
-    judgements: dict[str, list[Judgement]] = defaultdict(list)
-    for judgement in ledger.judgements([subject for subject, _ in subjects]):
-        judgements[judgement.subject].append(judgement)
+    """One for each decision that binds. Whole files are held only against those that have no rule."""
+    binding = [entry for entry in decided if entry.binds]
+    if work.whole and not only_judged:
+        binding = [entry for entry in binding if entry.decision and all(rule.about for rule in entry.decision.rules)]
+    judgements = judgements_on(ledger, binding)
     if only_judged:
-        subjects = [(subject, entry) for subject, entry in subjects if judgements[subject]]
-    change = change_in(work) if subjects else []
-    return [Case(entry, change, judgements[subject]) for subject, entry in subjects]
+        binding = [entry for entry in binding if judgements[entry.uid]]
+    if not binding:
+        return []
+    try:
+        change = change_in(work)
+    except InputError:
+        # Outside git there is no change, though whole files may have been judged.
+        if not only_judged:
+            raise
+        change = []
+    checkout = Checkout(work, change)
+    return [Case(entry, change, judgements[entry.uid], checkout, work.whole) for entry in binding]
+
+
+def judgements_on(ledger: Ledger, entries: Sequence[Entry]) -> dict[str, list[Judgement]]:
+    """By each entry's permanent id, the oldest first."""
+    subjects = {entry.uid: subject_of(entry) for entry in entries}
+    by_subject: dict[str, list[Judgement]] = defaultdict(list)
+    for judgement in ledger.judgements(list(subjects.values())) if subjects else ():
+        by_subject[judgement.subject].append(judgement)
+    return {uid: by_subject[subject] for uid, subject in subjects.items()}
 
 
 @dataclass
 class Case:
-    """`judgements` are all of this decision's, the oldest first."""
+    """`judgements` are all of this decision's, the oldest first. With `is_whole`, the change is whole files."""
 
     entry: Entry
     change: Sequence[Piece]
     judgements: Sequence[Judgement]
+    checkout: Checkout
+    is_whole: bool
+
+    def _covers(self, path: str) -> bool:
+        """A decision that a person limited to some paths says nothing about the others."""
+        return not self.entry.scope or matcher(self.entry.scope).match_file(path)
+
+    @cached_property
+    def changed(self) -> list[Piece]:
+        return [piece for piece in self.change if self._covers(piece.path)]
 
     @cached_property
     def pieces(self) -> list[Piece]:
-        """A decision that a person limited to some paths says nothing about the others."""
-        scope = self.entry.scope
-        return [piece for piece in self.change if not scope or matcher(scope).match_file(piece.path)]
+        """The change, and the lines around each break that it doesn't show."""
+        unseen = (found for found in self.broken if not any(map(found.is_shown_in, self.changed)))
+        return [*self.changed, *map(self.checkout.excerpt_of, unseen)]
 
     @cached_property
     def _latest(self) -> dict[str, Judgement]:
@@ -61,55 +89,49 @@ class Case:
     def allowed(self) -> list[Location]:
         return [place for judgement in self.judgements if judgement.overruled for place in judgement.evidence]
 
-    def allows(self, place: Location) -> bool:
-        """A person allowed the line as often as it stood in the change then. One more is new code."""
-        allowed = [
-            sum((place.path, place.quote) == (other.path, other.quote) for other in judgement.evidence)
+    def _allows(self, found: Break) -> bool:
+        """A person allowed the line as often as it stood in its file then. One more is new code."""
+        line = found.place.path, found.place.quote
+        return any(
+            sum((place.path, place.quote) == line for place in judgement.evidence) >= len(found.copies)
             for judgement in self.judgements
             if judgement.overruled
-        ]
-        return max(allowed, default=0) >= max(len(self.copies_of(place)), 1)
-
-    def copies_of(self, place: Location) -> list[Location]:
-        """The changed lines of its file that have its words."""
-        lines = (line for piece in self.pieces if piece.path == place.path for line in piece.changed)
-        return [place.but(line=line.number) for line in lines if line.quote == place.quote]
+        )
 
     @cached_property
-    def broken(self) -> list[Judgement]:
-        """Verdicts that still stand: all that they quote is in the change, and nobody has overruled them."""
-        present = {piece.digest for piece in self.pieces}
-        return [
-            judgement
-            for judgement in self.judgements
-            if judgement.verdict == "broken"
-            and (
-                all(name in present and self._latest.get(name) is judgement for name in judgement.cited)
-                or self._outlasts_other_edits(judgement)
-            )
-            and not all(map(self.allows, judgement.evidence))
-        ]
-
-    def _outlasts_other_edits(self, judgement: Judgement) -> bool:
-        """Editing around a break doesn't clear it. The newest verdict holds until those files are judged again."""
-        newest = next(other for other in reversed(self.judgements) if not other.overruled)
-        paths = {place.path for place in judgement.evidence}
-        if judgement is not newest or not judgement.quoted:
-            return False
-        pieces = [piece for piece in self.pieces if piece.path in paths]
-        is_unread = all(self._latest.get(piece.digest, judgement) is judgement for piece in pieces)
-        return is_unread and {name for piece in pieces for name in piece.line_digests()}.issuperset(judgement.quoted)
+    def broken(self) -> list[Break]:
+        """The quoted lines that still stand, and that neither a later verdict nor a person has cleared."""
+        breaks = self.checkout.breaks(self.judgements)
+        return [found for found in breaks if self._covers(found.place.path) and not self._allows(found)]
 
     @cached_property
     def unjudged(self) -> list[Piece]:
         """With anything new, what was found broken is read again, since the cure may lie in another file."""
         present = {piece.digest for piece in self.pieces}
         # A verdict of broken speaks for the other pieces too only while all that it quotes is there.
-        fresh = {
-            name for name in present if name not in self._latest or not present.issuperset(self._latest[name].cited)
-        }
-        cited = {name for judgement in self.broken for name in judgement.cited} if fresh else set()
-        return [piece for piece in self.pieces if piece.digest in fresh | cited]
+        fresh = [
+            piece
+            for piece in self.changed
+            if piece.digest not in self._latest or not present.issuperset(self._latest[piece.digest].cited)
+        ]
+        if not fresh:
+            return []
+        # Whole files come in many parts, which each break would crowd out.
+        paths = {piece.path for piece in fresh}
+        again = [found for found in self.broken if not self.is_whole or found.place.path in paths]
+        return list(unique([*fresh, *(piece for piece in self.pieces for found in again if found.is_shown_in(piece))]))
+
+    def lasting(
+        self, judgement: Judgement, quotes: Sequence[tuple[Piece, Location]], read: Sequence[Piece]
+    ) -> Judgement:
+        """A new verdict on the pieces `read`, with the lines that it finds broken and those that it finds mended."""
+        known = {found.place: found.line for found in self.broken}
+        lines = unique(known.get(place) or quoted_line(piece, place) for piece, place in quotes)
+        # That a change has nothing to do with the decision says nothing about what was committed before.
+        if judgement.verdict == "untouched":
+            read = [piece for piece in read if piece.status != EXISTING]
+        mended = [found for found in self.broken if judgement.verdict != "broken" and any(map(found.is_shown_in, read))]
+        return judgement.but(lines=lines, clears=unique(found.line.key for found in mended))
 
     @cached_property
     def _words(self) -> frozenset[str]:
@@ -119,7 +141,7 @@ class Case:
     @cached_property
     def closeness(self) -> float:
         """From 0 to 2: the share of its words in one file's changed lines, plus 1 if that is a file that it names."""
-        return max(map(self._closeness_to, self.pieces), default=0)
+        return max(map(self._closeness_to, self.changed), default=0)
 
     def _closeness_to(self, piece: Piece) -> float:
         paths = self.entry.paths

@@ -1,17 +1,22 @@
 """A change in pieces: what a model reads, and what its verdicts are remembered by."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from decisionpack.binding.work import Work, is_ours
+from decisionpack.binding.work import Work, is_ours, shown
 from decisionpack.digests import digest
 from decisionpack.formats.text import decode
 from decisionpack.language.words import shortened, terms
 
+if TYPE_CHECKING:
+    from decisionpack.model import Location
+
 _STATUSES = {"A": "added", "D": "deleted"}
+# The status of a file that is read whole, and of the lines around a break that was committed.
+EXISTING = "existing"
 _LINES_AROUND = 12
 _LONGEST_LINE = 2000
 _PIECE_CHARACTERS = 60_000
@@ -29,12 +34,31 @@ class DiffLine(NamedTuple):
 
     @property
     def quote(self) -> str:
-        return shortened(self.text, 200)
+        return quote_of(self.text)
+
+
+def quote_of(text: str) -> str:
+    return shortened(text, 200)
+
+
+def line_digest(path: str, mark: str, text: str) -> str:
+    return digest(path, mark, text)[:16]
 
 
 class Piece:
-    def __init__(self, path: str, status: str, lines: tuple[DiffLine, ...]) -> None:
+    """`before` and `after` are all of its file's lines."""
+
+    def __init__(
+        self, path: str, status: str, lines: Sequence[DiffLine], before: Sequence[str] = (), after: Sequence[str] = ()
+    ) -> None:
         self.path, self.status, self.lines = path, status, lines
+        self.before, self.after = before, after
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Piece) and other.digest == self.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
 
     @cached_property
     def changed(self) -> list[DiffLine]:
@@ -48,7 +72,7 @@ class Piece:
     def line_digests(self, only: tuple[int, str] | None = None) -> list[str]:
         """One for each changed line, or `only` for the one with this number and quote."""
         return [
-            digest(self.path, line.mark, line.text)[:16]
+            line_digest(self.path, line.mark, line.text)
             for line in self.changed
             if not only or (line.number, line.quote) == only
         ]
@@ -63,6 +87,9 @@ class Piece:
 
 
 def change_in(work: Work, only: Container[str] | None = None) -> list[Piece]:
+    if work.whole:
+        texts = ((shown(path), work.text_if_any(path)) for path in work.files if not _GENERATED.search(path))
+        return [piece for path, text in texts if text for piece in pieces_of(path, EXISTING, "", text)]
     work = work.as_a_change()
     present = set(work.files)
     pieces: list[Piece] = []
@@ -71,32 +98,47 @@ def change_in(work: Work, only: Container[str] | None = None) -> list[Piece]:
         if is_work and (only is None or path in only):
             before = decode(work.before(path), path).text
             after = "" if letter == "D" else work.text_if_any(path)
-            pieces += pieces_of(
-                path.encode(errors="replace").decode(), _STATUSES.get(letter, "modified"), before, after
-            )
+            pieces += pieces_of(shown(path), _STATUSES.get(letter, "modified"), before, after)
     return pieces
 
 
 def pieces_of(path: str, status: str, before: str, after: str) -> Iterator[Piece]:
-    """`status` is added, modified or deleted. A file without text is one line that names it."""
+    """`status` is added, modified, deleted or existing. A file without text is one line that names it."""
     if _GENERATED.search(path) or not (before or after):
-        yield Piece(
-            path, status, (DiffLine("-" if status == "deleted" else "+", 1, f"{path} is {status} (not shown)"),)
-        )
+        yield Piece(path, status, [DiffLine("-" if status == "deleted" else "+", 1, unshown(path, status))])
         return
+    old, new = lines_of(before), lines_of(after)
     lines: list[DiffLine] = []
     size = 0
-    for line in _diff(_lines(before), _lines(after)):
+    for line in _diff(old, new):
         if size > _PIECE_CHARACTERS:
-            yield Piece(path, status, tuple(lines))
+            yield Piece(path, status, lines, old, new)
             lines, size = [DiffLine("@", line.number, "")], 0
         lines.append(line)
         size += len(line.text) + 2
     if lines:
-        yield Piece(path, status, tuple(lines))
+        yield Piece(path, status, lines, old, new)
 
 
-def _lines(text: str) -> list[str]:
+def unshown(path: str, status: str) -> str:
+    return f"{path} is {status} (not shown)"
+
+
+def excerpt(place: "Location", lines: Sequence[str], *, was_removed: bool) -> Piece:
+    """The file's `lines` around one that was added or removed at that place."""
+    first = max(place.line - _LINES_AROUND, 1)
+    around = [DiffLine(" ", *pair) for pair in enumerate(lines[first - 1 : place.line + _LINES_AROUND], first)]
+    above, below = around[: place.line - first], around[place.line - first :]
+    changed = DiffLine("-" if was_removed else "+", place.line, place.quote)
+    if not was_removed and below and below[0].quote == place.quote:
+        changed = below.pop(0)._replace(mark="+")
+    piece = Piece(place.path, EXISTING, [DiffLine("@", first, ""), *above, changed, *below])
+    # It must not pass for the change that made the break.
+    piece.digest = digest(EXISTING, piece.digest)[:16]
+    return piece
+
+
+def lines_of(text: str) -> list[str]:
     return [line[:_LONGEST_LINE] for line in text.removesuffix("\n").split("\n")] if text else []
 
 

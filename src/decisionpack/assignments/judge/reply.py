@@ -82,6 +82,7 @@ _CHOICE = object_of(
     paths=list_of(TEXT),
     evidence=_QUOTES,
 )
+SCHEMA_WITHOUT_CHOICES = object_of("verdicts", as_of=TEXT, verdicts=list_of(_VERDICT))
 SCHEMA = object_of("verdicts", as_of=TEXT, verdicts=list_of(_VERDICT), choices=list_of(_CHOICE))
 
 
@@ -95,8 +96,8 @@ def verified(reply: Reply, cases: Sequence[Case], pieces: Sequence[Piece], name:
         try:
             if counts[key] != 1:
                 raise InputError(f"it has {counts[key] or 'no'} verdicts. Give each assigned decision exactly one")
-            covered = {piece.digest for piece in case.pieces}
-            given = [piece for piece in pieces if piece.digest in covered]
+            covered = set(case.pieces)
+            given = [piece for piece in pieces if piece in covered]
             judgements.append(_judgement(verdicts[key], case, given))
         except InputError as problem:
             problems.append(f"{name}: {case.entry.id}: {problem}.")
@@ -114,11 +115,11 @@ def _judgement(verdict: Verdict, case: Case, pieces: Sequence[Piece]) -> Judgeme
         read=tuple(piece.digest for piece in pieces),
     )
     if verdict.verdict != "broken":
-        return judgement
+        return case.lasting(judgement, (), pieces)
     if not verdict.evidence:
         raise InputError("broken needs evidence. Quote an added or a removed line")
     found = [found_in(pieces, evidence) for evidence in verdict.evidence]
-    return judgement.but(
+    return case.lasting(judgement, found, pieces).but(
         evidence=unique(place for _, place in found),
         cited=unique(piece.digest for piece, _ in found),
         quoted=unique(name for piece, place in found for name in piece.line_digests(only=(place.line, place.quote))),
