@@ -4,18 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import ask, decide, dpack, flagged, prompt, questions, statuses, write
+from tests.web.browsing import go, save
 
 ID = "D-design-001"
-
-
-def go(page, path):
-    page.goto(page.server.url + path)
-    return page
-
-
-def save(page):
-    with page.expect_navigation():
-        page.keyboard.press("Control+Enter")
 
 
 def answer_of(name):

@@ -91,7 +91,7 @@ def _event_of(record: Record, entry: Entry) -> Event:
         sequence=0,
         type=change if made.supersedes else "answered",
         at=made.at or entry.asked_at,
-        actor=Actor(name=made.by, channel=made.channel),
+        actor=Actor(name=made.saved_by, channel=made.channel),
         question=entry.uid,
         alias=entry.id,
         data=record.plain(),

@@ -26,7 +26,7 @@ from decisionpack.language.words import counted, joined
 from decisionpack.model import Entry
 from decisionpack.project import Project
 from decisionpack.service.decider import Decider
-from decisionpack.service.previews import Preview
+from decisionpack.service.previews import Preview, keys_of
 
 
 @click.command("rule")
@@ -92,7 +92,7 @@ def offer_to_accept(project: Project, decider: Decider, entry: Entry) -> None:
     else:
         tell(preview.of(rules), "yellow")
         if confirms("Accept these, so that only new ones fail? (y/n) "):
-            write([_accepted(decider.accept(entry.uid))], sys.stderr)
+            write([_accepted(decider.accept(entry.uid, keys_of(preview.places(rules))))], sys.stderr)
 
 
 @click.command("accept")

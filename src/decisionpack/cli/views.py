@@ -84,8 +84,8 @@ def _unasked_lines(entry: Entry) -> Iterator[Line]:
         f"{entry.id}  ",
         "bold",
     )
-    if question.text != entry.answer:
-        yield Line(question.text, "bold")
+    if entry.title != entry.answer:
+        yield Line(entry.title, "bold")
     yield from decision_lines(entry.decision) if entry.decision else ()
 
 
@@ -132,7 +132,7 @@ def decision_lines(decision: Decision) -> Iterator[Line]:
     if decision.accepted:
         yield Line(f"{counted(len(decision.accepted), 'violation')} accepted", "magenta", "  ")
     branch = f", on the branch {decision.branch.name}" if decision.branch else ""
-    yield Line(f"by {decision.by}, {timestamp(decision.at)}, through {decision.channel}{branch}", "dim", "  ")
+    yield Line(f"by {decision.credit}, {timestamp(decision.at)}, through {decision.channel}{branch}", "dim", "  ")
 
 
 def choice(decision: Decision) -> str:
@@ -159,9 +159,9 @@ def list_lines(entries: Sequence[Entry]) -> Iterator[Line]:
         if entry.is_open and entry.question.is_a_choice:
             state = "choice"
         lead = f"{entry.id:<{width}}  {state:<9} "
-        yield Line(" ".join(entry.question.headline.split()), "", lead, SEVERITY_STYLES.get(state, "dim"))
+        yield Line(" ".join(entry.title.split()), "", lead, SEVERITY_STYLES.get(state, "dim"))
         yield from (Line(said, "dim", " " * len(lead)) for said in describe_standing(entry))
-        if (entry.decision or entry.question.origin is Origin.NOTE) and entry.answer != entry.question.headline:
+        if (entry.decision or entry.question.origin is Origin.NOTE) and entry.answer != entry.title:
             said = choice(entry.decision) if entry.decision else entry.question.source.text
             yield Line(f"→ {said}", "yellow" if entry.status == "revoked" else "green", " " * len(lead))
 

@@ -71,7 +71,7 @@ def _body(record: Record) -> str:
     options = "\n".join(f"* {_text(': '.join(filter(None, (one.label, one.impact))))}" for one in question.options)
     sections = [
         f"# {record.alias}: {_text(shortened(question.headline, 200))}",
-        f"Decided by {_text(decision.by)} at {timestamp(decision.at)}, through {_text(decision.channel)}.",
+        f"Decided by {_text(decision.credit)} at {timestamp(decision.at)}, through {_text(decision.channel)}.",
         question.origin is Origin.ADOPTED and f"Adopted from {_text(str(question.source.locations[0]))}.",
         not question.is_unasked and "## Context and Problem Statement",
         *map(_text, question.context.splitlines()),

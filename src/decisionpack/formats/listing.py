@@ -96,7 +96,7 @@ def found_json(entry: Entry) -> dict[str, Any]:
     return {
         "id": entry.id,
         "status": entry.status,
-        "question": entry.question.headline,
+        "question": entry.title,
         "answer": decision.order if decision else entry.question.source.text,
         "reason": decision.reason if decision else "",
         "modules": list(entry.question.modules),
@@ -106,9 +106,14 @@ def found_json(entry: Entry) -> dict[str, Any]:
 
 def describe_event(event: Event) -> str:
     data, question = event.data, event.data.get("question", {})
+    verb = event.type.replace("_", " ")
     if "decision" in data:
         decision = Decision.model_validate(data["decision"])
         detail = decision.order + (f" (Reason: {decision.reason})" if decision.reason else "")
+        if decision.amended_by and event.type == "imported":
+            detail += f" (By {decision.credit})"
+        elif decision.amended_by:
+            verb = "amended"
     elif "verdict" in data and not data["id"]:
         detail = "It looked for choices."
     elif "verdict" in data:
@@ -117,7 +122,7 @@ def describe_event(event: Event) -> str:
         detail = f"{len(data['raised'])} new, {len(data['dropped'])} gone"
     else:
         detail = data.get("note") or data.get("reason") or question.get("text") or question.get("context", "")
-    what = " ".join(filter(None, (event.alias, event.type.replace("_", " "))))
+    what = " ".join(filter(None, (event.alias, verb)))
     return f"{what} by {data.get('agent', event.actor.name)}{detail and ': '}{detail}"
 
 
@@ -191,6 +196,7 @@ def _answer_json(decision: Decision) -> dict[str, Any]:
         "not_an_issue": decision.dismissed,
         "reason": decision.reason,
         "decided_by": decision.by,
+        **({"amended_by": decision.amended_by} if decision.amended_by else {}),
         "decided_at": decision.at and timestamp(decision.at),
         "channel": decision.channel,
         "decision_id": decision.id,

@@ -78,6 +78,8 @@ def supersede(queries: Queries, person: Actor, entry: Entry, reply: Answer) -> E
     is_the_same = standing.says_the_same_as(decision)
     if is_the_same and decision.reason in ("", standing.reason):
         return entry
+    if is_the_same:
+        decision = _again(decision.but(by=standing.by), person)
     if is_the_same or (reply.keep_rules and decision.binds and not decision.chosen):
         decision = decision.but(rules=standing.rules, accepted=standing.accepted)
     if decision.binds:
@@ -145,7 +147,9 @@ def _standing(entry: Entry) -> Decision:
 
 
 def _again(decision: Decision, person: Actor) -> Decision:
-    return decision.but(id=new_id("d"), by=person.name, channel=person.channel, at=now())
+    """It is no change of mind, so its author stays."""
+    amender = "" if person.name == decision.by else person.name
+    return decision.but(id=new_id("d"), amended_by=amender, channel=person.channel, at=now())
 
 
 def _settle_proposal(queries: Queries, person: Actor, proposal: Entry, choice: Decision) -> None:

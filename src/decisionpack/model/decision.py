@@ -138,6 +138,17 @@ class Decision(Model):
     core: bool = False
     # Where a person has said that it applies, in place of its question's paths.
     paths: tuple[str, ...] | None = None
+    # Who changed its rules, reach, reason or accepted violations, if not its author. `at` and `channel` are theirs.
+    amended_by: str = ""
+
+    @property
+    def saved_by(self) -> str:
+        return self.amended_by or self.by
+
+    @property
+    def credit(self) -> str:
+        """It goes on from "by"."""
+        return f"{self.by}, amended by {self.amended_by}" if self.amended_by else self.by
 
     @property
     def binds(self) -> bool:
@@ -219,6 +230,14 @@ class Entry(Model):
     def paths(self) -> tuple[str, ...]:
         """The files that it concerns. Empty for all."""
         return self.scope if self.decision and self.decision.paths is not None else self.question.paths
+
+    @property
+    def title(self) -> str:
+        """A decision that nobody asked about is its own question, so its title changes with it."""
+        question = self.question
+        if question.is_unasked and question.text == question.source.text and self.binds:
+            return self.answer or ""
+        return question.headline
 
     @property
     def is_core(self) -> bool:
@@ -330,7 +349,7 @@ class Entry(Model):
         )
 
     def as_hint(self) -> Hint | None:
-        hint = Hint(id=self.id, question=self.question.headline, answer=self.question.source.text, binding=False)
+        hint = Hint(id=self.id, question=self.title, answer=self.question.source.text, binding=False)
         if self.decision and self.status == "answered":
             return hint.but(answer=self.decision.order, reason=self.decision.reason, binding=self.decision.binds)
         return hint if self.status in ("noted", "filed") else None

@@ -18,7 +18,7 @@ ADDED: dict[type[Model], dict[str, int]] = {
     )
     | dict.fromkeys(("skip_comments", "must_have", "when", "frozen", "allow_types", "forbid_syntax", "example"), 3),
     Actor: {"branch": 2},
-    Decision: {"accepted": 2, "branch": 2, "options": 2, "core": 3, "paths": 3},
+    Decision: {"accepted": 2, "branch": 2, "options": 2, "core": 3, "paths": 3, "amended_by": 3},
     Hint: {"is_open": 2},
     Entry: {"damaged": 2, "has_news": 2},
     Judgement: {"lines": 3, "clears": 3},
@@ -50,8 +50,8 @@ def holds_whole(value: Entry | Record, number: int) -> bool:
         return bool(older == value)
     if value.decision is None:
         return True
-    # The decision's text repeats the chosen options, and its branch only earns a remark.
-    binding = value.decision.but(options=(), branch=None)
+    # The decision's text repeats the chosen options, and its branch and who amended it only earn a remark.
+    binding = value.decision.but(options=(), branch=None, amended_by="")
     return bool(in_format(binding, number) == binding and older.meaning == value.meaning)
 
 

@@ -143,9 +143,9 @@ class Decider:
         together.notices = self._complete(together.entries)
         return together, left_out
 
-    def accept(self, name: str) -> Entry:
-        """Accept what breaks the decision's rules today."""
-        from decisionpack.service.previews import Preview
+    def accept(self, name: str, shown: Sequence[str] | None = None) -> Entry:
+        """Accept what breaks the decision's rules today; with `shown`, only the places that have those `keys_of`."""
+        from decisionpack.service.previews import Preview, among
 
         entry = self.ledger.for_writing(name)
         rules = entry.decision.rules if entry.decision else ()
@@ -153,7 +153,8 @@ class Decider:
             raise InputError(
                 f"{entry.id} has no rule, so nothing breaks one. `dpack overrule` is for a model's verdict."
             )
-        return self._person.accept(entry.uid, Preview(self._project.root, rules).places(rules))
+        places = Preview(self._project.root, rules).places(rules)
+        return self._person.accept(entry.uid, places if shown is None else among(places, shown))
 
     def overrule(
         self, name: str, reason: str = "", *, staged: bool = False, since: str | None = None

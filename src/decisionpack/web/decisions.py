@@ -11,10 +11,11 @@ from starlette.responses import RedirectResponse, Response
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.formats.prompt import parse_statement
 from decisionpack.model import Entry
+from decisionpack.service.aftermath import aftermath
 from decisionpack.service.completion import failed_packs
 from decisionpack.service.inbox import strays
 from decisionpack.service.objections import Objection
-from decisionpack.service.previews import Preview
+from decisionpack.service.previews import Preview, keys_of
 from decisionpack.web import answer_form
 from decisionpack.web.visits import PAGE_SIZE, PageNumber, Submitted, Visit, Visiting, text_of
 
@@ -75,9 +76,13 @@ def _decision(
         status,
         history=visit.ledger.events(entry.uid),
         stale=visit.ledger.stale(entry.uid),
-        notices=failed_packs(visit.project, visit.ledger),
+        notices=[
+            *aftermath(visit.ledger, [entry] if more["is_saved"] else []),
+            *failed_packs(visit.project, visit.ledger),
+        ],
         stray=strays(visit.project.root, [entry]).get(entry.uid),
         today=preview.of(rules),
+        shown=" ".join(keys_of(preview.places(rules))),
         can_accept=bool(entry.decision and preview.unaccepted(entry.decision)),
         **answer_form.shown(visit, entry, sent, objections) | more,
     )
@@ -94,7 +99,7 @@ def change(name: str, visit: Visiting, form: Submitted) -> Response:
         if action == "revoke":
             visit.decider.revoke(entry.uid, text_of(form, "why"))
         elif action == "accept":
-            visit.decider.accept(entry.uid)
+            visit.decider.accept(entry.uid, text_of(form, "shown").split() if "shown" in form else None)
         elif action == "keep":
             visit.decider.keep(entry.uid)
         else:
@@ -111,7 +116,7 @@ def change(name: str, visit: Visiting, form: Submitted) -> Response:
 
 def _is_a_second_click(visit: Visit, entry: Entry, form: FormData) -> bool:
     made = entry.decision
-    if not made or made.by != visit.ledger.actor.name or form.get("standing") not in made.supersedes:
+    if not made or made.saved_by != visit.ledger.actor.name or form.get("standing") not in made.supersedes:
         return False
     if form.get("action") == "revoke":
         return made.revokes

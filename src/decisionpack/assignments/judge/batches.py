@@ -59,12 +59,12 @@ class Batch:
 
 
 def _described(case: Case) -> dict[str, Any]:
-    entry, question = case.entry, case.entry.question
+    entry = case.entry
     assert entry.decision
     described = {
         "id": entry.id,
         "decision": entry.answer,
-        "question": shortened(question.headline, 300) if question.headline != entry.answer else "",
+        "question": shortened(entry.title, 300) if entry.title != entry.answer else "",
         "impact": entry.decision.impact,
         "reason": entry.decision.reason,
         "modules": entry.decision.modules,

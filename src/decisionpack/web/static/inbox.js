@@ -161,15 +161,16 @@ function refresh() {
 // A double click, or a click that only brings the window back, must not save twice or save the next question.
 function guardButtons() {
   let submittedAt = -Infinity;
+  const sendingButton = (event) => event.target.closest("form[method=post] button, button[form]");
   window.addEventListener("focus", (event) => { focusedAt = event.timeStamp; });
   document.addEventListener("pointerdown", (event) => {
-    const button = event.target.closest("form[method=post] button");
+    const button = sendingButton(event);
     if (button && event.timeStamp - focusedAt < SETTLING_MS) {
       button.addEventListener("click", (click) => click.preventDefault(), { once: true });
     }
   });
   document.addEventListener("click", (event) => {
-    if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+    if (event.detail > 1 && sendingButton(event)) event.preventDefault();
   });
   document.addEventListener("submit", (event) => {
     if (event.submitter?.hidden) return;
