@@ -1,4 +1,4 @@
-"""`--with claude|codex|gemini`, against stand-ins. The real clients are never run."""
+"""`--with claude|codex|gemini`, against stand-ins. `tests/real_hosts` runs the real clients."""
 
 import json
 import os
@@ -57,6 +57,16 @@ def test_a_failure_is_explained_and_loses_no_finished_part(name, step, message, 
     install(name, GOOD, step)
     assert message in dpack("review", "--with", name, code=1).err
     assert (len(questions()), assigned()) == (2, ["specs/002-x/spec.md"])
+
+
+def test_codex_has_each_server_of_its_home_switched_off_and_broken_settings_are_named(install, monkeypatch):
+    calls = install("codex", GOOD)
+    monkeypatch.setenv("CODEX_HOME", str(Path("codex").resolve()))
+    write("codex/config.toml", "[mcp_servers.a")
+    assert "config.toml is not valid TOML" in dpack("review", "--with", "codex", code=2).err
+    write("codex/config.toml", '[mcp_servers.a]\n[mcp_servers."b.c"]')
+    dpack("review", "--with", "codex", code=0)
+    assert 'mcp_servers={"a"={enabled=false},"b.c"={enabled=false}}' in calls()[0]["arguments"]
 
 
 def test_a_missing_cli_is_named_and_a_repository_cant_supply_one(monkeypatch):

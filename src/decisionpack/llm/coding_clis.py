@@ -8,6 +8,7 @@ import shutil
 import signal
 import sys
 import tempfile
+import tomllib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,16 @@ _GEMINI_NOT_SIGNED_IN = 41
 _NOT_SIGNED_IN = re.compile(r"log ?in|sign ?in|logged|authenticat|unauthori[sz]ed|api key|\b401\b", re.IGNORECASE)
 # These CLIs read "@path" in a prompt as "attach that file", which a plan's text must not be able to do.
 _HARMLESS_AT = "＠"
+_CODEX_FEATURES_OFF = ("hooks", "shell_tool", "plugins", "apps", "view_image")
+# Gemini leaves out a tool that is denied outright, and with none left it sends an empty list of them. So the second
+# rule keeps one listed, and the first denies every call of it.
+_GEMINI_POLICY = """\
+rule = [
+    { priority = 999, toolName = "list_directory", argsPattern = ".*", decision = "deny" },
+    { priority = 998, toolName = "list_directory", decision = "allow" },
+    { priority = 997, toolName = "*", decision = "deny" },
+]
+"""
 
 
 @dataclass(frozen=True)
@@ -57,12 +68,26 @@ def _claude_reply(finished: _Finished) -> Any:
 
 def _codex_arguments(schema: dict[str, Any], folder: Path) -> list[str]:
     (folder / "schema.json").write_text(json.dumps(_with_every_key_required(schema)))
-    settings = ["features.hooks=false", "features.shell_tool=false", 'web_search="disabled"']
+    settings = [f"features.{name}=false" for name in _CODEX_FEATURES_OFF]
+    servers = ",".join(f"{dump_json(name, indent=None)}={{enabled=false}}" for name in _codex_servers())
+    settings += ['web_search="disabled"', "notify=[]", f"mcp_servers={{{servers}}}"]
     return [
         *("exec", "--sandbox", "read-only", "--skip-git-repo-check", "--ephemeral"),
         *(word for setting in settings for word in ("-c", setting)),
         *("--output-schema", str(folder / "schema.json"), "--output-last-message", str(folder / "reply.json"), "-"),
     ]
+
+
+def _codex_servers() -> list[str]:
+    """Each is switched off by name, since --ignore-user-config would drop the user's model provider too."""
+    file = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+    if not file.exists():
+        return []
+    try:
+        servers = tomllib.loads(read_text(file, str(file)).text).get("mcp_servers")
+    except tomllib.TOMLDecodeError as error:
+        raise ReaderError(f"{file} is not valid TOML: {error}. Correct it, then try again.") from None
+    return list(servers) if isinstance(servers, dict) else []
 
 
 def _codex_reply(finished: _Finished) -> Any:
@@ -72,14 +97,14 @@ def _codex_reply(finished: _Finished) -> Any:
 
 
 def _gemini_arguments(_schema: dict[str, Any], folder: Path) -> list[str]:
-    (folder / "deny.toml").write_text('[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n')
+    (folder / "deny.toml").write_text(_GEMINI_POLICY)
     # No flag switches the user's hooks off, but the settings of a trusted folder do.
     (folder / "empty/.gemini").mkdir()
     (folder / "empty/.gemini/settings.json").write_text('{"hooksConfig": {"enabled": false}}')
     isolation = ["-e", "none", "--allowed-mcp-server-names", "none", "--policy", str(folder / "deny.toml")]
     return [
         "-p",
-        "Carry out the assignment above. Reply with its JSON object alone.",
+        "Carry out the assignment above. Use no tool. Reply with its JSON object alone.",
         "-o",
         "json",
         *isolation,
