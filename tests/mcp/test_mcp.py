@@ -42,12 +42,12 @@ async def test_no_tool_can_answer_and_a_late_answer_is_collected_by_another_serv
 @each_protocol
 async def test_only_a_filled_form_answers(protocol):
     replies = [
-        ElicitResult(action="decline", content={"choice": "1. Use SQLite"}),
+        ElicitResult(action="decline", content={"choice": "A. Use SQLite"}),
         ElicitResult(action="cancel"),
         ElicitResult(action="accept"),
         ElicitResult(action="accept", content={"custom": " ", "reason": "None"}),
-        ElicitResult(action="accept", content={"choice": "3. Custom response / discuss further"}),
-        ElicitResult(action="accept", content={"choice": "2. Use PostgreSQL", "reason": "Growth"}),
+        ElicitResult(action="accept", content={"choice": "C. Custom response / discuss further"}),
+        ElicitResult(action="accept", content={"choice": "B. Use PostgreSQL", "reason": "Growth"}),
     ]
 
     async def on_form(_context, form):
@@ -85,14 +85,14 @@ async def test_an_answer_from_elsewhere_beats_an_open_form():
         assert (await tools("ask", **prompt()))["answer"]["option"] == "A"
 
 
-async def choose_the_first(_context, form):
-    return ElicitResult(action="accept", content={"choice": form.requested_schema["properties"]["choice"]["enum"][0]})
+async def choose_option_one(_context, form):
+    return ElicitResult(action="accept", content={"choice": form.requested_schema["properties"]["choice"]["enum"][1]})
 
 
 @each_protocol
 async def test_the_pack_workflow(protocol):
     write_plan([gap("GET /a"), gap("GET /b")])
-    async with connect(protocol, choose_the_first) as tools:
+    async with connect(protocol, choose_option_one) as tools:
         assert await tools("tracker_read", **PACK, fields=["md.a"]) == {"md": {"a": ["shop"]}}
         assert (await tools("run_pack"))["open"] == 2
         assert "still wait" in await tools.error("tracker_update", **PACK, status="completed")
@@ -113,7 +113,7 @@ async def test_the_pack_workflow(protocol):
 async def test_the_reply_to_a_packs_last_form_says_that_its_file_could_not_be_written(protocol):
     async def on_form(context, form):
         (OUT / "decisions.json").mkdir()
-        return await choose_the_first(context, form)
+        return await choose_option_one(context, form)
 
     write_plan([gap("GET /a")])
     dpack("run", code=3)

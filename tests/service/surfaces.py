@@ -83,7 +83,9 @@ class Mcp(CommandLine):
 
         async def fill_in(_context, form):
             shown.append(form.message)
-            choice = form.requested_schema["properties"]["choice"]["enum"][number - 1]
+            fields = form.requested_schema["properties"]
+            # A form without a box for words asks to confirm.
+            choice = fields["choice"]["enum"][number if "custom" in fields else 1]
             return ElicitResult(action="accept", content={"choice": choice})
 
         reply = self.call("wait", fill_in, id=name, timeout=1)

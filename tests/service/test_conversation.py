@@ -212,7 +212,7 @@ def test_questions_that_look_settled_are_confirmed_together_with_their_quotes(sp
 
 @pytest.mark.anyio
 async def test_over_mcp_a_question_typed_into_the_form_is_a_remark():
-    replies = [{"custom": "Why not files?"}, {"choice": "1. One", "also_3": True}]
+    replies = [{"custom": "Why not files?"}, {"choice": "A. One", "choice_2": "No", "choice_3": "Yes"}]
 
     async def fill_in(_context, _form):
         return ElicitResult(action="accept", content=replies.pop(0))

@@ -13,7 +13,7 @@ const client = new Client(
 );
 client.setRequestHandler(elicitation, async ({ params }) => ({
   action: "accept",
-  content: { choice: params.requestedSchema.properties.choice.enum[1] },
+  content: { choice: params.requestedSchema.properties.choice.enum[2] },
 }));
 await client.connect(new StdioClientTransport({ command, args, env: process.env }));
 const { tools } = await client.listTools();

@@ -1,6 +1,6 @@
 """Questions and decisions as our own JSON, the same on every surface."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from decisionpack.formats.syntax import METAVARIABLE
@@ -126,9 +126,10 @@ def describe_event(event: Event) -> str:
     return f"{what} by {data.get('agent', event.actor.name)}{detail and ': '}{detail}"
 
 
-def describe_hint(hint: Hint) -> str:
+def describe_hint(hint: Hint, option_name: Callable[[int], str] = str) -> str:
     if hint.contradicted_by_option:
-        return f"Option {hint.contradicted_by_option} contradicts the standing decision {hint.id}: {hint.answer}"
+        option = option_name(hint.contradicted_by_option)
+        return f"Option {option} contradicts the standing decision {hint.id}: {hint.answer}"
     if hint.is_open:
         return f"Similar open question, {hint.id}: {shortened(hint.question, 120)}"
     kind = "decision" if hint.binding else "answer, not binding"
