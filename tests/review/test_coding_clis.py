@@ -116,3 +116,13 @@ def test_it_judges_a_change_once_and_an_unverified_verdict_is_not_taken(name, in
     for _ in range(2):
         assert f"says {name}, a model" in dpack("check", "--with", name, "--fail-on", "never", code=1).out
     assert ["+db.delete(loan)" in call["stdin"] for call in calls()] == [True] * 3
+
+
+def test_whole_files_are_judged_with_a_named_reader(install):
+    write("app.py", "db.delete(loan)\n")
+    commit_all()
+    decide("Loans are never deleted")
+    calls = install("claude", {"verdicts": [{"id": "DEC-001", "verdict": "broken", "evidence": "db.delete"}]})
+    dpack("check", "--with", "claude", "--whole", "app.py", "--fail-on", "never", code=1)
+    assert "app.py:1" in dpack("check", "--fail-on", "never", code=1).out
+    assert ["choices" in str(call) for call in calls()] == [False]

@@ -234,8 +234,9 @@ class Check:
         return checked
 
     def _verdicts(self) -> set[str]:
-        """Breaks that models found, in this change or before. Returns the decisions for which all is judged."""
+        """Breaks that models found, in this change or before. Returns the decisions that count as judged."""
         cases = cases_of(self._ledger, self.work, self.decided, only_judged=True)
+        judged = {case.entry.uid for case in cases if case.changed and not case.unjudged}
         for case in cases:
             # One verdict's quotes in one file are one break.
             first = {(found.judgement.why, found.place.path): found for found in reversed(case.broken)}
@@ -244,7 +245,8 @@ class Check:
                 message = f"{what} breaks a decision, says {judgement.by}, a model. {judgement.why}"
                 if self.work.holds(place.path):
                     self._violations.append(Violation.of(case.entry, "judged", message.strip(), place))
-        return {case.entry.uid for case in cases if case.changed and not case.unjudged}
+                    judged.add(case.entry.uid)
+        return judged
 
     def _contradictions(self, plans: Sequence[Analysis]) -> set[str]:
         """Returns every overruled place, also those that are not reported."""
