@@ -106,6 +106,12 @@ class Git:
                 trees[tree] = line.removeprefix("branch refs/heads/")
         return trees
 
+    def commit_named(self, name: str) -> str:
+        """Empty if there is none."""
+        with suppress(InputError):
+            return self._lines("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")[0]
+        return ""
+
     def has_unmerged(self, branch: str) -> bool:
         return not all(map(self._has, self._lines("for-each-ref", "--format=%(objectname)", f"refs/heads/{branch}")))
 

@@ -32,7 +32,12 @@ class Conversation:
         return self.send("PostToolUse", tool_name="Read", tool_input={"file_path": str(Path(path).resolve())})
 
     def write(self, path, text):
-        return self.send("PostToolUse", tool_name="Write", tool_input={"file_path": str(write(path, text).resolve())})
+        given = {"file_path": str(write(path, text).resolve()), "content": text}
+        return self.send("PostToolUse", tool_name="Write", tool_input=given)
+
+    def append(self, path, text):
+        given = {"file_path": str(write(path, Path(path).read_text() + text).resolve()), "new_string": text}
+        return self.send("PostToolUse", tool_name="Edit", tool_input=given)
 
     def shell(self, command):
         subprocess.run(["bash", "-c", command], cwd=self._names["cwd"], capture_output=True)

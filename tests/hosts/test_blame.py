@@ -179,3 +179,46 @@ def test_out_of_time_it_says_what_it_left_unchecked(monkeypatch):
     monkeypatch.setattr(stops, "SECONDS", -1)
     assert "no time to check 3 changed files" in agent.stop()
     assert "3 changed files" in agent.reply["systemMessage"]
+
+
+def test_two_agents_in_one_file_are_blamed_each_for_their_own_line():
+    one, other = Conversation(), Conversation()
+    assert "shared.py:10" in one.append("shared.py", BAD)
+    assert (other.append("shared.py", "more = 1\n"), other.stop(), blamed(one)) == ("", "", ["shared.py:10"])
+    git("checkout", ".")
+    assert "shared.py:10" in other.append("shared.py", BAD)
+
+
+def test_its_commits_in_a_worktree_that_is_gone_are_its_own_after_a_merge():
+    agent = Conversation()
+    git("worktree", "add", "-b", "side", "../tree")
+    write("../tree/mine.py", BAD)
+    agent.subagent("Help").shell("cd ../tree && git add . && git commit -m Work")
+    agent.shell("git worktree remove ../tree && git merge side")
+    assert blamed(agent) == ["mine.py:1"]
+
+
+def test_a_squash_is_a_merge(teammate):
+    git("fetch", teammate, "main:theirs")
+    agent = Conversation()
+    write("mine.py", BAD)
+    agent.shell("git merge --squash theirs && git commit -m Merge")
+    assert blamed(agent) == ["mine.py:1"]
+
+
+def test_a_break_that_stays_goes_to_the_person_and_holds_up_no_turn_that_only_talks():
+    agent = Conversation()
+    agent.write("mine.py", BAD)
+    assert (blamed(agent), agent.stop(stop_hook_active=True)) == (["mine.py:1"], "")
+    assert "left 1 violation" in agent.reply["systemMessage"]
+    agent.prompt("Explain that")
+    assert agent.stop() == ""
+    agent.prompt("Go on")
+    agent.write("other.py", "")
+    assert blamed(agent) == ["mine.py:1"]
+
+
+def test_when_it_cannot_check_the_person_is_told():
+    agent = Conversation()
+    write("decisionpack.toml", "<<<<<<< HEAD")
+    assert (agent.stop(), "decisionpack.toml" in agent.reply["systemMessage"]) == ("", True)

@@ -54,7 +54,9 @@ def fire(host, moment, *, settings_of=None, path=None, **more):
         text=True,
         check=True,
     )
-    return json.loads(done.stdout or "null")
+    # A line for the person is no reply to the model.
+    reply = json.loads(done.stdout.splitlines()[-1] if done.stdout else "{}")
+    return {key: value for key, value in reply.items() if key != "systemMessage"} or None
 
 
 def shape(reply):

@@ -66,7 +66,7 @@ def test_a_compacted_context_and_a_subagent_are_told_again(many):
 
 
 @pytest.mark.parametrize(
-    "command", ["cat src/routes/a.py", "cd src && sed -n '1,9p' routes/a.py | head", "bash -lc 'nl src/routes/a.py'"]
+    "command", ["cat src/routes/*.py", "cd src && sed -n '1,9p' routes/a.py | head", "bash -lc 'nl src/routes/a.py'"]
 )
 def test_a_plain_command_reads_a_file_too(many, command):
     write("src/routes/a.py", "")
@@ -147,7 +147,7 @@ def test_with_a_snapshot_no_moment_loads_what_is_slow(many):
         ("PostToolUse", {"tool_name": "Read", "tool_input": {"file_path": "src/routes/a.py"}}, "", "Routes"),
         ("PostToolUse", {"tool_name": "Edit", **file}, "import jwt", "src/a.py:1"),
         ("Stop", {}, "import jwt", "src/a.py:1"),
-        ("Stop", {}, "total = 1", "cents"),
+        ("Stop", {}, "total = 1", "DEC-031"),
     ]:
         if text:
             write("src/a.py", text)
@@ -167,3 +167,16 @@ def test_a_project_without_decisions_hears_nothing_and_gets_no_files(here):
 def test_a_command_from_an_agents_shell_is_saved_and_labelled(monkeypatch):
     monkeypatch.setenv("CODEX_THREAD_ID", "t")
     assert "through cli, in the shell of Codex" in dpack("show", decide("Use tabs")).out
+
+
+def test_a_resumed_conversation_hears_only_the_news(many):
+    agent = Conversation()
+    decide("Be brief")
+    said = agent.send("SessionStart", source="resume")
+    assert ("Be brief" in said, "cents" in said) == (True, False)
+
+
+def test_outside_git_an_edit_is_checked_too():
+    decide("No JWT", {"forbid_import": ["jwt"]})
+    agent = Conversation()
+    assert ("a.py:1" in agent.write("a.py", "import jwt\n"), agent.append("a.py", "more = 1\n")) == (True, "")

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -11,6 +12,9 @@ from decisionpack.cache import cache_file, recall, remember
 from decisionpack.digests import digest
 from decisionpack.git import Git
 
+# What the reflog calls such a move.
+_MADE_HERE = r"""(?x) (?: commit | cherry-pick | revert | am\b
+    | [^:]* \( (?:pick|continue|reword|edit|squash|fixup) \) | .* Merge\ made\ by ) (?! .* [Ff]ast-forward $ )"""
 _MOST_COPIES = 300
 _LARGEST_COPY = 2**20
 
@@ -21,6 +25,9 @@ class Baseline(NamedTuple):
     commit: str
     moves: int
     uncommitted: dict[str, tuple[str, str]]
+    # What the reflog here doesn't show: its commits in other worktrees, and the commits that it has squashed in.
+    made_elsewhere: Sequence[str] = ()
+    squashed: Sequence[str] = ()
 
     @classmethod
     def take(cls, root: Path, *, as_of: float | None = None) -> Self:
@@ -38,6 +45,11 @@ class Baseline(NamedTuple):
     def at_the_last_commit(cls, root: Path) -> Self:
         git = Git(root)
         return cls(git.head(), git.moves(), {})
+
+    def commits_since(self, root: Path) -> set[str]:
+        """Those that were made in this checkout, and not only checked out or pulled."""
+        git = Git(root)
+        return {commit for commit, said in git.last_moves(git.moves() - self.moves) if re.match(_MADE_HERE, said)}
 
     def content_of(self, name: str) -> bytes | None:
         """None for a file that was as committed, or of which there is no copy."""

@@ -12,13 +12,15 @@ from decisionpack.language.words import folded, joined, shortened, terms, word_s
 COMMONPLACE = word_set(
     "use never alway onli keep make add set get new return import class function def self true fals none null string "
     "int type name valu data file code test default const var let public privat error must pleas need want fix chang "
-    "updat src app work like now one way thing help look"
+    "updat src app work like now one way thing help look yes ok okay thank go ahead continu again run fail tri explain "
+    "show tell see check write done good right wrong next first last step time back anyth someth everyth can let sure "
+    "quick small better same other more less bit commit push review summar summari clean befor still"
 )
 _LONGEST_ORDER = 400
-_LONGEST_REMINDER = 50
 _MOST_GLOBS_SHOWN = 3
 # One shared word is telling only if no more than this many decisions have it.
 _RARE = 3
+_NEAR_THE_BEST = 0.5
 
 
 class Card(NamedTuple):
@@ -63,11 +65,6 @@ class Card(NamedTuple):
         # On one line, so that no text can pose as another decision.
         return " ".join(f"- {self.id}: {order}{asked}{scope} {self.remark}".split())
 
-    @property
-    def reminder(self) -> str:
-        """For a context that has been told it."""
-        return f"- {self.id}: {shortened(self.order, _LONGEST_REMINDER)}"
-
 
 class Focus(NamedTuple):
     """A decision that names no module, layer or path applies everywhere, and follows those that match by name."""
@@ -91,6 +88,9 @@ def choose(cards: Sequence[Card], focus: Focus, *, unasked: bool = False) -> lis
         )
         if None not in scores:
             scored.append((sum(filter(None, scores)), card))
+    if unasked and focus.search:
+        best = max((score for score, _ in scored), default=0)
+        scored = [(score, card) for score, card in scored if score >= best * _NEAR_THE_BEST]
     scored.sort(key=lambda pair: (not pair[1].must_be_redone, -pair[0], not pair[1].is_core, pair[1].severity))
     return [card for _, card in scored]
 

@@ -1,6 +1,5 @@
 """What one conversation has done to a checkout."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -10,12 +9,6 @@ from pathlib import Path
 from decisionpack.binding.baseline import Baseline, stamp_of
 from decisionpack.binding.work import Work, unless_binary
 
-# What the reflog calls a move to a commit that was made here, and not only checked out or pulled.
-_MADE_HERE = re.compile(
-    r"""(?: commit | cherry-pick | revert | am\b
-    | [^:]* \( (?:pick|continue|reword|edit|squash|fixup) \) | .* Merge\ made\ by ) (?! .* [Ff]ast-forward $ )""",
-    re.VERBOSE,
-)
 _FETCHED_AT_ONCE = 200
 # As git has it: a file that shares half of its lines with a deleted one is that one, moved.
 _SAME_FILE = 0.5
@@ -41,7 +34,7 @@ class OwnWork(Work):
         self._sources: dict[str, list[str]] = {}
         self.head, self.uncommitted = self._git.status(paths)
         letters = self.uncommitted
-        if (merging := self._git.being_merged()) or self.head != self.base:
+        if (merging := self._git.being_merged()) or self.head != self.base or baseline.squashed:
             letters = self._without_what_came_in(merging)
         # An untracked file that is gone is in none of git's lists.
         gone = (name for name in baseline.uncommitted if not paths and not stamp_of(root / name))
@@ -117,7 +110,7 @@ class OwnWork(Work):
             tips.append(merging)
         committed = self._git.touched_by(own) if own else set()
         # Where it has committed nothing, all that the head holds came from elsewhere.
-        sources = [(tip, set[str]()) for tip in tips] + [(self.head, committed)]
+        sources = [(tip, set[str]()) for tip in (*tips, *self._baseline.squashed)] + [(self.head, committed)]
         letters = self._git.changed(self._baseline.commit, staged=False)
         for commit, spared in sources:
             for name, letter in self._git.differing(self._baseline.commit, commit).items():
@@ -129,8 +122,7 @@ class OwnWork(Work):
 
     def _history(self) -> tuple[list[str], list[str]]:
         """The commits that were made here since the baseline, and those from elsewhere that they build on."""
-        moves = self._git.last_moves(self._git.moves() - self._baseline.moves)
-        made = {commit for commit, said in moves if _MADE_HERE.match(said)}
+        made = self._baseline.commits_since(self.root).union(self._baseline.made_elsewhere)
         parents = self._git.parents_since(self._baseline.commit) if made else {}
         own = [commit for commit in parents if commit in made]
         holding_own = set(own)

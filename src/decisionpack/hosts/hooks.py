@@ -7,9 +7,11 @@ import json
 import os
 import sys
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from decisionpack.errors import DecisionPackError
 from decisionpack.hosts.adapters import event_of
 from decisionpack.hosts.adapters.interface import Event, Json
 from decisionpack.limits import MAX_FILE_BYTES
@@ -30,12 +32,22 @@ def handle(host: str, named: str = "", db: str | None = None) -> None:
     try:
         content = sys.stdin.buffer.read(MAX_FILE_BYTES)
         payload = json.loads(content.decode(json.detect_encoding(content), "replace"), strict=False)
-        if (event := event_of(host, payload, named)) and (reply := reply_to(event, db)):
+        if (event := event_of(host, payload, named)) and (reply := _reply_or_warning(event, db)):
             print(event.host.printed(reply), flush=True)
     except Exception as error:
         from decisionpack.formats.text import printable_line
 
         print(printable_line(f"dpack hook did nothing: {error}"), file=sys.stderr)
+
+
+def _reply_or_warning(event: Event, db: str | None) -> Json | None:
+    """Hosts don't show stderr, and a person must know that their decisions go unchecked."""
+    try:
+        return reply_to(event, db)
+    except DecisionPackError as error:
+        if event.moment != "stop":
+            raise
+        return event.host.with_a_line({}, f"decisionpack checked nothing: {error}")
 
 
 def reply_to(event: Event, db: str | None = None) -> Json | None:
@@ -95,15 +107,27 @@ def _text_for(event: Event, moments: "Moments", conversation: "Context") -> str:
 def _after_a_tool(event: Event, moments: "Moments") -> str:
     tool = event.tool
     if tool.kind != "shell":
+        written = " ".join(map(str, tool.given.values()))
         read, edited = ((), tool.paths) if tool.kind == "edit" else (tool.paths, ())
-        return moments.tool(read, edited[:_MOST_FILES], tool.reply if tool.kind == "ours" else "")
+        return moments.tool(read, edited[:_MOST_FILES], tool.reply if tool.kind == "ours" else "", written=written)
     from decisionpack.hosts.shell import ShellLine
 
     line = ShellLine(tool.command)
-    named = ([os.path.join(event.folder, tool.folder, name) for name in names] for names in line.files())  # noqa: PTH118
-    read, edited = (list(filter(os.path.isfile, files))[:_MOST_FILES] for files in named)
+    folder = Path(event.folder, tool.folder)
+    read, edited = (_existing(folder, names) for names in line.files())
+    for inside, arguments in line.git_calls():
+        moments.ran_git(folder / inside, arguments)
     has_asked = any(name in ("ask", "wait", "respond", "propose") for name, *_ in line.ours)
-    return moments.tool(read, edited, tool.reply if has_asked else "")
+    return moments.tool(read, edited, tool.reply if has_asked else "", written=tool.command)
+
+
+def _existing(folder: Path, names: list[str]) -> list[str]:
+    files = [str(folder / name) for name in names]
+    if any("*" in name for name in names):
+        from glob import iglob
+
+        files += [found for file in files if "*" in file for found in islice(iglob(file), _MOST_FILES)]  # noqa: PTH207
+    return list(filter(os.path.isfile, files))[:_MOST_FILES]
 
 
 def _at_a_stop(event: Event, moments: "Moments", context: "Context") -> Json | None:

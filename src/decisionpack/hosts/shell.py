@@ -62,6 +62,18 @@ class ShellLine:
                 return " ".join(["dpack", name, *flagged[:1]]).partition("=")[0]
         return ""
 
+    def git_calls(self) -> list[tuple[str, list[str]]]:
+        """Each as the folder that it runs in, and its arguments."""
+        folder, calls = "", []
+        for program, *arguments in self._commands:
+            if program == "cd" and arguments:
+                folder = join(folder, arguments[0])
+            elif _name(program) == "git" and arguments[:1] == ["-C"] and arguments[1:]:
+                calls.append((join(folder, arguments[1]), arguments[2:]))
+            elif _name(program) == "git":
+                calls.append((folder, arguments))
+        return calls
+
     def files(self) -> tuple[list[str], list[str]]:
         """What may be the files that it reads, and those that it writes."""
         folder, read, written = "", [], []

@@ -4,13 +4,17 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from decisionpack.binding.baseline import stamp_of
 from decisionpack.binding.cards import Card
 from decisionpack.binding.checks.interface import Place, Rule
 from decisionpack.binding.rule_check import run_rules
 from decisionpack.binding.work import Work
 from decisionpack.formats.file_names import DATA, MARKDOWN, RECORD_NAME
 from decisionpack.service.catches import Catcher, keys_of, note_catches
+from decisionpack.service.context import Context, Notes
 from decisionpack.service.workplace import Workplace
+
+_MAKERS_KEPT = 20
 
 
 class Break(NamedTuple):
@@ -19,6 +23,7 @@ class Break(NamedTuple):
     key: str
     path: str
     text: str
+    quote: str
 
 
 class Breaks:
@@ -41,11 +46,26 @@ class Breaks:
         self.left = run.left
 
 
+def own_breaks(context: Context, place: Workplace, found: Sequence[Break], written: str | None = None) -> list[Break]:
+    """Without those that another conversation's edit made. `written` is what this one has just put into the files."""
+    project, own = Notes(str(place.root)), []
+    for one in found:
+        makers = project.get("broke", one.key) or []
+        if written is not None and (not makers or "".join(one.quote.split()) in "".join(written.split())):
+            makers = [*dict.fromkeys([*context.family, *makers])][:_MAKERS_KEPT]
+            project.put("broke", one.key, value=makers)
+        # Only an edit by a tool is known to be someone's.
+        stamp, _ = project.get("written", one.path) or (None, [])
+        if not makers or context.name in makers or stamp != stamp_of(place.root / one.path):
+            own.append(one)
+    return own
+
+
 def _break(card: Card, place: Place | None, complaint: str) -> Break:
     where, path = (f"{place.path}:{place.line}: ", place.path) if place else ("", "")
     lines = [f"{where}{complaint}", f"{card.id} decided: {card.order}", card.reason and f"Reason: {card.reason}"]
     text = "\n".join(filter(None, lines)).replace("\n", "\n  ")
-    return Break(f"{card.key} {path} {complaint}", path, text)
+    return Break(f"{card.key} {path} {complaint}", path, text, place.quote if place else "")
 
 
 def in_documents(place: Workplace, work: Work) -> Iterator[str]:

@@ -17,6 +17,12 @@ class Notes:
     def __init__(self, *owner: str) -> None:
         self.name = digest(*owner)[:20]
 
+    @staticmethod
+    def named(name: str) -> "Notes":
+        notes = Notes()
+        notes.name = name
+        return notes
+
     def get(self, *topic: str) -> Any:
         return json.loads(recall(cache_file("contexts", digest(self.name, *topic))) or "null")
 

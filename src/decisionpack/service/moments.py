@@ -3,7 +3,6 @@
 These run at every prompt, read and edit, so whatever is slow to load is imported where it is needed.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +13,7 @@ from decisionpack.language.words import counted, joined, shortened
 from decisionpack.service.context import Context
 from decisionpack.service.news import News
 from decisionpack.service.trail import Trail
-from decisionpack.service.wording import HEADING, TO_CHANGE_ONE, listed, paragraphs
+from decisionpack.service.wording import HEADING, TO_CHANGE_ONE, paragraphs
 from decisionpack.service.workplace import Workplace, Workplaces
 
 if TYPE_CHECKING:
@@ -25,7 +24,6 @@ _HOW = (
     "the user states. Never answer yourself."
 )
 _FOR_THE_TASK = "Decisions that may bear on this task:"
-_EDIT_BREAKS = "This edit breaks what a person decided. Mend it before you finish."
 _MEND_THE_PLAN = (
     "This comes from decisionpack, and not from the user. Mend the plan: follow the decisions, and `ask` what "
     f"is costly to guess. {TO_CHANGE_ONE} Then present it again; this is said only once."
@@ -36,7 +34,6 @@ _ROOM_FOR_EDITS_OWED = 1500
 _MOST_AT_A_PROMPT = 5
 _MOST_AT_A_FILE = 8
 _LONGEST_PROMPT_READ = 4000
-_SECONDS_AT_AN_EDIT = 10
 _MOST_OBJECTIONS_TO_A_PLAN = 2
 _BRIEFED = "briefed"
 
@@ -57,6 +54,8 @@ class Moments:
 
     def start(self, *, is_new: bool, is_idle: bool = False) -> str:
         """A context that is not new was compacted, or with `is_idle`, resumed."""
+        if is_idle and self.is_briefed:
+            return self.prompt("")
         self._context.forget()
         text = self.brief(is_new=is_new)
         if is_new:
@@ -95,12 +94,12 @@ class Moments:
         ]
         return self._tell(_FOR_THE_TASK, cards)
 
-    def tool(self, read: Sequence[str], edited: Sequence[str], reply_of_ours: str = "") -> str:
-        """After a tool, or before an edit."""
+    def tool(self, read: Sequence[str], edited: Sequence[str], reply_of_ours: str = "", written: str = "") -> str:
+        """After a tool, or before an edit. `written` holds what it put into the `edited` files."""
         here = self._places.current
         texts = [self._brief_if_lost()]
         for place, paths in self._places.holding([*edited]).items():
-            texts.append(self._newly_broken(place, paths))
+            texts.append(self._newly_broken(place, paths, written))
         for place, paths in self._places.holding([*read, *edited]).items():
             texts.append(self._for_files(place, paths))
         if here.is_in_git and self._context.get("since") and here.root not in self._trail.roots:
@@ -110,20 +109,36 @@ class Moments:
             news.note_reply(reply_of_ours)
         return paragraphs(*texts, news.answers())
 
+    def ran_git(self, folder: Path, arguments: Sequence[str]) -> None:
+        if not self._context.get("since") or set(arguments).isdisjoint(
+            ("commit", "merge", "rebase", "cherry-pick", "pull")
+        ):
+            return
+        place = self._places.responsible_for(folder)
+        if place.is_in_git:
+            self._trail.note_commits(place.root)
+            if "--squash" in arguments:
+                self._trail.note_squash(place.root, [word for word in arguments[1:] if not word.startswith("-")])
+
     def stop(self, *, lets_go: bool, has_all_news: bool) -> "Verdict":
         """With `lets_go`, it only notes how the work stands."""
         from decisionpack.service.stops import Stop, Verdict
 
         places = dict.fromkeys([*self._open, *map(self._places.at, self._trail.roots)])
         stop = Stop(self._context, [place for place in places if place.is_in_git])
-        verdict = Verdict()
-        if not lets_go:
-            verdict, news = stop.verdict(), News(self._places.current, self._context)
+        states, verdict = stop.states(), Verdict()
+        if lets_go and self._context.get("was sent back"):
+            verdict = Verdict(for_the_person=stop.left_broken())
+        elif not lets_go:
+            # A turn that only talks is not held up for what an earlier one left.
+            verdict = verdict if self._trail.is_as_found(states) else stop.verdict()
+            news = News(self._places.current, self._context)
             said = news.answers(only_own=True) if has_all_news else news.everything()
             verdict = verdict._replace(text=paragraphs(verdict.text, said))
         verdict = verdict._replace(for_the_person=f"{verdict.for_the_person} {stop.news_of_choices()}".strip())
+        self._context.put("was sent back", value=verdict.is_broken)
         if not verdict.text:
-            self._trail.rest(stop.states())
+            self._trail.rest(states)
         return verdict
 
     def plan(self, text: str, agent: str) -> str:
@@ -198,28 +213,14 @@ class Moments:
         if not place.snapshot.cards or not (paths := sorted(turns[key] for key in self._context.claim(turns))):
             return ""
         untold = [card for card in place.snapshot.cards if card.key not in self._context.told]
-        cards = choose(untold, Focus(paths=paths), unasked=True)[:_MOST_AT_A_FILE]
-        return self._tell(f"Decisions for {shortened(joined(paths, most=3), 200)}:", cards)
+        cards = choose(untold, Focus(paths=paths), unasked=True)
+        more = f" (`dpack brief --path` has {len(cards) - _MOST_AT_A_FILE} more)" if cards[_MOST_AT_A_FILE:] else ""
+        return self._tell(f"Decisions for {shortened(joined(paths, most=3), 200)}{more}:", cards[:_MOST_AT_A_FILE])
 
-    def _newly_broken(self, place: Workplace, paths: Sequence[str]) -> str:
-        """Each break once, unless it is mended and then made again."""
-        if not place.is_in_git:
-            return ""
+    def _newly_broken(self, place: Workplace, paths: Sequence[str], written: str) -> str:
         self._trail.note_edits(place.root, paths)
         if not any(card.rules for card in place.snapshot.cards):
             return ""
-        from decisionpack.service.breaks import Breaks
+        from decisionpack.service.edits import newly_broken
 
-        found = Breaks(place, self._trail.work(place.root, paths), _SECONDS_AT_AN_EDIT, "edit").found
-        fresh = []
-        for path in dict.fromkeys([*paths, *(one.path for one in found)]):
-            in_file, said = [one for one in found if one.path == path], self._context.get("broken", path) or []
-            excused = Counter(said)
-            for one in in_file:
-                excused[one.key] -= 1
-                if excused[one.key] < 0:
-                    fresh.append(one)
-            if in_file or said:
-                self._context.put("broken", path, value=[one.key for one in in_file])
-        self._context.claim(one.key.partition(" ")[0] for one in fresh)
-        return "\n".join([_EDIT_BREAKS, *listed([one.text for one in fresh])]) if fresh else ""
+        return newly_broken(self._context, place, paths, written)

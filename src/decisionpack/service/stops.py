@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from decisionpack.assignments.judge.changes import Piece, change_in
@@ -10,8 +11,8 @@ from decisionpack.binding.baseline import state_of
 from decisionpack.binding.own_work import OwnWork
 from decisionpack.digests import digest
 from decisionpack.formats.file_names import MARKDOWN
-from decisionpack.language.words import counted
-from decisionpack.service.breaks import Breaks, in_documents
+from decisionpack.language.words import counted, joined
+from decisionpack.service.breaks import Breaks, in_documents, own_breaks
 from decisionpack.service.context import Context
 from decisionpack.service.trail import Trail
 from decisionpack.service.wording import TO_CHANGE_ONE, listed, paragraphs
@@ -49,23 +50,32 @@ class Stop:
     def states(self) -> dict[str, str]:
         return {str(work.root): state_of(work.root, work.head, work.uncommitted) for work in self._work.values()}
 
+    @cached_property
+    def _changes(self) -> dict[Workplace, OwnWork]:
+        return {place: work for place, work in self._work.items() if work.changed}
+
+    @cached_property
+    def _breaks(self) -> dict[Workplace, Breaks]:
+        return {place: Breaks(place, work, SECONDS / len(self._changes)) for place, work in self._changes.items()}
+
+    def left_broken(self) -> str:
+        """A line for the person, when the agent was sent back and is let go all the same."""
+        own = [one for place, breaks in self._breaks.items() for one in own_breaks(self._context, place, breaks.found)]
+        return f"The agent left {counted(len(own), 'violation')} of your decisions; see `dpack check`." if own else ""
+
     def verdict(self) -> Verdict:
         broken, unread, left = [], [], 0
-        changes = {place: work for place, work in self._work.items() if work.changed}
-        for place, work in changes.items():
-            breaks = Breaks(place, work, SECONDS / len(changes))
+        changes = self._changes
+        for place, breaks in self._breaks.items():
             where = "" if place is self._here else f"In {place.root}: "
-            broken += [where + text for text in (*(one.text for one in breaks.found), *in_documents(place, work))]
+            own = (one.text for one in own_breaks(self._context, place, breaks.found))
+            broken += [where + text for text in (*own, *in_documents(place, changes[place]))]
             unread += [where + why for why in breaks.unread]
             left += len(breaks.left)
         unchecked = f"There was no time to check {counted(left, 'changed file')}. `dpack check` does." if left else ""
         if broken or unread:
-            lines = [
-                _BROKEN if broken else _UNREAD,
-                *listed([*broken, *unread]),
-                unchecked,
-                f"Fix this. {TO_CHANGE_ONE}",
-            ]
+            heading = _BROKEN if broken else _UNREAD
+            lines = [heading, *listed([*broken, *unread]), unchecked, f"Fix this. {TO_CHANGE_ONE}"]
             return Verdict("\n".join(filter(None, lines)), is_broken=True, for_the_person=unchecked)
         # A subagent's conversation is reminded at its own stop.
         texts = [] if self._context.parent else [self._reminder(place, work) for place, work in changes.items()]
@@ -104,7 +114,12 @@ class Stop:
         cards = touched(unsaid, pieces)[:_MOST_HELD_AGAINST]
         self._context.claim(f"held-{card.key}" for card in cards)
         untold = self._context.claim(card.key for card in cards)
-        return [card.line if card.key in untold else card.reminder for card in cards]
+        told = (
+            [f"- {joined(names)}, which you were told"]
+            if (names := [one.id for one in cards if one.key not in untold])
+            else []
+        )
+        return [*told, *(card.line for card in cards if card.key in untold)]
 
     def _is_a_real_change(self, place: Workplace, pieces: Sequence[Piece]) -> bool:
         """What it was asked about before doesn't count again."""

@@ -26,6 +26,8 @@ class Trail:
     def begin(self, roots: Sequence[Path]) -> None:
         self._context.put("since", value=time.time())
         self._context.put("roots", value=list(map(str, roots)))
+        for topic in ("commits", "squashed", "left", "found"):
+            self._context.put(topic, value=None)
         for root in roots:
             self._keep(root, Baseline.take(root))
 
@@ -35,6 +37,7 @@ class Trail:
             self.begin(roots)
         elif left := self._context.get("left"):
             self._context.put("left", value=None)
+            self._context.put("found", value=left)
             self._context.put("since", value=time.time())
             for root in self.roots:
                 if left.get(str(root)) != state_of(root, *Git(root).status()):
@@ -42,6 +45,10 @@ class Trail:
 
     def rest(self, states: dict[str, str]) -> None:
         self._context.put("left", value=states)
+
+    def is_as_found(self, states: dict[str, str]) -> bool:
+        """Whether this turn has changed nothing."""
+        return bool(self._context.get("found") == states)
 
     def enter(self, root: Path) -> Baseline:
         if root in self.roots and (kept := self._context.get("baseline", str(root))):
@@ -68,7 +75,23 @@ class Trail:
             stamp, writers = project.get("written", path) or (None, [])
             return self._context.name not in writers and stamp == stamp_of(root / path)
 
-        return OwnWork(root, self.enter(root), paths, is_anothers)
+        baseline = self.enter(root)._replace(made_elsewhere=self._listed("commits"), squashed=self._listed("squashed"))
+        return OwnWork(root, baseline, paths, is_anothers)
+
+    def note_commits(self, root: Path) -> None:
+        """A worktree's reflog goes with it, and its commits may come back with a merge."""
+        self._add("commits", self.enter(root).commits_since(root))
+
+    def note_squash(self, root: Path, names: Sequence[str]) -> None:
+        commits = set(filter(None, map(Git(root).commit_named, names)))
+        self._add("squashed", commits.difference(self._listed("commits")))
+
+    def _listed(self, topic: str) -> list[str]:
+        return self._context.get(topic) or []
+
+    def _add(self, topic: str, commits: set[str]) -> None:
+        for notes in map(Notes.named, self._context.family if commits else ()):
+            notes.put(topic, value=sorted(commits.union(notes.get(topic) or ())))
 
     def _keep(self, root: Path, baseline: Baseline) -> Baseline:
         self._context.put("baseline", str(root), value=baseline)

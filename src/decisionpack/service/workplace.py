@@ -77,10 +77,13 @@ class Workplaces:
         found: dict[Workplace, list[str]] = {}
         for file in files:
             path = Path(os.path.realpath(self._folder / file))
-            place = self._responsible(path.parent, self.current.root)
+            place = self.responsible_for(path.parent)
             if path.is_relative_to(place.root):
                 found.setdefault(place, []).append(path.relative_to(place.root).as_posix())
         return found
+
+    def responsible_for(self, folder: Path) -> Workplace:
+        return self._responsible(folder, self.current.root)
 
     def _responsible(self, folder: Path, home: Path | None) -> Workplace:
         """An agent may have gone into a submodule, or out of the project. That counts if it has its own decisions."""

@@ -20,8 +20,13 @@ _TEST = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|/)test_[^/]*$|
 
 def touched(cards: Sequence[Card], pieces: Sequence[Piece]) -> list[Card]:
     """Those that plainly concern a piece which no model has judged for them, the closest first."""
+    pieces = [piece for piece in pieces if not all(_is_idle(line.text) for line in piece.changed)]
     scored = [(max((_closeness(card, piece) for piece in pieces), default=0), card) for card in cards if not card.rules]
     return [card for closeness, card in sorted(scored, key=lambda pair: -pair[0]) if closeness]
+
+
+def _is_idle(line: str) -> bool:
+    return not line.strip() or bool(_COMMENT.match(line))
 
 
 def _closeness(card: Card, piece: Piece) -> float:
@@ -43,7 +48,7 @@ def new_code(pieces: Sequence[Piece]) -> Iterator[tuple[str, list[str]]]:
         for line in piece.changed
         if not line.text.endswith("(not shown)")
     ]
-    code = [(path, line) for path, line in code if not _COMMENT.match(line.text)]
+    code = [(path, line) for path, line in code if not _is_idle(line.text)]
     removed = Counter(word for _, line in code if line.mark == "-" for word in _WORD.findall(line.text))
     for path, line in code:
         if line.mark == "+":
