@@ -9,8 +9,8 @@ from pathlib import Path
 import jsonschema
 
 from decisionpack.assignments.review.assignment import PlanReview
-from decisionpack.assignments.review.reply import SCHEMA, Point, Settled
-from tests.review.loans import API, SPEC, assigned, assignment, point, reply
+from decisionpack.assignments.review.reply import SCHEMA, Defect, Point, Settled
+from tests.review.loans import API, SPEC, assigned, assignment, cite, point, reply
 from tests.support import ask, dpack, finish, prompt, start, write
 
 
@@ -97,3 +97,18 @@ def test_the_schema_and_the_example_agree_with_what_is_accepted():
         assert Point.model_validate(data["points"][0]).options
     for key, shape in (("points", Point), ("settled", Settled)):
         assert SCHEMA["properties"][key]["items"]["properties"].keys() == shape.model_fields.keys()
+    assert Defect.model_validate(example["mends"][0]).evidence
+
+
+def test_each_part_can_quote_the_rest_from_its_outline():
+    filler = "".join(f"Words about shelf{number}.\n" for number in range(8000))
+    other, rival = "specs/003-desk/spec.md", "- A tool is due after 30 days."
+    write("specs/002-shelves/spec.md", f"# Shelves\n{filler}")
+    write(other, f"# Desk\n{filler.replace('shelf', 'drawer')}{rival}\n")
+    handed = assignment("--part", 1)
+    assert {"1: # Desk", f"8002: {rival}"} <= set(handed["outline"][other])
+    assert list(handed["outline"]) == [other]
+    assert len(json.dumps(handed["outline"])) <= Path(other).stat().st_size // 10
+    across = point(cite("due after 14 days"), cite("due after 30 days", 8002, other), kind="conflict")
+    assert reply(across, options=["--part", 1])["accepted"][0]["new"]
+    assert "outline" not in assignment()

@@ -43,7 +43,7 @@ def test_codex_gets_a_schema_with_no_optional_key_and_its_nulls_are_read(install
     rule = dict.fromkeys(("forbid", "require", "in", "forbid_import", "forbid_code", "language"))
     offers = [offer | {"rules": [rule | {"forbid_dependency": ["x"]}]} for offer in point()["options"]]
     filled = point(improves=None, recommend=None, because=None, options=offers)
-    strict = GOOD | {"as_of": None, "settled": None, "clashes": None, "points": [filled]}
+    strict = GOOD | {"as_of": None, "mends": None, "settled": None, "clashes": None, "points": [filled]}
     calls = install("codex", strict)
     dpack("review", "--with", "codex")
     schema = json.loads(calls()[0]["named"]["--output-schema"])

@@ -117,3 +117,40 @@ def test_through_a_server_an_agents_review_reaches_the_person(db, serve, monkeyp
     assert (assigned(), len(scan(kind="review"))) == ([], 1)
     dpack("answer", "CQ-002", "A")
     dpack("verify", "--db", db)
+
+
+def test_one_shared_line_among_many_is_no_reason_to_call_two_points_the_same():
+    leaning = point(SIDES[0], cite("costs a fine", 4), cite("PDF only", 8))
+    assert [taken.get("possibly_same") for taken in reply(point(), leaning)["accepted"]] == [None, None]
+
+
+@pytest.mark.parametrize("ids", [["CQ-001", "CQ-002"], "CQ-001, cq-002, CQ-001"])
+def test_one_point_improves_several_questions(ids):
+    write(SPEC, "\n".join([*LINES, "", "## Open questions", "- How long is a loan?"]))
+    assignment()
+    assert "CQ-009 is not among" in reply(point(improves=["CQ-001", "CQ-009"]), code=1)["rejected"][0]["why"]
+    assert "Lend for" not in dpack("show", "CQ-001").out
+    taken = reply(point(improves=ids))["accepted"]
+    assert [(item["index"], item["id"]) for item in taken] == [(0, "CQ-001"), (0, "CQ-002")]
+    assert all("Lend for 21 days" in dpack("show", item["id"]).out for item in taken)
+    assert "one decision with CQ-001" in " ".join(dpack("show", "CQ-002").out.split())
+
+
+@pytest.mark.parametrize(("answer", "added"), [("PDF", 0), ("Use `pdf`.", 0), ("Not PDF", 1)])
+def test_a_settled_answer_that_is_an_option_adds_no_second_one(answer, added):
+    write(SPEC, "\n".join(LINES).replace("which form?", "PDF or HTML?"))
+    assignment()
+    before = output("conflicts_questions")["questions"][0]["options"]
+    reply(settled=[{"id": "CQ-001", "answer": answer, "evidence": [cite("PDF only", 8)]}])
+    assert len(output("conflicts_questions")["questions"][0]["options"]) == len(before) + added
+
+
+@pytest.mark.parametrize("was_edited", [False, True])
+def test_apply_leaves_a_document_as_reviewed_as_it_was(was_edited):
+    write(SPEC, "\ufeff".encode() + "\r\n".join(LINES).encode())
+    reply(point())
+    dpack("answer", "CQ-002", "A")
+    if was_edited:
+        write(SPEC, "\n".join([*LINES, "More."]))
+    assert "Changed 1 file" in dpack("apply", "--yes").err
+    assert assigned() == ([SPEC] if was_edited else [])

@@ -35,3 +35,5 @@ class Snapshot(NamedTuple):
     choices: Sequence[str] = ()
     files_of_choices: Sequence[str] = ()
     read_for_choices: Sequence[str] = ()
+    # Whether a review ever reported a mend that was not turned down.
+    knows_a_mend: bool = False

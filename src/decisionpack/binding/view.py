@@ -16,7 +16,7 @@ from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.language.words import counted
 from decisionpack.ledger import Ledger, PersonLedger, search
 from decisionpack.ledger.queries import the_one_named
-from decisionpack.model import OPEN, Entry, Event, Hint, Question, Record, Stale, Status, Summary
+from decisionpack.model import OPEN, Entry, Event, Hint, Mend, Question, Record, Stale, Status, Summary
 
 if TYPE_CHECKING:
     _LikeALedger = Ledger
@@ -128,6 +128,11 @@ class LedgerView(_LikeALedger):
         with suppress(InputError):  # An older server has none.
             entries = self._stored.choices()
         return [entry for entry in self.overlay().added_to(entries) if entry.question.is_a_choice]
+
+    def mends(self) -> list[Mend]:
+        with suppress(InputError):  # An older server has none.
+            return self._stored.mends()
+        return []
 
     def summaries(self) -> list[Summary]:
         stored = self._stored.summaries()

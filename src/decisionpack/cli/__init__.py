@@ -35,7 +35,7 @@ COMMANDS = {
         "revoke": ("answer", "End it."),
         "rule": ("rules", "Attach a check to it."),
         "accept": ("rules", "Let what breaks its rules today pass."),
-        "overrule": ("rules", "Set a model's verdict on it aside."),
+        "overrule": ("rules", "Set a model's verdict on it, or a mend, aside."),
     },
     "The plan": {
         "scan": ("scan", "Show what it marks as open; write nothing."),

@@ -125,10 +125,11 @@ def apply_command(yes: bool, dry_run: bool) -> None:
 
     An answer that was superseded or revoked is replaced. Exits 3 if nobody confirms, and 1 if a file is left alone.
     """
-    from decisionpack.service.plan_edits import proposed_edits
+    from decisionpack.service.plan_edits import proposed_edits, save_edits
 
     project = open_project()
-    proposal = proposed_edits(project, project.as_agent("dpack", "cli"))
+    ledger = project.as_agent("dpack", "cli")
+    proposal = proposed_edits(project, ledger)
     edits = proposal.edits
     styles = {"+": "green", "-": "red"}
     result(Line(line, styles.get(line[:1], "")) for edit in edits for line in edit.diff().split("\n"))
@@ -143,8 +144,7 @@ def apply_command(yes: bool, dry_run: bool) -> None:
         if not yes and not (is_terminal() and confirms(f"Change {counted(len(edits), 'file')}? (y/n) ")):
             tell("Nothing was written. Confirm in a terminal, or add --yes.")
             raise SystemExit(WAITING)
-        for edit in edits:
-            edit.save()
+        save_edits(project, ledger, edits)
         tell(f"Changed {counted(len(edits), 'file')}.")
     if proposal.refusals:
         raise SystemExit(1)

@@ -25,7 +25,7 @@ from decisionpack.service.plans import locate
 def review_command(
     plan: tuple[Path, ...], reading: Reading, part: int | None, again: bool, kind: str | None, as_json: bool
 ) -> None:
-    """Have a model read the plan. Each point whose quotes are verified becomes a question.
+    """Have a model read the plan. Each verified point becomes a question, and each mend an edit for an agent.
 
     By itself, it prints the assignment for the coding agent that runs it, which then hands in its --reply. Only what
     has changed is assigned again. Exits 1 if a point is rejected or a document is left unread, and 2 if the model
@@ -44,8 +44,11 @@ def review_command(
         readings = reading.carry_out(review)
         left = review.coverage()
         _print(readings, reading, {"unreviewed": left.unread_documents}, as_json=as_json)
-        new = sum(item.state == "new" for receipt in readings.receipts for item in receipt.accepted)
+        states = [item.state for receipt in readings.receipts for item in receipt.accepted]
+        new = states.count("new")
         tell(f"{counted(new, 'new question')}. {left}" + (" A person answers with `dpack inbox`." if new else ""))
+        if mends := states.count("mend"):
+            tell(f"{counted(mends, 'new mend')} for an agent to carry out. `dpack brief` lists them.")
         stop_at_failures(readings)
         was_to_read_all = reading.model and not part
         is_whole = not readings.objections and not (was_to_read_all and left.unread_documents)

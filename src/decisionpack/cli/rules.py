@@ -23,9 +23,10 @@ from decisionpack.formats.prompt import parse_globs
 from decisionpack.formats.rules import parse_rule
 from decisionpack.hosts.adapters import channel_label
 from decisionpack.language.words import counted, joined
-from decisionpack.model import Entry
+from decisionpack.model import MEND_PREFIX, Entry
 from decisionpack.project import Project
 from decisionpack.service.decider import Decider
+from decisionpack.service.mends import turn_down
 from decisionpack.service.previews import Preview, keys_of
 
 
@@ -119,6 +120,13 @@ def _accepted(entry: Entry) -> Line:
 @since_option
 @db_option
 def overrule_command(question: str, reason: str, staged: bool, since: str | None) -> None:
-    """Set aside a model's verdict that the code breaks the decision on ID. The lines that it quoted then pass."""
+    """Set aside a model's verdict that the code breaks the decision on ID. The lines that it quoted then pass.
+
+    With a mend's ID, turn that mend down for good.
+    """
+    if question.upper().startswith(MEND_PREFIX):
+        turn_down(open_project(), channel_label("cli"), question, reason)
+        result([Line(f"Turned down: no agent is told of {question} again.", "green")])
+        return
     places = Decider(open_project(), channel_label("cli")).overrule(question, reason, staged=staged, since=since)
     result([*views.place_lines(places), Line(f"Overruled: this doesn't break {question}.", "green")])

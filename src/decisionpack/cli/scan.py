@@ -11,7 +11,7 @@ from decisionpack.cli.screen import Line, print_json, result, tell
 from decisionpack.cli.views import SEVERITY_STYLES
 from decisionpack.errors import NoPlanError
 from decisionpack.language.words import counted, joined
-from decisionpack.model import Plan
+from decisionpack.model import Mend, Plan
 from decisionpack.service.adoption import survey
 from decisionpack.service.plans import HISTORY, locate
 from decisionpack.service.scans import scan
@@ -37,6 +37,8 @@ def scan_command(plan: tuple[Path, ...], everything: bool, as_json: bool) -> Non
     # After the scan, each document is parsed already.
     to_adopt = survey(project, ledger, sources)
     items = found.as_json()
+    mends = [mend for mend in found.mends if not mend.turned_down_by]
+    turned_down = [mend for mend in found.mends if mend.turned_down_by]
     if as_json:
         files = {"files": len(found.plan.files), "paths": found.plan.files, "unread": list(found.plan.unread)}
         aside = [
@@ -46,6 +48,8 @@ def scan_command(plan: tuple[Path, ...], everything: bool, as_json: bool) -> Non
         print_json(
             {
                 "items": items,
+                "mends": list(map(_mend_json, mends)),
+                "turned_down": list(map(_mend_json, turned_down)),
                 "set_aside": aside,
                 **files,
                 "not_read": found.plan.not_read,
@@ -55,6 +59,7 @@ def scan_command(plan: tuple[Path, ...], everything: bool, as_json: bool) -> Non
         )
     else:
         result(line for item in items for line in _lines(item))
+        result(line for mend in (found.mends if everything else mends) for line in _mend_lines(mend))
         result(_the_rest(found.plan) if everything else ())
     decided = sum(item["decided"] for item in items)
     read = f"Read {counted(len(found.plan.files), 'file')} of {counted(len(found.plan.module_ids()), 'module')}"
@@ -63,6 +68,8 @@ def scan_command(plan: tuple[Path, ...], everything: bool, as_json: bool) -> Non
         + (" `dpack run` asks the open ones." if len(items) > decided else "")
         + ("" if everything else " --all lists the rest, and the files.")
     )
+    if mends:
+        tell(f"{counted(len(mends), 'mend')} for agents to carry out. `dpack overrule ID` turns one down.")
     if likely := [path for path, why in found.plan.not_read.items() if why != HISTORY]:
         tell(f"Not read, but may be plans: {joined(likely, most=6)}. Name one to read it.", "yellow")
     for note in filter(None, (to_adopt.reminder, *map(str, to_adopt.changed))):
@@ -76,6 +83,17 @@ def _lines(item: dict[str, Any]) -> Iterator[Line]:
     yield Line(f"{item['kind']} · {joined(item['modules'])}", "dim", f"{state}  ", SEVERITY_STYLES.get(state, "green"))
     yield Line(item["text"], lead="  ")
     yield Line(joined(item["locations"]), "dim", "  ")
+
+
+def _mend_json(mend: Mend) -> dict[str, Any]:
+    return {"id": mend.id, "text": mend.what, "locations": mend.places, "modules": mend.modules, "by": mend.by}
+
+
+def _mend_lines(mend: Mend) -> Iterator[Line]:
+    state = f"turned down by {mend.turned_down_by}" if mend.turned_down_by else "mend"
+    yield Line(f"{mend.id} · found by {mend.by}", "dim", f"{state}  ", "cyan")
+    yield Line(mend.what, lead="  ")
+    yield from (Line(place.quote, "dim", f"  {place}: ", "dim") for place in mend.evidence)
 
 
 def _the_rest(plan: Plan) -> Iterator[Line]:

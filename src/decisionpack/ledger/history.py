@@ -176,7 +176,7 @@ _PROJECTIONS: dict[str, Callable[[Connection, list[Row]], None]] = {
     "reopened": _setting(status="pending", decision=None),
     "filed": _setting(status="filed"),
     "joined": _joined,
-    **dict.fromkeys(("collected", "judged", "overruled", "distilled"), lambda _connection, _batch: None),
+    **dict.fromkeys(("collected", "judged", "overruled", "distilled", "mend"), lambda _connection, _batch: None),
     "answered": _decided,
     "superseded": _decided,
     "revoked": _decided,

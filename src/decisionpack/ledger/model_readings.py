@@ -22,7 +22,7 @@ def judged(judgement: Judgement, by: str, *, overruled: bool = False) -> Change:
 def judgements_about(queries: Queries, subjects: Sequence[str]) -> list[Judgement]:
     """Each subject's are in the order in which they were made."""
     with parsing("A verdict"):
-        return list(map(Judgement.model_validate_json, _filed_under(queries, [f"j_{subject}" for subject in subjects])))
+        return list(map(Judgement.model_validate_json, filed_under(queries, [f"j_{subject}" for subject in subjects])))
 
 
 def distilled(distillation: Distillation) -> Change:
@@ -33,11 +33,11 @@ def distilled(distillation: Distillation) -> Change:
 def distillations(queries: Queries) -> list[Distillation]:
     """The oldest first."""
     with parsing("A reading"):
-        stored = map(from_json, _filed_under(queries, [_DISTILLATIONS]))
+        stored = map(from_json, filed_under(queries, [_DISTILLATIONS]))
         return [Distillation.model_validate(data["distillation"]) for data in stored]
 
 
-def _filed_under(queries: Queries, subjects: list[str]) -> Iterator[str]:
+def filed_under(queries: Queries, subjects: list[str]) -> Iterator[str]:
     statement = select(events.c.data).filter_by(project=queries.project).order_by(events.c.sequence)
     for chunk in chunks(subjects):
         yield from queries.connection.scalars(statement.where(events.c.question.in_(chunk)))

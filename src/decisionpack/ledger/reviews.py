@@ -23,7 +23,7 @@ def changes_for(queries: Queries, review: Review) -> list[Change]:
             continue
         if others := [aliases[name] for name in review.overlaps.get(point.fingerprint, ()) if name in aliases]:
             point = point.but(
-                context=f"{point.context}\nPossibly the same as {joined(others, 'or')}, since they share a line."
+                context=f"{point.context}\nPossibly the same as {joined(others, 'or')}, as they share lines."
             )
         changes.append(registrar.register(point))
         aliases[point.fingerprint] = changes[-1].data["alias"]

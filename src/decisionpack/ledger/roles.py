@@ -12,6 +12,7 @@ from decisionpack.ledger import (
     decisions,
     history,
     imports,
+    mends,
     model_readings,
     proposals,
     readings,
@@ -35,6 +36,7 @@ from decisionpack.model import (
     Hint,
     Judgement,
     Location,
+    Mend,
     Origin,
     PackKey,
     PackState,
@@ -143,6 +145,15 @@ class Ledger:
     def distillations(self) -> list[Distillation]:
         with self._reading() as queries:
             return model_readings.distillations(queries)
+
+    def record_mends(self, reported: Sequence[Mend]) -> None:
+        with self._writing() as queries:
+            self._append(queries, mends.reported(queries, reported, self.actor.name))
+
+    def mends(self) -> list[Mend]:
+        """Of every checkout, ended or not."""
+        with self._reading() as queries:
+            return list(mends.stored(queries).values())
 
     def withdraw(self, name: str, reason: str = "") -> Entry:
         with self._writing() as queries:
@@ -387,6 +398,11 @@ class PersonLedger(Ledger):
     def overrule(self, judgement: Judgement) -> None:
         with self._writing() as queries:
             self._append(queries, [model_readings.judged(judgement, self.actor.name, overruled=True)])
+
+    def turn_down(self, name: str, reason: str = "") -> None:
+        """No agent is told of this mend again, and no review brings it back."""
+        with self._writing() as queries:
+            self._append(queries, mends.turned_down(mends.named(queries, name), self.actor.name, reason))
 
     def defer(self, name: str, reason: str = "") -> Entry:
         """Tell waiting agents that no answer comes soon. The question stays open. A note is filed as seen."""

@@ -15,7 +15,7 @@ from decisionpack.service.assignments import Adoption, hand_out, review_of
 _LIST = BeforeValidator(unstringified)
 _HANDING_IN = (
     "Paths are relative to `folder`; read the files with your own tools. Pass the reply's keys to `submit_review`, "
-    "with the same `plan`. If a point is rejected, correct it and send only that again."
+    "with the same `plan`. If an item is rejected, correct it and send only that again."
 )
 _HANDING_IN_PROPOSALS = (
     "Paths are relative to `folder`; read the files with your own tools. Pass the reply's keys to `adopt`."
@@ -48,6 +48,7 @@ class SubmitArguments(InAPlan):
     points: Annotated[list[Any], _LIST] = Field(
         default_factory=list, description="As in `reply_schema`", json_schema_extra={"items": {"type": "object"}}
     )
+    mends: Annotated[list[Any], _LIST] = Field(default_factory=list, json_schema_extra={"items": {"type": "object"}})
     settled: Annotated[list[Any], _LIST] = Field(default_factory=list, json_schema_extra={"items": {"type": "object"}})
     clashes: Annotated[list[Any], _LIST] = Field(default_factory=list, json_schema_extra={"items": {"type": "object"}})
 
@@ -64,6 +65,8 @@ def submit_review(call: Call, arguments: SubmitArguments) -> Result:
         if receipt.objections
         else "Only a person answers: `wait` for the open ids, or tell the user to run `dpack inbox`."
     )
+    if any(item.state == "mend" for item in receipt.accepted):
+        go_on += " Carry out the new mends in the plan before you build from it."
     warnings = first_page([*receipt.warnings, *said], 1000)
     return receipt.as_json() | {
         "unreviewed": assignment.coverage().unread_documents,

@@ -35,6 +35,7 @@ from decisionpack.model.distillation import Distillation, Outdated
 from decisionpack.model.effects import RECORD_STATUS, Effect
 from decisionpack.model.judgement import Judgement
 from decisionpack.model.layout import Layout
+from decisionpack.model.mend import MEND_PREFIX, Mend
 from decisionpack.model.origins import Origin
 from decisionpack.model.pack import Intervention, PackKey, PackState, PackStatus, Reading, Review, Verdict
 from decisionpack.model.plan import Chain, Finding, Gap, Module, Plan, SetAside, Statement

@@ -150,6 +150,9 @@ class QuoteFinder:
         ]
         return found[0] if len(found) == 1 else None
 
+    def copies_of(self, place: Location) -> int:
+        return len(list(self._open(place.path).occurrences(squeezed(place.quote))))
+
     def line_at(self, place: Location) -> tuple[str, str]:
         """In the form of `Quote.lines`."""
         return place.path, self._open(place.path).line_name(place.line) if place.path in self.documents else ""

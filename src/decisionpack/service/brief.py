@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -10,9 +11,11 @@ from decisionpack.binding.branches import revoked_elsewhere, strays
 from decisionpack.binding.cards import Card, Focus, choose
 from decisionpack.errors import DecisionPackError
 from decisionpack.formats.listing import describe_rules
+from decisionpack.formats.text import printable_line
 from decisionpack.language.words import counted, joined, shortened, terms
-from decisionpack.model import SEVERITIES, Decision, Entry, Origin, Question, digest, unique
+from decisionpack.model import SEVERITIES, Decision, Entry, Mend, Origin, Question, digest, unique
 from decisionpack.project import LedgerView, Project
+from decisionpack.service.mends import open_mends
 from decisionpack.service.owed import all_edits_owed
 from decisionpack.service.scans import analyses
 from decisionpack.service.wording import HEADING
@@ -20,6 +23,10 @@ from decisionpack.service.wording import HEADING
 __all__ = ["Brief", "Focus", "block_of", "brief", "card_of", "edits_owed_text", "lapsed_condition", "to_be_told"]
 
 _ROOM_FOR_THE_END = 200
+_EDITS_OWED = (
+    "Edits that the plan still owes (`dpack apply` writes the answers). A mend is a model's finding and no decision: "
+    "if it is right, edit the plan yourself; if it is really a choice, `ask`."
+)
 # Holding a plan against decisions takes time for each one.
 _MOST_HELD_AGAINST_THE_PLAN = 300
 
@@ -74,6 +81,8 @@ def brief(project: Project, ledger: LedgerView, focus: Focus, budget: int | None
         blocks.append(block)
     left_out = len(relevant) - len(shown)
     owed = _owed(project, ledger, shown, [entry for entry in standing if entry.decision and entry.decision.dismissed])
+    if not offset:
+        owed += _mends(project, ledger, focus)
     if owed:
         blocks.append(edits_owed_text(owed, room))
     if left_out:
@@ -86,8 +95,13 @@ def brief(project: Project, ledger: LedgerView, focus: Focus, budget: int | None
 
 
 def edits_owed_text(owed: Sequence[str], room: float) -> str:
-    listed = "\n".join(["Edits that the plan still owes (`dpack apply` writes the answers):", *owed])
-    return listed if len(listed) < room else f"{counted(len(owed), 'edit')} owed to the plan: see `dpack brief`."
+    """As many as fit."""
+    summary = f"{counted(len(owed), 'edit')} owed to the plan: see `dpack brief`."
+    room -= len(_EDITS_OWED) + len(summary)
+    fitting = sum(size < room for size in accumulate(len(line) + 1 for line in owed))
+    if fitting == len(owed):
+        return "\n".join([_EDITS_OWED, *owed])
+    return "\n".join([_EDITS_OWED, *owed[:fitting], summary]) if fitting else summary
 
 
 def lapsed_condition(entry: Entry, ledger: LedgerView) -> str:
@@ -174,6 +188,23 @@ def _owed(project: Project, ledger: LedgerView, shown: Sequence[Entry], dismisse
         owed = all_edits_owed(project, ledger, plans)
         return [f"- {one.place}: {one.entry.id} {one.kind} “{shortened(one.place.quote, 120)}”" for one in owed]
     return ["- The plan can't be read; `dpack scan` says why."]
+
+
+def _mends(project: Project, ledger: LedgerView, focus: Focus) -> list[str]:
+    # `_owed` tells of a plan that can't be read.
+    with suppress(DecisionPackError):
+        mends = [mend for mend in open_mends(project, ledger) if _is_in_focus(mend, focus)]
+        return [printable_line(f"- {', '.join(mend.places)}: mend {mend.id}: {mend.what}") for mend in mends]
+    return []
+
+
+def _is_in_focus(mend: Mend, focus: Focus) -> bool:
+    if focus.search and set(terms(focus.search)).isdisjoint(terms(mend.what)):
+        return False
+    if focus.modules and mend.modules and set(focus.modules).isdisjoint(mend.modules):
+        return False
+    files = [PurePosixPath(place.path) for place in mend.evidence]
+    return not focus.paths or any(file.is_relative_to(path) for file in files for path in focus.paths)
 
 
 def _as_json(entry: Entry, decision: Decision) -> dict[str, Any]:

@@ -187,10 +187,11 @@ class Moments:
             lines.append(f"{counted(more, 'more decision')}: you hear each when it matters. `dpack brief` lists all.")
         if snapshot.unreadable:
             lines.append(f"{counted(snapshot.unreadable, 'decision')} can't be read; `dpack check` says why.")
+        may_owe = snapshot.knows_a_mend or (snapshot.knows_a_plan and bool(lines))
+        owed = self._edits_owed(place) if may_owe and not self._context.parent else ""
         if not lines:
-            return ""
+            return owed
         heading = HEADING if len(self._open) == 1 else f"In {place.root}: {HEADING}"
-        owed = self._edits_owed(place) if snapshot.knows_a_plan and not self._context.parent else ""
         return paragraphs("\n".join([heading, *lines, _HOW]), owed)
 
     def _edits_owed(self, place: Workplace) -> str:

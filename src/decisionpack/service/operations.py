@@ -14,9 +14,11 @@ from decisionpack.formats.rules import parse_rule, require_usable
 from decisionpack.formats.sdp import ID_PATTERN
 from decisionpack.ledger import wire
 from decisionpack.model import (
+    MEND_PREFIX,
     Branch,
     Distillation,
     Entry,
+    Mend,
     Origin,
     PackKey,
     Question,
@@ -114,6 +116,13 @@ def _guard_review(review: Review) -> None:
         raise ValueError("a review raises only reviewed findings")
 
 
+def _guard_mends(reported: Sequence[Mend]) -> None:
+    for mend in reported:
+        is_quoted = mend.evidence and all(place.quote for place in (*mend.evidence, *mend.fix))
+        if not re.fullmatch(rf"{MEND_PREFIX}[0-9a-f]+", mend.id) or not is_quoted or mend.turned_down_by:
+            raise ValueError("a mend has an id and quotes, and only a person turns it down")
+
+
 def _guard_plan_questions(questions: Sequence[Question]) -> None:
     for question in questions:
         if not question.origin.is_from_a_plan or not re.fullmatch(r"[0-9a-f]{20}", question.fingerprint):
@@ -177,6 +186,9 @@ GUARDS: dict[str, Callable[..., None]] = {
     "reword": _check_rules,
     "record_reading": _guard_reading,
     "record_review": _guard_review,
+    "mends": _only_reads,
+    "record_mends": _guard_mends,
+    "turn_down": _checked_by_the_ledger,
     "track": _guard_checkout,
     "add_rules": _guard_rules,
     "import_records": _guard_records,

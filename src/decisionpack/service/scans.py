@@ -6,25 +6,28 @@ from typing import Any
 
 from decisionpack.assignments.review.coverage import Coverage, coverage, coverage_of
 from decisionpack.ledger.rows import intact
-from decisionpack.model import Entry, Origin, Plan, Question
+from decisionpack.model import Entry, Mend, Origin, Plan, Question
 from decisionpack.pack.analysis import Analysis
 from decisionpack.pack.memory import Memory
-from decisionpack.pack.plan_folders import all_plans
+from decisionpack.pack.mends import within
+from decisionpack.pack.plan_folders import all_plans, from_root
 from decisionpack.plans.sources import Sources
 from decisionpack.project import LedgerView, Project
+from decisionpack.service.mends import mends_here
 
 __all__ = ["Scan", "analyses", "analysis_of", "coverage", "scan"]
 
 
 @dataclass(frozen=True)
 class Scan:
-    """`decided` holds the standing decisions by their question's fingerprint."""
+    """`decided` holds the standing decisions by their question's fingerprint. `mends` include those turned down."""
 
     plan: Plan
     questions: list[Question]
     decided: dict[str, Entry]
     coverage: Coverage
     warnings: list[str]
+    mends: list[Mend]
 
     def as_json(self) -> list[dict[str, Any]]:
         return [self._item(question) for question in self.questions]
@@ -70,7 +73,9 @@ def scan(project: Project, ledger: LedgerView, sources: Sources) -> Scan:
         and all(place.path in sources.documents for place in entry.question.source.locations)
     ]
     coverage = coverage_of(project.root, [sources], analysis.memory.reviewed)
-    return Scan(plan, questions, decided, coverage, [*plan.warnings, *gone])
+    prefix = from_root(project.root, sources, "")
+    mends = [within(prefix, mend) for mend in mends_here(project, ledger, [sources])]
+    return Scan(plan, questions, decided, coverage, [*plan.warnings, *gone], mends)
 
 
 def analyses(project: Project, ledger: LedgerView, decided: Sequence[Entry]) -> list[Analysis]:

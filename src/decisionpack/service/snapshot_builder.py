@@ -47,6 +47,7 @@ def build(where: Whereabouts) -> Snapshot:
             choices=[entry.id for entry in choices if entry.status == "pending"],
             files_of_choices=[place.path for entry in choices for place in entry.question.source.locations],
             read_for_choices=[name for one in ledger.judgements([FOR_CHOICES])[-_READINGS_KEPT:] for name in one.read],
+            knows_a_mend=any(not mend.turned_down_by for mend in ledger.mends()),
         )
 
 

@@ -29,9 +29,13 @@ class Coverage:
         return f"No model has reviewed {share}, and rules find only what is marked. `dpack review` has one read them."
 
 
-def version_of(root: Path, sources: Sources, document: PlanDocument) -> str:
+def version(path_from_root: str, text: str) -> str:
     """The same from whichever folder the plan is named, and however its lines end."""
-    return fingerprint(from_root(root, sources, document.path), document.text)
+    return fingerprint(path_from_root, text)
+
+
+def version_of(root: Path, sources: Sources, document: PlanDocument) -> str:
+    return version(from_root(root, sources, document.path), document.text)
 
 
 def coverage(project: Project, ledger: Ledger, sources: Sources | None = None) -> Coverage:
@@ -69,6 +73,10 @@ def parts_to_read(root: Path, sources: Sources, reviewed: Collection[str]) -> li
         if unread:
             parts.append(Part(number, [Document(path, document.text) for path, document in unread.items()], neighbours))
     return parts
+
+
+def has_several_parts(sources: Sources) -> bool:
+    return len(_cut(list(sources.documents.values()))) > 1
 
 
 def size_of(documents: Iterable[PlanDocument]) -> int:

@@ -5,21 +5,27 @@ from typing import Any
 
 from decisionpack.formats.json_text import json_bytes
 from decisionpack.language.words import shortened
-from decisionpack.model import RECORD_STATUS, Entry, Location, Question, unique
+from decisionpack.model import RECORD_STATUS, Entry, Location, Mend, Question, unique
 
 _LONGEST_TEXTS = (300, 160, 80, 0)
 
 
 def what_is_known(
-    questions: Sequence[Entry], others: Sequence[Entry], leads: Sequence[tuple[Location, Location]], room: int
+    questions: Sequence[Entry],
+    mends: Sequence[Mend],
+    others: Sequence[Entry],
+    leads: Sequence[tuple[Location, Location]],
+    room: int,
 ) -> dict[str, Any]:
-    """Texts get shorter until it fits. Every question keeps its id and its place, where it can be read."""
+    """Texts get shorter until it fits. Every question and mend keeps its id and its place, where it can be read."""
     for longest in _LONGEST_TEXTS:
         known: dict[str, Any] = {
             "questions": [_described(entry, longest) for entry in questions],
             "leads": [list(map(str, pair)) for pair in leads if longest],
             "decisions": [],
         }
+        if mends:
+            known["mends"] = [_described_mend(mend, longest) for mend in mends]
         decisions = [{"id": entry.id, "answer": shortened(entry.answer or "", max(longest, 80))} for entry in others]
         if len(json_bytes(known | {"decisions": decisions}, indent=None)) <= room:
             return known | {"decisions": decisions}
@@ -34,6 +40,13 @@ def what_is_known(
 def has_fixed_options(question: Question) -> bool:
     """It asks whether a decision record stands, and each option sets a status."""
     return any(question.meaning_of(option)[0] in RECORD_STATUS for option in question.options)
+
+
+def _described_mend(mend: Mend, longest: int) -> dict[str, Any]:
+    described: dict[str, Any] = {"id": mend.id, "at": mend.places[: 3 if longest else 1]}
+    if longest:
+        described["what"] = shortened(mend.what, longest)
+    return described | {"turned_down": True} if mend.turned_down_by else described
 
 
 def _described(entry: Entry, longest: int) -> dict[str, Any]:

@@ -2,17 +2,23 @@
 
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from decisionpack.assignments.evidence import EVIDENCE, LIST, Filled, OneLine, Quotes
 from decisionpack.formats.plain_schema import TEXT, list_of, object_of
-from decisionpack.formats.prompt import AnySeverity, Forgiving, OptionIndex
+from decisionpack.formats.prompt import AnySeverity, Forgiving, OptionIndex, unstringified
 from decisionpack.formats.rules import WrittenRule
 from decisionpack.formats.sdp import require_option
 from decisionpack.limits import MAX_OPTIONS, MAX_POINTS, MIN_OPTIONS
 from decisionpack.model import SEVERITIES
 
 Kind = Literal["conflict", "ambiguity", "missing", "marked"]
+
+
+def _ids(given: Any) -> Any:
+    """A list, or one text such as "CQ-001, CQ-004"."""
+    given = unstringified(given)
+    return given.replace(",", " ").split() if isinstance(given, str) else given
 
 
 class Offer(Forgiving):
@@ -24,7 +30,7 @@ class Offer(Forgiving):
 class Point(Forgiving):
     kind: Kind
     severity: AnySeverity
-    improves: OneLine = ""
+    improves: Annotated[tuple[Filled, ...], Field(max_length=MAX_POINTS), BeforeValidator(_ids)] = ()
     question: Annotated[Filled, Field(max_length=500)]
     context: Annotated[Filled, Field(max_length=2000)]
     options: Annotated[tuple[Offer, ...], Field(min_length=MIN_OPTIONS, max_length=MAX_OPTIONS), LIST]
@@ -38,6 +44,11 @@ class Point(Forgiving):
         if len({option.label.casefold() for option in self.options}) < len(self.options):
             raise ValueError("options: two have the same label. Make each label name its own choice")
         return self
+
+
+class Defect(Forgiving):
+    what: Annotated[Filled, Field(max_length=600)]
+    evidence: Quotes
 
 
 class Settled(Forgiving):
@@ -55,6 +66,7 @@ class Reply(Forgiving):
     as_of: float | None = None
     read: Annotated[tuple[OneLine, ...], Field(max_length=10_000), LIST] = ()
     points: Annotated[tuple[Any, ...], Field(max_length=MAX_POINTS), LIST] = ()
+    mends: Annotated[tuple[Any, ...], Field(max_length=MAX_POINTS), LIST] = ()
     settled: Annotated[tuple[Any, ...], Field(max_length=MAX_POINTS), LIST] = ()
     clashes: Annotated[tuple[Any, ...], Field(max_length=MAX_POINTS), LIST] = ()
 
@@ -84,6 +96,7 @@ SCHEMA = object_of(
     as_of={"type": "number"},
     read=list_of(TEXT),
     points=list_of(_POINT, maxItems=MAX_POINTS),
+    mends=list_of(object_of("what", "evidence", what=TEXT, evidence=EVIDENCE)),
     settled=list_of(object_of("id", "answer", "evidence", id=TEXT, answer=TEXT, evidence=EVIDENCE)),
     clashes=list_of(object_of("ids", "why", ids=list_of(TEXT), why=TEXT)),
 )

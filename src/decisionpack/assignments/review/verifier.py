@@ -1,6 +1,6 @@
 """Turning one item of a reply into a question, or refusing it with a reason that a model can act on."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -12,11 +12,12 @@ from decisionpack.assignments.review.reply import Point, Settled
 from decisionpack.errors import InputError
 from decisionpack.formats.shapes import validated
 from decisionpack.language.footprints import with_catalogue_rules
+from decisionpack.language.words import joined
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Entry, Location, Option, Origin, Question, Recommendation, Source, fingerprint, unique
 from decisionpack.pack.plan_folders import from_root
 from decisionpack.pack.points import with_excerpts
-from decisionpack.plans.quotes import Quote
+from decisionpack.plans.quotes import Quote, squeezed
 from decisionpack.plans.sources import Sources
 from decisionpack.questions.classify import conflict_type, layers_named
 
@@ -45,7 +46,8 @@ class Verifier:
         self._asked = {name.casefold(): entry for entry in asked for name in (entry.id, entry.uid)}
         self._known = {entry.question.fingerprint: (entry.question, self._lines_of(entry.question)) for entry in asked}
 
-    def point(self, data: Any, name: str) -> Verified:
+    def point(self, data: Any, name: str) -> list[Verified]:
+        """One question, or new words for each that it improves."""
         point = validated(Point, data, name)
         quotes = self.citations.verified(point.evidence, name)
         if point.kind == "conflict" and not any(_are_apart(*pair) for pair in combinations(quotes, 2)):
@@ -53,16 +55,19 @@ class Verifier:
         lines: _Lines = frozenset().union(*(quote.lines for quote in quotes))
         question = with_catalogue_rules(self._question(point, quotes, lines), ())
         if point.improves:
-            return self._improvement(self._entry(point.improves, f"{name}: improves"), question, name)
+            named = (self._entry(given, f"{name}: improves") for given in point.improves)
+            entries = {entry.id: entry for entry in named}
+            return [self._improvement(entry, question, name, entries) for entry in entries.values()]
         overlapping = [(known, theirs) for known, theirs in self._known.values() if not lines.isdisjoint(theirs)]
         if same := next((known for known, theirs in overlapping if known.is_reviewed and theirs == lines), None):
-            return Verified(same.but(reworded_by=""))
+            return [Verified(same.but(reworded_by=""))]
         marked = [known for known, _ in overlapping if known.origin is Origin.OPEN_QUESTION]
         if point.kind == "marked" and len(marked) == 1:
             entry = next(entry for entry in self._asked.values() if entry.question.fingerprint == marked[0].fingerprint)
-            return self._improvement(entry, question, name)
+            return [self._improvement(entry, question, name)]
         self._known[question.fingerprint] = question, lines
-        return Verified(question, overlaps=tuple(known.fingerprint for known, _ in overlapping))
+        alike = tuple(known.fingerprint for known, theirs in overlapping if _are_mostly_shared(lines, theirs))
+        return [Verified(question, overlaps=alike)]
 
     def settled(self, data: Any, name: str) -> Verified:
         """The question stays open. It gains the plan's answer as its recommended option."""
@@ -72,11 +77,8 @@ class Verifier:
             entry.question,
             tuple(quote.place for quote in self.citations.verified(settled.evidence, name)),
         )
-        labels = [option.label.casefold() for option in question.options]
-        options = question.options
-        if settled.answer.casefold() in labels:
-            index = labels.index(settled.answer.casefold())
-        else:
+        options, index = question.options, _option_that_says(settled.answer, question)
+        if index is None:
             # At the end, so that no other option changes its letter. It replaces an earlier review's finding.
             was_added = question.looks_settled and options[-1].impact == _ALREADY_SO
             index = min(len(options) - was_added, MAX_OPTIONS - 1)
@@ -94,7 +96,7 @@ class Verifier:
         if question.is_reviewed:
             quotes = filter(None, map(self._finder.found_again, question.source.locations))
             return frozenset().union(*(quote.lines for quote in quotes))
-        return frozenset(map(self._finder.line_at, question.source.locations))
+        return frozenset(self._finder.line_at(place) for place in question.source.locations if place.quote)
 
     def _question(self, point: Point, quotes: Sequence[Quote], lines: _Lines) -> Question:
         places = tuple(quote.place for quote in quotes)
@@ -131,7 +133,7 @@ class Verifier:
             ),
         )
 
-    def _improvement(self, entry: Entry, written: Question, name: str) -> Verified:
+    def _improvement(self, entry: Entry, written: Question, name: str, together: Collection[str] = ()) -> Verified:
         """Its severity and its source stay, and are still shown, so new words can't hide what was found."""
         before = entry.question
         if has_fixed_options(before):
@@ -146,6 +148,8 @@ class Verifier:
             text=written.text, options=options, recommendation=written.recommendation, looks_settled=False
         )
         explanation, _, _ = written.context.partition("\n")
+        if others := [other for other in together if other != entry.id]:
+            explanation += f" It is one decision with {joined(others)}."
         context = f"{explanation}\nFirst raised as: {' '.join(before.source.text.split())}"
         return Verified(_with_evidence(words, context, written.source.locations), entry)
 
@@ -153,6 +157,25 @@ class Verifier:
 def _with_evidence(question: Question, context: str, places: Sequence[Location]) -> Question:
     question = question.but(evidence=tuple(places))
     return question.but(context=with_excerpts(context, question.places))
+
+
+def _option_that_says(answer: str, question: Question) -> int | None:
+    """By its label, or by the value that it stands for."""
+    for index, option in enumerate(question.options):
+        value = question.meaning_of(option)[1]
+        if _bare(answer) in map(_bare, filter(None, (option.label, value, value and f"Use {value}"))):
+            return index
+    return None
+
+
+def _bare(text: str) -> str:
+    """Without letter case, emphasis, quotation marks and a full stop."""
+    return squeezed(text).casefold().replace('"', "").rstrip(".。")
+
+
+def _are_mostly_shared(ours: _Lines, theirs: _Lines) -> bool:
+    """Different points often lean on one requirement, so half of each one's lines must be the other's too."""
+    return 2 * len(ours & theirs) >= max(len(ours), len(theirs))
 
 
 def _are_apart(one: Quote, other: Quote) -> bool:
