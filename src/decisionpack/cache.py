@@ -61,6 +61,14 @@ def remembered(shape: type[_Result], compute: Callable[[], _Result], *inputs: ob
     return result
 
 
+def stamp_of(file: Path | str) -> str:
+    """It changes with the file, and is empty if there is none."""
+    with suppress(OSError, ValueError):
+        status = os.lstat(file)
+        return f"{status.st_size}-{status.st_mtime_ns}"
+    return ""
+
+
 def _seal(key: str, content: bytes) -> bytes:
     return hashlib.sha256(key.encode() + content).hexdigest().encode()
 

@@ -21,6 +21,7 @@ _DISTRUSTED = (
     "git calls this repository dubious, since another user owns it, so its files and history can't be seen. "
     'If you trust it, run `git config --global --add safe.directory "$PWD"` in its top folder.'
 )
+_NEEDS = "It needs a repository, and a commit that this clone has."
 _FIELDS_BEFORE_A_PATH = {"?": 1, "1": 8, "u": 10}
 _RENAMES = ("--name-status", "--find-renames", "--diff-filter=R", "-z")
 
@@ -105,6 +106,25 @@ class Git:
             elif line.startswith("branch "):
                 trees[tree] = line.removeprefix("branch refs/heads/")
         return trees
+
+    def files_of_another(self, address: str, folder: str) -> dict[str, bytes]:
+        """Clones a repository's last commit into this empty folder. Nothing is checked out, so none of it runs."""
+        try:
+            self._run("-c", "protocol.ext.allow=never", "clone", "--quiet", "--bare", "--depth=1", "--", address, ".")
+        except InputError as error:
+            raise InputError(
+                f"{str(error).removesuffix(_NEEDS).removeprefix('git -c failed: ')}Check the address and your access."
+            ) from None
+        with suppress(InputError):  # It has no commit.
+            return self.contents("HEAD", self._words("ls-tree", "-r", "--name-only", "-z", "HEAD", "--", folder))
+        return {}
+
+    def submodules(self) -> list[str]:
+        if not (self._root / ".gitmodules").is_file():
+            return []
+        return [
+            word.partition("\t")[2] for word in self._words("ls-files", "--stage", "-z") if word.startswith("160000")
+        ]
 
     def commit_named(self, name: str) -> str:
         """Empty if there is none."""
@@ -291,10 +311,9 @@ class Git:
         if done.returncode and b"safe.directory" in done.stderr:
             raise InputError(_DISTRUSTED)
         if done.returncode:
-            problem = done.stderr.decode(errors="replace").strip().split("\n")[0]
-            raise InputError(
-                f"git {arguments[0]} failed: {problem}. It needs a repository, and a commit that this clone has."
-            )
+            said = done.stderr.decode(errors="replace").strip().split("\n")
+            problem = next((line for line in said if not line.startswith("warning:")), "")
+            raise InputError(f"git {arguments[0]} failed: {problem}. {_NEEDS}")
         return done.stdout
 
 

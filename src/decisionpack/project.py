@@ -7,6 +7,7 @@ import subprocess
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,8 +15,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator
 
+from decisionpack.binding.following import seen_from
 from decisionpack.binding.records import highest_numbers
-from decisionpack.binding.view import LedgerView
+from decisionpack.binding.view import LedgerView, Parent
 from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.formats.shapes import validated
 from decisionpack.git import Git, git_folder
@@ -23,8 +25,15 @@ from decisionpack.language.catalogue import Catalogue, catalogue_with
 from decisionpack.ledger import Checkout, Database, Ledger, PersonLedger
 from decisionpack.ledger.tokens import Token
 from decisionpack.ledger.wire import REMOTE_CHECKOUT
-from decisionpack.model import Actor, Branch, Layout, Model, PackKey, Severity
-from decisionpack.whereabouts import SETTINGS_FILE, Whereabouts, read_toml
+from decisionpack.model import Actor, Branch, Layout, Model, PackKey, Record, Severity
+from decisionpack.whereabouts import (
+    SETTINGS_FILE,
+    Whereabouts,
+    parent_of,
+    read_toml,
+    repositories_in,
+    stamp_of_decisions,
+)
 
 __all__ = ["SETTINGS_FILE", "LedgerView", "Project", "Settings", "read_settings"]
 
@@ -35,6 +44,8 @@ class Settings(Model):
     plan: tuple[str, ...] = ()
     layouts: tuple[Layout, ...] = ()
     semantic: bool = False
+    # Whether each record is written as it is decided.
+    export: bool = False
     judge_on_stop: bool = True
     # Unless it is set, it follows `judge_on_stop`.
     choices_on_stop: bool | None = None
@@ -136,7 +147,22 @@ class Project:
         return Ledger(self.database, self.settings.project, actor, owner=owner, checkout=self._checkout)
 
     def view_of(self, stored: Ledger) -> LedgerView:
-        return LedgerView(stored, self.root, lambda: self.as_person("import"))
+        return LedgerView(stored, self.root, lambda: self.as_person("import"), None if self.token else self._parent)
+
+    @property
+    def _parent(self) -> Parent | None:
+        above = parent_of(self.root)
+        if not above or above.ledger == self.ledger_location:
+            return None
+
+        def records() -> list[Record]:
+            with closing(self.at(above)) as parent:
+                ledger = parent.as_agent("dpack", "cli")
+                ledger.standing(whole=True)
+                siblings = [folder.name for folder in repositories_in(above.root)]
+                return list(filter(None, (seen_from(self.root.name, siblings, record) for record in ledger.records())))
+
+        return Parent(lambda: stamp_of_decisions(above), records)
 
     def for_client(self, branch: Branch | None, numbers: Mapping[str, int]) -> Self:
         return self._view(client_branch=branch, client_numbers=numbers)

@@ -1,16 +1,23 @@
 """Where a project and its ledger are, seen from a folder inside it. Hooks need no more, so it loads nothing slow."""
 
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from decisionpack.cache import stamp_of
+from decisionpack.digests import digest
 from decisionpack.errors import InputError
+from decisionpack.formats.file_names import RECORD_NAME, RECORDS_FOLDER
 from decisionpack.formats.text import read_text
 from decisionpack.git import common_folder, git_folder
 
 SETTINGS_FILE = "decisionpack.toml"
 _OWN_FOLDER = ".decisionpack"
 _LEDGER_FILE = "ledger.db"
+# SQLite counts its transactions within this many bytes of its file's start.
+_HEADER_BYTES = 28
 
 
 class Whereabouts(NamedTuple):
@@ -51,6 +58,61 @@ class Whereabouts(NamedTuple):
             return None
         path = Path(self.ledger).expanduser()
         return path / _LEDGER_FILE if path.is_dir() else path
+
+
+def parent_of(root: Path) -> Whereabouts | None:
+    """The folder that holds this repository, if it is in none itself and has decisions of its own."""
+    folder = root.parent
+    if not ((folder / _OWN_FOLDER / _LEDGER_FILE).is_file() or _has_records(folder)):
+        return None
+    if not git_folder(root) or any(map(git_folder, root.parents)):
+        return None
+    return Whereabouts(
+        folder, folder / SETTINGS_FILE, _settings_in(folder), str(folder / _OWN_FOLDER / _LEDGER_FILE), ""
+    )
+
+
+def repositories_in(folder: Path) -> list[Path]:
+    """Those directly in a folder that is no repository itself."""
+    with suppress(OSError):
+        return (
+            [] if git_folder(folder) else sorted(child for child in folder.iterdir() if os.path.lexists(child / ".git"))
+        )
+    return []
+
+
+def stamp_of_decisions(where: Whereabouts) -> str:
+    """It changes with the records and the ledger's file."""
+    records = [
+        (name, stamp_of(f"{folder}/{name}"))
+        for folder, _, names in os.walk(where.root / RECORDS_FOLDER)
+        for name in names
+    ]
+    return digest(sorted(records), stamp_of(where.ledger_file or ""), _transactions_in(where.ledger_file))
+
+
+def _transactions_in(ledger: Path | None) -> str:
+    """A file's time may be too coarse to show a write.
+
+    Closing the file would drop the locks that this process holds on it, so one that has loaded SQLite doesn't look.
+    """
+    if ledger and "sqlite3" not in sys.modules:
+        with suppress(OSError), ledger.open("rb") as opened:
+            return opened.read(_HEADER_BYTES).hex()
+    return ""
+
+
+def _has_records(folder: Path) -> bool:
+    records = folder / RECORDS_FOLDER
+    return (
+        records.is_dir()
+        and not git_folder(records)
+        and any(RECORD_NAME.search(file.name) for file in records.iterdir())
+    )
+
+
+def _settings_in(folder: Path) -> dict[str, Any]:
+    return read_toml(folder / SETTINGS_FILE) if (folder / SETTINGS_FILE).is_file() else {}
 
 
 def read_toml(path: Path) -> dict[str, Any]:

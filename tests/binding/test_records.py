@@ -36,7 +36,6 @@ def test_two_clones_merge_without_conflict_and_rival_answers_become_a_question(h
         dpack("export", code=0)
         commit_all()
     git("pull", "--no-rebase", "--no-edit", tmp_path / "other", "main")
-    assert "2 records in decisions/ not imported" in dpack("list").err
     assert "different answers" in dpack("check", code=1).out
     assert "CQ-001" in dpack("import", code=0).err
     assert "to 2 questions" in dpack("show", ID, code=2).err
@@ -55,7 +54,7 @@ def test_two_clones_merge_without_conflict_and_rival_answers_become_a_question(h
 def test_records_are_immutable_and_a_missing_one_deletes_nothing():
     decide("search", "A")
     dpack("export", code=0)
-    before = snapshot("decisions")
+    before = {file: content for file, content in snapshot("decisions").items() if file.name != "README.md"}
     dpack("supersede", ID, "B", code=0)
     dpack("export", code=0)
     assert before.items() < snapshot("decisions").items()
@@ -80,7 +79,8 @@ def resealed(text):
         (lambda text: text.replace("Use SQLite", "Use files"), 2, "was edited"),
         (resealed, 2, "known with other content"),
         (lambda text: text.replace("decisionpack: 1", "decisionpack: 99"), 2, "Upgrade decisionpack"),
-        (lambda text: "<<<<<<< ours\n" + text, 2, "not a decision record"),
+        (lambda text: "<<<<<<< ours\n" + text, 2, "conflict markers"),
+        (lambda text: "Notes\n" + text, 2, "not a decision record"),
     ],
 )
 def test_a_changed_record_is_an_error_and_a_reformatted_one_is_not(change, code, message):

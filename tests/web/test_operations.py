@@ -79,4 +79,4 @@ def test_an_agents_token_imports_no_record_but_asks_nothing_that_one_answers(tea
     dpack("export", "--db", "other.db")
     monkeypatch.setenv("DECISIONPACK_TOKEN", team.secret)
     assert dpack("run", "--json").json["questions"][0]["status"] == "answered"
-    assert "1 record in decisions/ not imported yet" in dpack("list").err
+    assert "imported" not in {event["type"] for event in dpack("log", "--json").json["events"] if event["sequence"]}

@@ -1,14 +1,13 @@
 """How a checkout stood when a conversation began. Copies of uncommitted files go to the cache, and never into git."""
 
 import hashlib
-import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from decisionpack.cache import cache_file, recall, remember
+from decisionpack.cache import cache_file, recall, remember, stamp_of
 from decisionpack.digests import digest
 from decisionpack.git import Git
 
@@ -59,14 +58,6 @@ class Baseline(NamedTuple):
         if not copy:
             return None
         return recall(cache_file("copies", copy)) or None
-
-
-def stamp_of(file: Path | str) -> str:
-    """It changes with the file, and is empty if there is none."""
-    with suppress(OSError, ValueError):
-        status = os.lstat(file)
-        return f"{status.st_size}-{status.st_mtime_ns}"
-    return ""
 
 
 def state_of(root: Path, head: str, uncommitted: Iterable[str]) -> str:

@@ -74,6 +74,21 @@ class Overlay:
         return entry.told_apart() if entry.alias in self._shared_aliases else entry
 
 
+def latest_among(records: Iterable[Record]) -> dict[str, Record]:
+    """By fingerprint: the record that counts for each question."""
+    histories: dict[str, dict[str, Record]] = defaultdict(dict)
+    for record in records:
+        histories[record.question.fingerprint][record.decision.id] = record
+    return {
+        fingerprint: history[contenders([record.decision for record in history.values()])[0].id]
+        for fingerprint, history in histories.items()
+    }
+
+
+def standing_among(records: Iterable[Record]) -> list[Entry]:
+    return [entry_of(record, None) for record in latest_among(records).values() if record.decision.binds]
+
+
 def entry_of(record: Record, asked: Entry | None) -> Entry:
     """Where the ledger has no such question, the decision's id stands in for the question's."""
     made = record.decision

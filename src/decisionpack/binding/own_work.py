@@ -6,8 +6,9 @@ from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 
-from decisionpack.binding.baseline import Baseline, stamp_of
+from decisionpack.binding.baseline import Baseline
 from decisionpack.binding.work import Work, unless_binary
+from decisionpack.cache import stamp_of
 
 _FETCHED_AT_ONCE = 200
 # As git has it: a file that shares half of its lines with a deleted one is that one, moved.

@@ -86,7 +86,7 @@ def export(records: Sequence[Record], folder: Path) -> list[Path]:
     written = []
     for record in records:
         if record.decision.id not in present:
-            written.append(folder / decision_file.file_name(record))
+            written.append(folder / decision_file.path_of(record))
             write_atomically(written[-1], decision_file.render(record).encode())
     return written
 

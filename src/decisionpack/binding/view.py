@@ -8,8 +8,9 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from decisionpack.binding.following import PARENT, steps_to_follow
 from decisionpack.binding.overlay import Overlay
 from decisionpack.binding.records import FOLDER, id_of, left_out, record_files, unimported
 from decisionpack.errors import InputError, NotAllowedError
@@ -24,10 +25,20 @@ else:
     _LikeALedger = object
 
 
+class Parent(NamedTuple):
+    """The folder that holds a repository. `stamp` changes with its `records`."""
+
+    stamp: Callable[[], str]
+    records: Callable[[], list[Record]]
+
+
 class LedgerView(_LikeALedger):
     """What is not defined here is the stored ledger's own."""
 
-    def __init__(self, stored: Ledger, root: Path, importer: Callable[[], PersonLedger]) -> None:
+    def __init__(
+        self, stored: Ledger, root: Path, importer: Callable[[], PersonLedger], parent: Parent | None = None
+    ) -> None:
+        self._parent = parent
         self._stored, self.root, self._importer = stored, root, importer
         self._overlay = Overlay(stored, [])
         self._overlay_as_of: object = None
@@ -41,14 +52,22 @@ class LedgerView(_LikeALedger):
     def overlay(self, records: Sequence[Record] | None = None) -> Overlay:
         """Of `records`, or of those in the folder that can be read."""
         if records is not None:
-            return Overlay(self._stored, records)
+            return Overlay(self._stored, [*records, *self._inherited(records)])
         # Records never change, so their names tell whether a pull has come.
-        listing = [*os.walk(self.root / FOLDER), *left_out(self.root / FOLDER)]
+        listing: list[object] = [*os.walk(self.root / FOLDER), *left_out(self.root / FOLDER)]
+        listing += [self._parent.stamp()] if self._parent else []
         moment = (listing, self._stored.position()) if listing else None
         if moment != self._overlay_as_of or self._unreadable:
             records, self._unreadable = unimported(self.root, self._stored)
-            self._overlay, self._overlay_as_of = Overlay(self._stored, records), moment
+            self._overlay, self._overlay_as_of = self.overlay(records), moment
         return self._overlay
+
+    def _inherited(self, unimported: Sequence[Record]) -> list[Record]:
+        """The parent's decisions are followed, but never copied."""
+        if not self._parent:
+            return []
+        steps = steps_to_follow(PARENT, self._parent.records(), [*self._stored.records(), *unimported])
+        return [step.record for step in steps if step.what != "overridden"]
 
     def unreadable(self) -> list[InputError]:
         """Why decisions may be missing from this view."""
@@ -56,15 +75,13 @@ class LedgerView(_LikeALedger):
         return self._unreadable
 
     def out_of_step(self) -> list[str]:
-        """What to tell the user about decisions that only the folder has, or only the ledger."""
-        recorded = set(map(id_of, record_files(self.root / FOLDER)))
-        stored = set(self._stored.decision_ids())
-        notes = []
-        if count := len(recorded - stored):
-            notes.append(f"{counted(count, 'record')} in {FOLDER}/ not imported yet: run `dpack import`.")
-        if count := len(stored - recorded):
-            notes.append(f"{counted(count, 'decision')} not exported yet: run `dpack export`, and commit {FOLDER}/.")
-        return notes
+        """What to tell the user about decisions that only the ledger has."""
+        count = len(set(self._stored.decision_ids()).difference(map(id_of, record_files(self.root / FOLDER))))
+        return (
+            [f"{counted(count, 'decision')} not exported yet: run `dpack export`, and commit {FOLDER}/."]
+            if count
+            else []
+        )
 
     def take_in(self, wanted: Callable[[Question], bool]) -> list[Entry]:
         """Import the records of the `wanted` questions, and of their namesakes. An agent's token may not."""
@@ -180,6 +197,12 @@ class LedgerView(_LikeALedger):
 
     def records(self) -> list[Record]:
         return [*self._stored.records(), *self.overlay().records]
+
+    def own_records(self) -> list[Record]:
+        """Those that belong in the folder."""
+        inherited = (record for record in self.overlay().records if record.question.followed_from == PARENT)
+        borrowed = {record.decision.id for record in inherited} - set(map(id_of, record_files(self.root / FOLDER)))
+        return [record for record in self.records() if record.decision.id not in borrowed]
 
     def events(self, name: str | None = None, limit: int | None = None) -> list[Event]:
         """The records that the ledger lacks come last, with the sequence 0."""

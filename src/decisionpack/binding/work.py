@@ -7,12 +7,13 @@ from pathlib import Path
 
 from decisionpack.binding.manifests import format_of
 from decisionpack.errors import InputError
-from decisionpack.formats.file_names import QUESTION_FILES, RECORD_NAME
+from decisionpack.formats.file_names import INDEX_NAMES, QUESTION_FILES, RECORD_NAME, RECORDS_FOLDER
 from decisionpack.formats.text import decode, encoding_of, is_file_inside, read_bytes
 from decisionpack.git import Git
 
 _OUR_OUTPUT = (
     *(f"reconciliation/{node}.json" for node in (*QUESTION_FILES, "decisions")),
+    *(f"{RECORDS_FOLDER}/{name}" for name in INDEX_NAMES),
     "skills/decisionpack/SKILL.md",
     ".sarif",
 )
@@ -52,6 +53,12 @@ class Work:
     @property
     def is_everything(self) -> bool:
         return not self._paths and self.changed is None
+
+    def paths_in(self, folder: str) -> list[str]:
+        """What of the work lies in a folder at the top."""
+        if not self._paths or "." in self._paths:
+            return [folder]
+        return [path for path in self._paths if f"{path}/".startswith(f"{folder}/")]
 
     def holds(self, file: str) -> bool:
         named = not self._paths or any(path in (".", file) or file.startswith(f"{path}/") for path in self._paths)

@@ -20,6 +20,7 @@ from decisionpack.service.decider import Decider
 @db_option
 def export_command(form: str, out: Path | None) -> None:
     """Write each decision to its own file in decisions/, for you to commit. Files that are there stay as they are.
+    An index lists what stands.
 
     With --format sdp-log, print the standing answers to agents' questions as a decisions.yaml.
     """
@@ -29,9 +30,7 @@ def export_command(form: str, out: Path | None) -> None:
         _export_log(ledger, out)
         return
     folder = out or project.root / exchange.FOLDER
-    decided = ledger.records()
-    written = exchange.export(decided, folder)
-    present = len(decided) - len(written)
+    written, present = exchange.export_all(ledger, folder)
     result([Line(f"Wrote {counted(len(written), 'record')} to {out or exchange.FOLDER}/; {present} already there.")])
     if not out:
         mention_records(project)
@@ -48,14 +47,21 @@ def _export_log(ledger: LedgerView, out: Path | None) -> None:
 
 
 @click.command("import")
-@click.argument("paths", nargs=-1, type=click.Path(exists=True, allow_dash=True))
+@click.argument("paths", nargs=-1)
+@click.option("--as", "name", metavar="NAME", help="Follow the repository at this path or URL, in decisions/NAME/.")
 @db_option
-def import_command(paths: tuple[str, ...]) -> None:
+def import_command(paths: tuple[str, ...], name: str | None) -> None:
     """Add the decisions in decisions/ to the ledger; or those in PATHS: records, folders of them, or SDP logs.
 
     All are added or none. Order and repetition don't matter, and different answers to one question become a question.
+    With --as, run it again to bring in what has changed or ended there.
     """
     project = open_project()
+    if name is not None:
+        _follow(project.as_agent("dpack", "cli"), paths, name)
+        return
+    if missing := [path for path in paths if path != "-" and not Path(path).exists()]:
+        raise click.BadParameter(f"{missing[0]!r} does not exist. To follow a URL, add --as NAME.", param_hint="PATHS")
     found = [
         record
         for path in paths or [str(project.root / exchange.FOLDER) + "/"]
@@ -69,3 +75,20 @@ def import_command(paths: tuple[str, ...]) -> None:
     for contest in merged.contests:
         tell(f"{contest.id}: {contest.question.text} Answer it with `dpack inbox`.", "yellow")
     tell_notices(notices)
+
+
+def _follow(ledger: LedgerView, sources: tuple[str, ...], name: str) -> None:
+    from decisionpack.service.following import follow
+
+    if len(sources) != 1:
+        raise click.UsageError("With --as, give one PATH or URL.")
+    steps = follow(ledger, sources[0], name)
+    for what, record in steps:
+        said = record.question.text if what == "ended" else record.decision.order
+        if what == "overridden":
+            said = f"It has changed in {name}, and what was decided here stays: {said}"
+        result([Line(said, "", f"{what:<10} {record.alias}  ", "green" if what == "added" else "yellow")])
+    if any(step.what != "overridden" for step in steps):
+        tell(f"Commit {exchange.FOLDER}/. `dpack revoke ID --reason TEXT` opts out of one.")
+    else:
+        result([Line(f"{exchange.FOLDER}/{name}/ is up to date.")])

@@ -76,6 +76,8 @@ def place_lines(places: Sequence[Location], *, numbered: bool = True) -> Iterato
 def _unasked_lines(entry: Entry) -> Iterator[Line]:
     question, source = entry.question, entry.question.source
     origin = f"adopted from {joined(map(str, source.locations))}" if source.locations else "recorded without a question"
+    if question.followed_from:
+        origin = f"followed from {question.followed_from}"
     yield Line(
         " · ".join(
             filter(None, (origin, "core" if entry.is_core else "", joined(question.modules), joined(entry.paths)))

@@ -129,7 +129,8 @@ class Source(Model):
 
     From a plan, `type` is a gap type or a finding category, and `ref` a story id or a finding id. From an agent, `ref`
     is the id that it asked for. A note's answer is its `text`. A contest is about the question with the fingerprint
-    `ref`, and a proposal or a clash about those that its question `depends_on`. A choice's `refs` are a `Footing`.
+    `ref`, and a proposal or a clash about those that its question `depends_on`. A choice's `refs` are a `Footing`, and
+    a followed decision's hold its id at its source.
     """
 
     kind: StoredKind
@@ -212,6 +213,11 @@ class Question(Model):
     def is_unasked(self) -> bool:
         """A person recorded the decision without a question, or adopted it from a document."""
         return self.origin.is_unasked
+
+    @property
+    def followed_from(self) -> str:
+        """The name of the repository that it was decided in, if that is not this one."""
+        return self.source.ref if self.origin is Origin.STATED else ""
 
     @property
     def is_distilled(self) -> bool:

@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from decisionpack.binding.baseline import stamp_of
 from decisionpack.binding.cards import Card
 from decisionpack.binding.checks.interface import Place, Rule
 from decisionpack.binding.rule_check import run_rules
 from decisionpack.binding.work import Work
+from decisionpack.cache import stamp_of
 from decisionpack.formats.file_names import DATA, MARKDOWN, RECORD_NAME
 from decisionpack.service.catches import Catcher, keys_of, note_catches
 from decisionpack.service.context import Context, Notes

@@ -175,6 +175,8 @@ def block_of(entry: Entry, *remarks: str) -> str:
 
 
 def _origin(question: Question) -> str:
+    if question.followed_from:
+        return question.context + (f" Question: {question.text}" if question.text != question.source.text else "")
     if question.origin is Origin.ADOPTED:
         topic = f", on “{shortened(question.text, 300)}”" if question.text != question.source.text else ""
         return f"From {question.source.locations[0]}{topic}"
@@ -218,6 +220,7 @@ def _as_json(entry: Entry, decision: Decision) -> dict[str, Any]:
         "rules": rules,
         "paths": list(entry.paths),
         "core": decision.core,
+        **({"from": entry.question.followed_from} if entry.question.followed_from else {}),
         "locations": list(unique(map(str, entry.question.places))),
         **({"redo": entry.redo} if entry.redo else {}),
     }

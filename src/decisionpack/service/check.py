@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING, get_args
 
 from decisionpack.assignments.judge.cases import cases_of
@@ -28,6 +28,7 @@ from decisionpack.service.catches import break_key, keys_of, note_catches
 from decisionpack.service.choices import keep_up
 from decisionpack.service.owed import edits_owed, from_root, suspicions
 from decisionpack.service.scans import analyses
+from decisionpack.whereabouts import repositories_in
 
 __all__ = ["Check", "Report", "sarif"]
 
@@ -76,6 +77,7 @@ class Check:
         if self._caught and self._ledger.position():
             note_catches(self._root, "check", self._caught)
         self._out_of_sight()
+        in_code |= self._repositories(fail_on)
         judged = self._verdicts()
         plans = list(filter(_holds_a_plan, plans))
         unanswered = self._ledger.entries([status for status in get_args(Status) if status != "answered"])
@@ -136,12 +138,34 @@ class Check:
             {"violations": unique(self._violations), "notes": self._notes, "checked": checked, **groups}
         )
 
+    def _repositories(self, fail_on: str | None) -> set[str]:
+        """Those that a parent folder holds. Returns its own decisions that some rule could check there."""
+        own = {entry.question.fingerprint: entry for entry in self.decided}
+        checked: set[str] = set()
+        for folder in repositories_in(self._root):
+            inside = [path.removeprefix(folder.name).lstrip("/") or "." for path in self.work.paths_in(folder.name)]
+            if not inside:
+                continue
+            with closing(Project.find(folder)) as project:
+                check = Check(project, project.as_agent("dpack", "cli"), inside if "." not in inside else ())
+                report = check.run(fail_on)
+            for fault in report.violations:
+                name = own[fault.fingerprint].id if fault.fingerprint in own else fault.id
+                self._violations.append(fault.but(path=f"{folder.name}/{fault.path}".rstrip("/"), id=name))
+            names = (entry.question.fingerprint for entry in check.decided if entry.id in report.in_code)
+            checked.update(own[name].uid for name in names if name in own)
+        return checked
+
     def _out_of_sight(self) -> None:
         """What git keeps from us."""
         try:
             Git(self._root).require_access()
         except InputError as error:
             self._violations.append(Violation(kind="unread", message=str(error)))
+        with suppress(InputError):
+            if submodules := [shown(name) for name in Git(self._root).submodules() if self.work.holds(name)]:
+                cure = "`dpack -C FOLDER check` holds one against its own decisions."
+                self._notes.append(f"Not checked, as submodules: {joined(submodules)}. {cure}")
         if self.work.changed is not None:
             return
         if unseen := [name for name in sorted(self.work.left_out) if self.work.holds(name) and not is_ours(name)]:

@@ -57,6 +57,8 @@ class Decider:
         self._project, self._running = project, running
         self._person = project.as_person(channel)
         self.ledger = project.view_of(self._person)
+        # A server's checkout is nobody's working tree.
+        self._exported_until = self._person.position() if project.settings.export and not project.token else None
 
     def submit(self, *given: Submission | Stated, confirmed: Collection[str] = (), unattended: bool = False) -> Outcome:
         """The one way to answer, supersede and decide. Several answers, or several statements, are saved all or none.
@@ -154,7 +156,7 @@ class Decider:
                 f"{entry.id} has no rule, so nothing breaks one. `dpack overrule` is for a model's verdict."
             )
         places = Preview(self._project.root, rules).places(rules)
-        return self._person.accept(entry.uid, places if shown is None else among(places, shown))
+        return self._exported(self._person.accept(entry.uid, places if shown is None else among(places, shown)))
 
     def overrule(
         self, name: str, reason: str = "", *, staged: bool = False, since: str | None = None
@@ -188,13 +190,13 @@ class Decider:
         return self._person.discuss(self.ledger.for_writing(name).uid, text)
 
     def keep(self, name: str) -> Entry:
-        return self._person.keep(self.ledger.for_writing(name).uid)
+        return self._exported(self._person.keep(self.ledger.for_writing(name).uid))
 
     def add_rules(self, name: str, rules: Sequence[Rule], *, clear: bool = False) -> Entry:
-        return self._person.add_rules(self.ledger.for_writing(name).uid, rules, clear)
+        return self._exported(self._person.add_rules(self.ledger.for_writing(name).uid, rules, clear))
 
     def set_reach(self, name: str, *, core: bool | None, paths: Sequence[str] | None) -> Entry:
-        return self._person.set_reach(self.ledger.for_writing(name).uid, core, paths)
+        return self._exported(self._person.set_reach(self.ledger.for_writing(name).uid, core, paths))
 
     def import_records(self, records: Sequence[Record]) -> tuple[Merged, list[Notice]]:
         merged = self._person.import_records(records)
@@ -208,4 +210,25 @@ class Decider:
         return self._complete(self.ledger.take_in(lambda question: question.fingerprint in waiting))
 
     def _complete(self, changed: Sequence[Entry]) -> list[Notice]:
-        return [*decisions_made(self.ledger, changed), *complete_packs(self._project, changed, but_for=self._running)]
+        return [
+            *self._export(),
+            *decisions_made(self.ledger, changed),
+            *complete_packs(self._project, changed, but_for=self._running),
+        ]
+
+    def _exported(self, entry: Entry) -> Entry:
+        self._export()
+        return entry
+
+    def _export(self) -> list[Notice]:
+        """The decision is saved already, so a file that can't be written is only a notice."""
+        from decisionpack.service.exchange import export_since
+
+        if self._exported_until is None or self._exported_until == (position := self._person.position()):
+            return []
+        try:
+            export_since(self.ledger, self._exported_until)
+        except InputError as error:
+            return [Notice(f"It is saved, but not exported. {error}", is_a_problem=True)]
+        self._exported_until = position
+        return []

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from decisionpack.binding.index import write_index
 from decisionpack.binding.records import FOLDER, export, read_record, record_files
 from decisionpack.errors import InputError
 from decisionpack.formats.sdp import ID_PATTERN
@@ -13,7 +14,7 @@ from decisionpack.formats.yaml_text import dump_yaml, parse_data
 from decisionpack.model import Record
 from decisionpack.project import LedgerView
 
-__all__ = ["FOLDER", "export", "log_of", "records_at"]
+__all__ = ["FOLDER", "export_all", "export_since", "log_of", "records_at"]
 
 
 def records_at(path: str, read: Callable[[str], Text]) -> list[Record]:
@@ -24,6 +25,22 @@ def records_at(path: str, read: Callable[[str], Text]) -> list[Record]:
         return [read_record(Path(path), Path.cwd())]
     source = read(path)
     return parse_log(parse_data(source), source.name)
+
+
+def export_all(ledger: LedgerView, folder: Path) -> tuple[list[Path], int]:
+    """The files that it wrote, and how many were there already."""
+    records = ledger.own_records()
+    written = export(records, folder)
+    write_index(folder, records)
+    return written, len(records) - len(written)
+
+
+def export_since(ledger: LedgerView, position: int) -> None:
+    """Only what was decided since then, for the ledger also holds what other branches have decided."""
+    changed = {entry.question.fingerprint for entry in ledger.changed_since(position)}
+    records = ledger.own_records()
+    if export([record for record in records if record.question.fingerprint in changed], ledger.root / FOLDER):
+        write_index(ledger.root / FOLDER, records)
 
 
 def log_of(ledger: LedgerView, replacing: Path | None) -> tuple[str, int]:

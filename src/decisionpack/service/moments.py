@@ -15,6 +15,7 @@ from decisionpack.service.news import News
 from decisionpack.service.trail import Trail
 from decisionpack.service.wording import HEADING, TO_CHANGE_ONE, paragraphs
 from decisionpack.service.workplace import Workplace, Workplaces
+from decisionpack.whereabouts import repositories_in
 
 if TYPE_CHECKING:
     from decisionpack.service.stops import Verdict
@@ -35,6 +36,8 @@ _MOST_AT_A_PROMPT = 5
 _MOST_AT_A_FILE = 8
 _LONGEST_PROMPT_READ = 4000
 _MOST_OBJECTIONS_TO_A_PLAN = 2
+# In a parent folder, the others get their baseline when the agent first edits there.
+_MOST_REPOSITORIES = 20
 _BRIEFED = "briefed"
 
 
@@ -166,7 +169,8 @@ class Moments:
             keep_as_a_note(project.as_agent(agent, "hook"), text, offered, answer, remark)
 
     def _roots(self) -> list[Path]:
-        return [place.root for place in self._open if place.is_in_git]
+        held = [folder for place in self._open if place.snapshot.cards for folder in repositories_in(place.root)]
+        return [*(place.root for place in self._open if place.is_in_git), *held[:_MOST_REPOSITORIES]]
 
     def _brief_if_lost(self) -> str:
         return self.brief() if self._marks and self._context.get("is_compacted") else ""

@@ -3,28 +3,25 @@
 import json
 import os
 import time
-from contextlib import suppress
 from pathlib import Path
 
-from decisionpack.binding.baseline import stamp_of
 from decisionpack.binding.cards import Card
 from decisionpack.binding.snapshot import Snapshot, Word
-from decisionpack.cache import cache_file, recall, remember
+from decisionpack.cache import cache_file, recall, remember, stamp_of
 from decisionpack.digests import digest
 from decisionpack.formats.file_names import RECORDS_FOLDER
 from decisionpack.git import git_folder
-from decisionpack.whereabouts import Whereabouts
+from decisionpack.whereabouts import Whereabouts, parent_of, stamp_of_decisions
 
 # A ledger behind a URL can't be glanced at. Between a prompt and the stop, it is asked at most this often.
 _SECONDS_WITHOUT_ASKING = 20
-# SQLite counts its transactions within this many bytes of its file's start.
-_HEADER_BYTES = 28
 
 
 def snapshot_of(where: Whereabouts, *, may_lag: bool = False) -> Snapshot:
     """It is rebuilt when anything that it rests on has changed. Only one of a ledger behind a URL `may_lag`."""
     ledger = where.ledger_file
-    if ledger and not ledger.exists() and not (where.root / RECORDS_FOLDER).exists() and not _sparse_index(where.root):
+    has_records = (where.root / RECORDS_FOLDER).exists() or _sparse_index(where.root) or parent_of(where.root)
+    if ledger and not ledger.exists() and not has_records:
         return Snapshot()
     file = cache_file("snapshots", digest(str(where.root), where.ledger, where.server))
     # Stamps are taken before the reading, so that a write in between makes them differ.
@@ -44,17 +41,10 @@ def snapshot_of(where: Whereabouts, *, may_lag: bool = False) -> Snapshot:
 
 def _stamp(where: Whereabouts) -> str:
     code = Path(__file__).stat()
-    records = [
-        (name, stamp_of(f"{folder}/{name}"))
-        for folder, _, names in os.walk(where.root / RECORDS_FOLDER)
-        for name in names
-    ]
-    ledger = ""
-    if where.ledger_file:
-        with suppress(OSError), where.ledger_file.open("rb") as opened:
-            ledger = opened.read(_HEADER_BYTES).hex() + stamp_of(where.ledger_file)
+    parent = parent_of(where.root)
+    decisions = [stamp_of_decisions(place) for place in (where, parent) if place]
     token = os.environ.get("DECISIONPACK_TOKEN")
-    return digest(code.st_ctime_ns, str(where.settings), token, ledger, sorted(records), _sparse_index(where.root))
+    return digest(code.st_ctime_ns, str(where.settings), token, decisions, _sparse_index(where.root))
 
 
 def _sparse_index(root: Path) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from decisionpack.binding.baseline import Baseline, stamp_of, state_of
+from decisionpack.binding.baseline import Baseline, state_of
+from decisionpack.cache import stamp_of
 from decisionpack.git import Git
 from decisionpack.service.context import Context, Notes
 

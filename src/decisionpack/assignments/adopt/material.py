@@ -1,5 +1,6 @@
 """What a model reads to distil a project's decisions, the most telling first, and the map that goes with it."""
 
+from decisionpack.formats.file_names import INDEX_MARK
 import posixpath
 import re
 from collections import Counter, defaultdict
@@ -58,7 +59,7 @@ def sources_of(root: Path, plans: Sequence[Sources]) -> tuple[list[Source], list
             path = from_root(root, plan, document.path)
             if document.file.problem:
                 problems.append(document.file.problem)
-            elif document.text.strip() and "\0" not in document.text:
+            elif document.text.strip() and "\0" not in document.text and INDEX_MARK not in document.text:
                 by_path.setdefault(path, Source(path, document.text, kind))
     distinct: dict[object, Source] = {}
     for source in sorted(by_path.values(), key=lambda source: (-_WEIGHTS[source.kind], source.path)):

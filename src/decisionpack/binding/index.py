@@ -1,0 +1,71 @@
+"""The index in `decisions/`, for a teammate who has installed nothing. It is derived, and never read back."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from decisionpack.binding.overlay import standing_among
+from decisionpack.binding.records import id_of, record_files
+from decisionpack.formats.decision_file import plain_line
+from decisionpack.formats.file_names import INDEX_MARK, INDEX_NAMES
+from decisionpack.formats.globs import WILD
+from decisionpack.formats.text import read_text, write_atomically
+from decisionpack.language.words import shortened
+from decisionpack.model import Entry, Record
+
+_TOP = f"""\
+# Decisions
+{INDEX_MARK}
+
+What people have decided about this project, and still stands. Coding agents are held to it. A record that is not listed
+here was replaced, or has ended.
+"""
+_EVERYWHERE = "Everywhere"
+_LONGEST_ORDER = 300
+
+
+def write_index(folder: Path, known: Sequence[Record]) -> None:
+    """Of the `known` records that lie in the folder. A README that a person wrote stays as it is."""
+    files = {id_of(file): file.relative_to(folder).as_posix() for file in record_files(folder)}
+    texts = {name: _text_if_any(folder / name) for name in INDEX_NAMES}
+    ours = [name for name, text in texts.items() if INDEX_MARK in text]
+    name = next(iter(ours or [name for name, text in texts.items() if not text]), "")
+    if not files or not name:
+        return
+    by_area = defaultdict(list)
+    for entry in standing_among([record for record in known if record.decision.id in files]):
+        assert entry.decision
+        by_area[_area_of(entry)].append(_line(entry, files[entry.decision.id]))
+    # In the order of their words, so that two branches seldom add a line at the same place. And no counts.
+    areas = sorted(by_area, key=lambda area: (area != _EVERYWHERE, area.casefold()))
+    text = _TOP + "".join(f"\n## {plain_line(area)}\n\n{''.join(sorted(by_area[area]))}" for area in areas)
+    if text != texts[name]:
+        write_atomically(folder / name, text.encode())
+    # Where they do, git keeps both lines.
+    attributes, merging = _text_if_any(folder / ".gitattributes"), f"/{name} merge=union"
+    if merging not in attributes:
+        write_atomically(folder / ".gitattributes", f"{attributes}\n{merging}\n".lstrip().encode())
+
+
+def _text_if_any(file: Path) -> str:
+    return read_text(file, str(file)).text if file.exists() else ""
+
+
+def _area_of(entry: Entry) -> str:
+    assert entry.decision
+    if entry.question.followed_from:
+        return f"From {entry.question.followed_from}"
+    wanted = [glob for glob in entry.paths if not glob.startswith("!")]
+    folders = (WILD.split(glob)[0].lstrip("/").split("/")[:-1] for glob in wanted)
+    return next(iter([*entry.decision.modules, *("/".join(parts[:2]) for parts in folders if parts)]), _EVERYWHERE)
+
+
+def _line(entry: Entry, file: str) -> str:
+    assert entry.decision
+    asked = "" if entry.title == entry.answer else f" — {shortened(entry.title, 150)}"
+    notes = [f"[{entry.alias}]({quote(file)})", "core" * entry.is_core, "checked" * bool(entry.decision.rules)]
+    notes.append(plain_line(", ".join(entry.scope)))
+    return (
+        f"- {plain_line(shortened(entry.answer or '', _LONGEST_ORDER) + asked)} ({' · '.join(filter(None, notes))})\n"
+    )
