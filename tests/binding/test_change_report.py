@@ -111,7 +111,7 @@ def test_only_newly_accepted_violations_count_and_a_narrowed_scope_shows(branch)
 
 
 def test_a_moved_record_is_no_new_decision_and_a_deleted_one_fails(branch):
-    moved, deleted, _ = sorted(Path("decisions").iterdir())
+    moved, deleted, _ = sorted(Path("decisions").rglob("*-d_*.md"))
     moved.rename(moved.with_name(f"old-{moved.name}"))
     deleted.unlink()
     commit_all()

@@ -86,7 +86,7 @@ def resealed(text):
 def test_a_changed_record_is_an_error_and_a_reformatted_one_is_not(change, code, message):
     decide("search", "A")
     dpack("export")
-    (file,) = Path("decisions").iterdir()
+    (file,) = Path("decisions").rglob("*-d_*.md")
     write(file, change(file.read_text()))
     assert message in dpack("import", code=code).err
     assert message in dpack("import", file.rename("RECORD.MD"), code=code).err

@@ -39,7 +39,7 @@ def test_a_remark_ends_a_wait_once_decides_nothing_and_is_kept_in_the_record(db)
     dpack("answer", ID, "A")
     assert [message["by"] for message in finish(waiter).json["messages"]] == ["tester", "architect"]
     dpack("export")
-    assert "architect: About 2 GB." in next(Path("decisions").iterdir()).read_text()
+    assert "architect: About 2 GB." in next(Path("decisions").rglob("*-d_*.md")).read_text()
     dpack("discuss", ID, "Too late", code=1)
     dpack("verify")
 

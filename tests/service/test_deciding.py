@@ -17,7 +17,7 @@ def choice(question, *labels, **more):
 
 def formats():
     dpack("export")
-    return sorted(file.read_text().split("\n")[1] for file in Path("decisions").iterdir())
+    return sorted(file.read_text().split("\n")[1] for file in Path("decisions").rglob("*-d_*.md"))
 
 
 def test_a_stated_decision_is_briefed_superseded_revoked_and_exported_like_any_other(db, tmp_path):

@@ -34,7 +34,7 @@ async def test_a_reworded_option_keeps_its_effect_here_and_in_a_clone(order, sta
     assert f"Sets the record's status to {status}" in dpack("show", "CQ-001").out
     dpack("answer", "CQ-001", "A")
     dpack("export")
-    assert "decisionpack: 2" in next(Path("decisions").iterdir()).read_text()
+    assert "decisionpack: 2" in next(Path("decisions").rglob("*-d_*.md")).read_text()
     dpack("apply", "--yes", "--db", "empty.db")
     assert Path("adr/0001-go.md").read_text() == RECORD.replace("Proposed", status)
 
@@ -43,4 +43,4 @@ def test_a_record_whose_labels_tell_its_effects_stays_in_format_1():
     write("adr/0001-go.md", RECORD)
     dpack("run", "--answers", write("a.json", {"CQ-001": "A"}))
     dpack("export")
-    assert "decisionpack: 1" in next(Path("decisions").iterdir()).read_text()
+    assert "decisionpack: 1" in next(Path("decisions").rglob("*-d_*.md")).read_text()

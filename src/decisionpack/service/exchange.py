@@ -31,7 +31,8 @@ def export_all(ledger: LedgerView, folder: Path) -> tuple[list[Path], int]:
     """The files that it wrote, and how many were there already."""
     records = ledger.own_records()
     written = export(records, folder)
-    write_index(folder, records)
+    if folder == ledger.root / FOLDER:
+        write_index(folder, records)
     return written, len(records) - len(written)
 
 

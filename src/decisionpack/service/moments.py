@@ -130,7 +130,8 @@ class Moments:
         places = dict.fromkeys([*self._open, *map(self._places.at, self._trail.roots)])
         stop = Stop(self._context, [place for place in places if place.is_in_git])
         states, verdict = stop.states(), Verdict()
-        if lets_go and self._context.get("was sent back"):
+        # Without a baseline, it may not be the agent who left them.
+        if lets_go and self._context.get("was sent back") and self._context.get("since"):
             verdict = Verdict(for_the_person=stop.left_broken())
         elif not lets_go:
             # A turn that only talks is not held up for what an earlier one left.

@@ -1,6 +1,5 @@
 """What a model reads to distil a project's decisions, the most telling first, and the map that goes with it."""
 
-from decisionpack.formats.file_names import INDEX_MARK
 import posixpath
 import re
 from collections import Counter, defaultdict
@@ -9,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from decisionpack.binding.manifests import format_of
-from decisionpack.formats.file_names import MARKDOWN
+from decisionpack.formats.file_names import INDEX_MARK, MARKDOWN
 from decisionpack.formats.json_text import json_bytes
 from decisionpack.limits import MAX_PART_BYTES
 from decisionpack.model import fingerprint
