@@ -89,8 +89,8 @@ def test_looking_leaves_a_released_ledger_as_it_is(answered):
 
 def test_released_records_are_written_again_byte_for_byte(release, answered):
     records = RELEASED / release / "decisions"
-    dpack("export")
-    assert sorted(snapshot("decisions").values()) == sorted(snapshot(records).values())
+    dpack("export", "--out", "copy")
+    assert sorted(snapshot("copy").values()) == sorted(snapshot(records).values())
     assert "Imported 0 decisions" in dpack("import", records).out
 
 
