@@ -30,6 +30,16 @@ def found(text):
         ("## Unknowns\n| Question | Status |\n|-|-|\n| A? | ✅ Done |\n| Who ships? | Open |", "Who ships?", 5),
         ("## Risks and open questions\n- Prices may rise.\n- Who pays?", "Who pays?", 3),
         ("## Open Questions (resolved)\n- Colour: red\n- Size: not yet decided", "Size: not yet decided", 3),
+        ("## Network\nWe use TCP.\n**Q1:** Which port do we use?", "Which port do we use?", 3),
+        ("## Network\n- TCP\n- **Q2**: Which port?", "Which port?", 3),
+        ("## Network\n### OQ-3. Which port?\nSome thoughts.", "Which port?", 2),
+        ("## Network\n**Q1:** Which host?\n**A1:** Ours\n**Q2:** Which port?", "Which port?", 4),
+        ("## Network\n- TCP\n- Which port? (Open)", "Which port?", 3),
+        ("## Network\n- **(Open)** The port", "The port", 2),
+        ("## Network\n**Port (OPEN):** 80 or 8080", "Port: 80 or 8080", 2),
+        ("## The port (Open)\nWe lean to none.", "The port", 1),
+        ("## Network (Open)\n- It is TCP.\n- Which port?", "Which port?", 3),
+        ("## Open Questions (Open)\n- **Q1:** Which port?", "Which port?", 2),
     ],
 )
 def test_an_open_question(text, question, line):
@@ -52,10 +62,24 @@ def test_an_open_question(text, question, line):
         "## Open Questions\n- [x] Which carrier?\n- Who packs?\n  - **Answer**: we do",
         "## Open Questions\n### Q1: Log it?\n**Status**: Yes",
         "## Edge Cases\n- What happens when the cart is empty?",
+        "## Roadmap\n- **Q1:** Launch in Spain",
+        "## FAQ\n**Q1:** Can I pay cash?\n\nOnly at the desk.",
+        "## Clarifications\n- Q1: Which port? → A: 80",
+        "## Network\n- [x] Which port? (Open)\n- A ticket starts as new (Open) and is then closed.",
+        "## Network\n```\nQ1: Which port? (Open)\n```",
     ],
 )
 def test_boilerplate_and_answered_questions_are_not_raised(text):
     assert found(text) == []
+
+
+@pytest.mark.parametrize("text", ["**Q1:** Which port?", "- The port (Open)", "### The port (Open)\nSome thoughts."])
+def test_an_answer_closes_a_question_that_carries_its_own_mark(text):
+    found(f"## Network\n{text}")
+    dpack("run", code=3)
+    dpack("answer", "CQ-001", "--custom", "Use 8080")
+    dpack("apply", "--yes")
+    assert (scan(), dpack("brief", "--json").json["edits_owed"]) == ([], [])
 
 
 def test_a_question_that_occurs_twice_is_asked_once_with_both_places():

@@ -1,4 +1,4 @@
-"""The items of open-question sections."""
+"""The items of open-question sections, and those that carry their own mark: a number such as Q1, or "(Open)"."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,16 @@ _OPTION = re.compile(
     r"[A-E]\.)\**\s?[:：.)-]?\**\s*(.+)",
     re.I,
 )
+# "Q1: Which port?", and not the quarter in "Q1: Launch".
+_LABELLED = re.compile(r"O?Q-?\d+(?: ?\([^()]{1,30}\))? ?[:：.)—–-].*[?？]")
+# "(Open) Port", "Port (Open)" or "Port (Open): 80 or 8080". Inside a sentence, it may be the name of a state.
+_TAGGED = re.compile(r"^\((?:Open|OPEN)\):? | \((?:Open|OPEN)\)(?=[.。]?$| ?[:：|—–-])")
+_MAY_BE_MARKED = re.compile(r"Q-?\d|\((?:Open|OPEN)\)")
+# Running text answers the questions of such a section, or somebody other than the owner does.
+_NOT_ASKED_OF_THE_OWNER = re.compile(
+    r"\b(?:FAQs?|Q ?& ?As?|frequently|answers|troubleshooting|survey|questionnaire|interview|quiz)\b", re.IGNORECASE
+)
+_MOST_FOLLOWING = 200
 
 
 @dataclass
@@ -32,6 +42,8 @@ class Item:
     topic: str = ""
     # The section's own prose.
     preamble: str = ""
+    # Otherwise it stands under an ordinary heading, and its tag is no part of the question.
+    is_in_a_section: bool = True
 
     @property
     def everything(self) -> str:
@@ -40,7 +52,8 @@ class Item:
     @property
     def question(self) -> str:
         advice = words.ADVICE_LABEL.search(self.text)
-        return plain(self.text[: advice.start()] if advice and advice.start() else self.text)
+        question = plain(self.text[: advice.start()] if advice and advice.start() else self.text)
+        return question if self.is_in_a_section else _TAGGED.sub("", question)
 
     def advice(self) -> tuple[int, str] | None:
         for column, cell in self.block.cells.items():
@@ -75,7 +88,10 @@ class Item:
 
 
 def question_items(document: Document) -> Iterator[Item]:
-    for title, blocks in _sections(document):
+    sections = list(_sections(document))
+    if _MAY_BE_MARKED.search(document.source):
+        yield from _marked_items(document.blocks, {block for _, blocks in sections for block in blocks})
+    for title, blocks in sections:
         preamble = next((plain(block.text) for block in blocks[:1] if block.kind == "paragraph"), "")
         questions_only = is_a_part_to_come(title) or bool(words.OTHER_TOPIC.search(title))
         for item in _items(blocks, questions_only=questions_only):
@@ -84,6 +100,40 @@ def question_items(document: Document) -> Iterator[Item]:
             item.topic = plain(parent.text).rstrip(":：") if parent and not _is_a_label(parent.text) else ""
             if not words.NOTHING.match(item.question.lstrip("(（✅ ")) or ASKS.search(item.question):
                 yield item
+
+
+def _marked_items(blocks: list[Block], taken: set[Block]) -> Iterator[Item]:
+    """Outside the question sections, whose blocks are `taken`."""
+    for index, block in enumerate(blocks):
+        if block in taken or block.kind in ("code", "header") or not _MAY_BE_MARKED.search(block.text):
+            continue
+        if block.kind == "heading" and _is_a_question_title(block.text):
+            continue
+        for item in _marked_in(block, blocks[index + 1 : index + _MOST_FOLLOWING]):
+            taken.update([item.block, *item.body])
+            item.is_in_a_section = False
+            item.section = plain(block.headings[-1].text) if block.headings else ""
+            if not _is_placeholder(item.question):
+                yield item
+
+
+def _marked_in(block: Block, following: list[Block]) -> Iterator[Item]:
+    is_for_others = any(_NOT_ASKED_OF_THE_OWNER.search(heading.text) for heading in block.headings[1:])
+    starts = [
+        at
+        for at, line in enumerate(map(plain, block.text.split("\n")))
+        if _TAGGED.search(line) or (_LABELLED.match(line) and not is_for_others)
+    ]
+    if not starts:
+        return
+    if block.kind == "heading":
+        body = [other for other in following if block in other.headings]
+        listed = [] if ASKS.search(block.text) else list(_items(body, questions_only=True))
+        yield from listed or [Item(block, block.text, block.line, body)]
+    elif block.kind == "paragraph":
+        yield from _cut_at(starts, block, following)
+    else:
+        yield from _items_of(block, [])
 
 
 def is_a_part_to_come(title: str) -> bool:
@@ -162,7 +212,9 @@ def _items(blocks: list[Block], *, questions_only: bool) -> Iterator[Item]:
         if block in taken or block.kind in ("code", "header"):
             continue
         found = list(
-            _items_of(block, blocks[index + 1 : index + 200] if block.kind in ("heading", "paragraph") else [])
+            _items_of(
+                block, blocks[index + 1 : index + _MOST_FOLLOWING] if block.kind in ("heading", "paragraph") else []
+            )
         )
         for item in found:
             taken.update(item.body)
@@ -213,6 +265,12 @@ def _in_a_paragraph(block: Block, following: list[Block]) -> Iterator[Item]:
     starts = [at for at in starts if not words.ANSWER_LABEL.match(lines[at])]
     if len(starts) == 1 and not lines[0].startswith("[!"):
         starts = [0]
+    return _cut_at(starts, block, following)
+
+
+def _cut_at(starts: list[int], block: Block, following: list[Block]) -> Iterator[Item]:
+    """An item from each of these lines of a paragraph. The last one takes the answer or the options that follow."""
+    lines = block.text.split("\n")
     for start, end in zip(starts, [*starts[1:], None], strict=False):
         body = []
         for other in following if end is None else ():
