@@ -29,7 +29,7 @@ def ask(queries: Queries, actor: Actor, question: Question) -> Entry:
     )
     entry = _after(queries, actor, entry, conditions.update(queries, entry))
     for assumption in question.assumptions[:1]:
-        entry = _after(queries, actor, entry, threads.assumption(entry, assumption.but(agent=agent)))
+        entry = _after(queries, actor, entry, threads.assumption(queries, entry, assumption.but(agent=agent)))
     return entry
 
 

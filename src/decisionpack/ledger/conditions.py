@@ -7,6 +7,7 @@ from decisionpack.ledger import history
 from decisionpack.ledger.history import Change
 from decisionpack.ledger.prepared import Prepared
 from decisionpack.ledger.queries import Queries
+from decisionpack.ledger.relabelling import label_today
 from decisionpack.ledger.schema import events, terms
 from decisionpack.model import Actor, Condition, Entry
 
@@ -39,10 +40,11 @@ def update(queries: Queries, entry: Entry) -> list[Change]:
     if not before or not (entry.is_open or entry.is_moot):
         return []
     leader = _leader(queries, before)
-    condition = before.but(id=leader.id, state=_state(before, leader))
+    condition = before.but(id=leader.id, label=label_today(queries, leader, before.label))
+    condition = condition.but(state=_state(condition, leader))
     if condition == before and entry.is_open == (condition.state != "moot"):
         return []
-    why = f"It matters only if {leader.id} is answered “{before.label}”"
+    why = f"It matters only if {leader.id} is answered “{condition.label}”"
     data = {"question": entry.question.but(only_if=condition).plain(), "note": f"{why}."}
     changes = [Change("released" if condition.state == "met" else "held", entry.uid, data)]
     if condition.state == "moot":
@@ -61,7 +63,7 @@ def _leader(queries: Queries, condition: Condition) -> Entry:
 
 
 def _state(condition: Condition, leader: Entry) -> str:
-    """Only a person can tell what their own words, or a reworded option, mean for the follower. So it is asked."""
+    """Only a person can tell what their own words, or a replaced option, mean for the follower. So it is asked."""
     if leader.status == "withdrawn":
         return "moot"
     if not leader.decision or leader.status != "answered":

@@ -414,7 +414,7 @@ class PersonLedger(Ledger):
                     f"{entry.id} was revoked, so nobody waits for it. It can be answered or asked again."
                 )
             status: Status = "filed" if entry.question.origin is Origin.NOTE else "deferred"
-            if entry.status != status:
+            if entry.status != status or reason not in ("", asks.with_remark(queries, entry).remark):
                 self._append(queries, [Change(status, entry.uid, {"reason": reason})])
         return entry.but(status=status)
 

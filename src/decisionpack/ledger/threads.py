@@ -6,6 +6,7 @@ from decisionpack.errors import InputError, RefusedError
 from decisionpack.ledger.answers import is_visible
 from decisionpack.ledger.history import Change
 from decisionpack.ledger.queries import REVISED_TO, Queries
+from decisionpack.ledger.relabelling import label_after, label_today
 from decisionpack.ledger.schema import events
 from decisionpack.limits import MAX_MESSAGE_CHARACTERS, MAX_MESSAGES
 from decisionpack.model import Assumption, Entry, Message, Origin, Question, now
@@ -57,7 +58,13 @@ def _revised(queries: Queries, entry: Entry, revised: Question) -> Question:
     if twin := next((other for other in queries.asked_as(revised.fingerprint) if other.uid != entry.uid), None):
         raise RefusedError(f"{twin.id} asks exactly that already. Withdraw {entry.id}, and wait for {twin.id}.")
     words = ("text", "context", "options", "recommendation", "multiple", "escape_hatch")
-    return entry.question.but(**{field: getattr(revised, field) for field in words})
+    # The revision itself may say which option its agent assumes.
+    stated = {assumed.agent: assumed.label for assumed in revised.assumptions}
+    assumptions = tuple(
+        assumed.but(label=stated.get(assumed.agent) or label_after(assumed.label, entry.question, revised))
+        for assumed in entry.question.assumptions
+    )
+    return entry.question.but(**{field: getattr(revised, field) for field in words}, assumptions=assumptions)
 
 
 def _message(event: str, entry: Entry, question: Question, message: Message, tags: str = "") -> list[Change]:
@@ -72,8 +79,9 @@ def _message(event: str, entry: Entry, question: Question, message: Message, tag
     return [Change(event, entry.uid, data)]
 
 
-def assumption(entry: Entry, assumed: Assumption) -> list[Change]:
-    """An agent has one at a time."""
+def assumption(queries: Queries, entry: Entry, assumed: Assumption) -> list[Change]:
+    """An agent has one at a time. It may ask again in the words that the question had before."""
+    assumed = assumed.but(label=label_today(queries, entry, assumed.label))
     if not entry.is_open or assumed in entry.question.assumptions:
         return []
     others = (other for other in entry.question.assumptions if other.agent != assumed.agent)

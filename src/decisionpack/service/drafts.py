@@ -15,7 +15,8 @@ _lock = threading.Lock()
 
 def turn_of(entry: Entry) -> str:
     """It changes with each save, so that a draft which arrives late can't bring saved words back."""
-    return f"{entry.decision.id if entry.decision else ''}.{sum(said.from_person for said in entry.question.thread)}"
+    remarks = sum(said.from_person for said in entry.question.thread)
+    return f"{entry.decision.id if entry.decision else entry.status}.{remarks}"
 
 
 class Draft:

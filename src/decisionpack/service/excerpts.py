@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from decisionpack.errors import InputError
 from decisionpack.language.words import shortened
-from decisionpack.model import Location, Question
+from decisionpack.model import Entry, Location
 from decisionpack.pack.plan_folders import all_plans
 from decisionpack.plans.quotes import QuoteFinder
 from decisionpack.project import LedgerView, Project
@@ -24,17 +24,24 @@ class Excerpt:
     before: Sequence[str] = ()
     line: str = ""
     after: Sequence[str] = ()
+    is_gone: bool = False
 
 
-def excerpts(project: Project, ledger: LedgerView, question: Question) -> list[Excerpt]:
-    places = [place for place in question.places if place.quote]
+def excerpts(project: Project, ledger: LedgerView, entry: Entry) -> list[Excerpt]:
+    question = entry.question
+    places = [place for place in question.places if place.quote and not question.is_a_choice]
     finders = []
     with suppress(InputError):
         finders = [QuoteFinder(plan.documents) for plan in all_plans(project, ledger)] if places else []
-    return [_excerpt(place, finders if at < _MOST_PLACES else ()) for at, place in enumerate(places)]
+    # What a rule quotes may be tidied or cut, so that it can't be found says nothing while its question stands.
+    verbatim = places if question.is_reviewed or entry.status == "withdrawn" else question.evidence
+    return [
+        _excerpt(place, finders if at < _MOST_PLACES else (), is_verbatim=place in verbatim)
+        for at, place in enumerate(places)
+    ]
 
 
-def _excerpt(place: Location, finders: Sequence[QuoteFinder]) -> Excerpt:
+def _excerpt(place: Location, finders: Sequence[QuoteFinder], *, is_verbatim: bool) -> Excerpt:
     for finder in finders:
         if quote := finder.found_again(place):
             lines, at = finder.documents[quote.place.path].text.split("\n"), quote.place.line - 1
@@ -45,4 +52,4 @@ def _excerpt(place: Location, finders: Sequence[QuoteFinder]) -> Excerpt:
             # A line of minified JSON would bury the quote.
             line = lines[at].strip() if len(place.quote) <= len(lines[at]) <= len(place.quote) + 600 else place.quote
             return Excerpt(place.but(line=at + 1), before[-_LINES_AROUND:], line, after[:_LINES_AROUND])
-    return Excerpt(place, line=place.quote)
+    return Excerpt(place, line=place.quote, is_gone=is_verbatim and bool(finders))

@@ -8,14 +8,14 @@ from decisionpack.binding.branches import Stray, strays
 from decisionpack.conflicts.dependencies import Dependencies
 from decisionpack.errors import DecisionPackError, NoPlanError
 from decisionpack.language.words import counted
-from decisionpack.model import Entry, Module, Option
+from decisionpack.model import Entry, Module, Option, digest
 from decisionpack.pack.plan_folders import all_plans
 from decisionpack.plans.sources import Sources
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.completion import Notice
 from decisionpack.service.scans import coverage, scan
 
-__all__ = ["Dependencies", "Outline", "Stray", "outline", "read_plans", "recommended", "strays"]
+__all__ = ["Dependencies", "Outline", "Stray", "edition_of_plans", "outline", "read_plans", "recommended", "strays"]
 
 
 @dataclass
@@ -50,8 +50,16 @@ def outline(project: Project, ledger: LedgerView) -> Outline:
     return found
 
 
+def edition_of_plans(project: Project, ledger: LedgerView) -> str:
+    """It changes with any edit to a plan, and costs far less than reading one."""
+    try:
+        return digest([sources.digest for sources in all_plans(project, ledger)])
+    except DecisionPackError as error:
+        return str(error)
+
+
 def read_plans(project: Project) -> list[Notice]:
-    """Run each plan that holds questions which nobody was asked. Returns what is unread, unreviewed or complete."""
+    """Run each plan whose questions differ from those asked. Returns what is unread, unreviewed or complete."""
     ledger = project.as_agent("dpack", "run")
     notices: list[Notice] = []
     try:
@@ -77,8 +85,11 @@ def _read(project: Project, sources: Sources) -> Iterator[Notice]:
     def unasked() -> int:
         return len(undecided) - sum(entry.is_open for entry in ledger.by_fingerprint(sorted(undecided)))
 
-    if unasked():
+    state, raised = run.tracker.state(), {question.fingerprint: question.source for question in found.questions}
+    asked = [entry.question for entry in ledger.pack_entries(state.key, (), state.branch) if entry.is_open]
+    if unasked() or any(raised.get(question.fingerprint) != question.source for question in asked):
         run.prepare()
+        run.finish()
     if left_out := unasked():
         yield Notice(f"The last run left out {counted(left_out, 'question')} of the plan. `dpack run` asks them.", True)
     yield from (Notice(f"Not read: {why}", True, is_about_an_unread_file=True) for why in found.plan.unread.values())

@@ -6,10 +6,16 @@ from typing import Literal
 
 from decisionpack.formats.listing import describe_rules
 from decisionpack.language.words import reads_as_a_question
-from decisionpack.model import Decision, Entry, Hint, Option, Question, Stated, digest, letter
+from decisionpack.model import Decision, Entry, Hint, Option, Origin, Question, Stated, digest, letter
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.precedents import contradictions
 from decisionpack.service.submissions import Submission
+
+# Where only the options do anything.
+_IDLE = {
+    Origin.PROPOSAL: "Your words close this question, and add no check.",
+    Origin.CLASH: "Your words close this question, and change neither decision: both go on binding.",
+}
 
 
 @dataclass(frozen=True)
@@ -19,7 +25,7 @@ class Objection:
     `cure` is for a command line.
     """
 
-    kind: Literal["question", "talk", "value", "rules", "contradiction"]
+    kind: Literal["question", "talk", "value", "rules", "contradiction", "idle"]
     text: str
     key: str = ""
     cure: str = ""
@@ -45,6 +51,9 @@ def to_an_answer(
     question, typed = before.question, submission.typed
     taking_words = [index for index in decision.chosen if question.options[index].takes]
     words = "; ".join(filter(None, (typed.text, *(submission.values or {}).values())))
+    if not decision.chosen and question.origin in _IDLE:
+        yield Objection("idle", _IDLE[question.origin], _key(words), "Only an option changes a decision from here.")
+        return
     if not decision.chosen and submission.words_are == "unsaid" and before.is_open and question.invites_talk:
         yield Objection("talk", "Say whether your words are your answer, or a remark to the agent.")
     elif decision.chosen or submission.words_are != "answer":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 from decisionpack.errors import InputError
-from decisionpack.model import Answer, Entry
+from decisionpack.model import Answer, Entry, Option
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Submission:
     def answer_to(self, entry: Entry) -> Answer:
         """What says two things is refused, and never guessed at."""
         answer = self.typed.but(question=entry.uid, keep_rules=bool(self.keeps_rules))
+        chosen = self._chosen(entry)
         if answer.dismiss:
             return answer.but(text=None, reason=f"{answer.text or ''}\n{answer.reason}".strip())
         if answer.choice is None or self.values is None:
@@ -45,18 +46,25 @@ class Submission:
         if answer.text:
             raise InputError(
                 "Nothing is saved yet: you chose an option, and also wrote your own answer. Choose your own words, or "
-                "empty their box. A remark on the option goes under “Note”."
+                f"empty their box.{'' if entry.question.is_a_choice else ' A remark on the option goes under “Note”.'}"
             )
-        chosen = {index + 1: entry.question.options[index] for index in entry.option_indexes(answer.choice)}
-        for number, option in enumerate(entry.question.options, 1):
-            if option.takes and number not in chosen and self.values.get(number):
-                raise InputError(
-                    f"Nothing is saved yet: you wrote under option {number}, and didn't choose it. Choose it, or empty "
-                    "its box."
-                )
-            if option.takes and number in chosen and not self.values.get(number):
+        for number, option in chosen.items():
+            if option.takes and not self.values.get(number):
                 raise InputError(f"That option needs {option.takes}. Write it in the box beneath the option.")
         return answer.but(text="; ".join(self.values[number] for number in chosen if chosen[number].takes) or None)
+
+    def _chosen(self, entry: Entry) -> dict[int, Option]:
+        """The options by number, where each has its own box. Words in the box of any other would be lost."""
+        if self.values is None:
+            return {}
+        indexes = [] if self.typed.choice is None else entry.option_indexes(self.typed.choice)
+        for index, option in enumerate(entry.question.options):
+            if option.takes and index not in indexes and self.values.get(index + 1):
+                raise InputError(
+                    f"Nothing is saved yet: you wrote under option {index + 1}, and didn't choose it. Choose it, or "
+                    "empty its box."
+                )
+        return {index + 1: entry.question.options[index] for index in indexes}
 
     def as_a_remark(self) -> Self:
         return self.but(typed=self.typed.but(choice=None), words_are="remark")

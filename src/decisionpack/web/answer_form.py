@@ -23,6 +23,7 @@ _WAYS_ON = {
     "contradiction": "Save again if both should bind.",
     "value": "Save again if that is what you mean.",
     "rules": "Say whether the decision's checks go on applying.",
+    "idle": "To change a decision, choose an option or open its own page. Save again to only close this.",
     "talk": "",
 }
 
@@ -34,7 +35,7 @@ def shown(visit: Visit, entry: Entry, sent: FormData | None, objections: Sequenc
     boxes = {f"value_{at}" for at, option in enumerate(entry.question.options, 1) if option.takes}
     return {
         "entry": entry,
-        "excerpts": excerpts(visit.project, visit.ledger, entry.question),
+        "excerpts": excerpts(visit.project, visit.ledger, entry),
         "previews": of_options(visit.project, entry.question.options),
         "offer": offer_for(visit.ledger, entry),
         "turn": turn_of(entry),

@@ -109,6 +109,8 @@ class Board:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._cards: dict[str, Card] = {}
+        # Of the plan, as a page last read it.
+        self.edition = ""
         self._choices: set[str] = set()
         self._queue = Queue(-1, [], Counter())
 

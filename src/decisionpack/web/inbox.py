@@ -16,7 +16,7 @@ from decisionpack.service.choices import keep_up
 from decisionpack.service.completion import failed_packs
 from decisionpack.service.dialogs import offer_for
 from decisionpack.service.drafts import turn_of
-from decisionpack.service.inbox import read_plans
+from decisionpack.service.inbox import edition_of_plans, read_plans
 from decisionpack.service.objections import Objection
 from decisionpack.service.precedents import with_contradictions
 from decisionpack.service.submissions import Submission
@@ -54,14 +54,22 @@ def _page_of(queue: Queue, view: View) -> list[Card]:
     return list(islice(queue.shown(view), (view.page - 1) * PAGE_SIZE, view.page * PAGE_SIZE))
 
 
+def follow_the_files(visit: Visit) -> None:
+    """The plan and the code may have been edited since the last page."""
+    if (edition := edition_of_plans(visit.project, visit.ledger)) != visit.board.edition:
+        read_plans(visit.project)
+        visit.board.edition = edition
+    if visit.board.current(visit.ledger).choices:
+        keep_up(visit.project.as_agent("dpack", "web"))
+
+
 @router.get("/")
 def inbox(request: Request, view: Viewing, token: str | None = None, saved: str = "") -> Response:
     if token is not None:
         return sessions_of(request).sign_in(request, token)
     visit = visit_of(request)
     visit.decider.catch_up()
-    if visit.board.current(visit.ledger).choices:
-        keep_up(visit.project.as_agent("dpack", "web"))
+    follow_the_files(visit)
     # Reading the plan takes time, and only an empty inbox could pass for an all-clear.
     notices = [] if visit.board.current(visit.ledger).cards else read_plans(visit.project)
     queue = visit.board.current(visit.ledger)
@@ -72,6 +80,7 @@ def inbox(request: Request, view: Viewing, token: str | None = None, saved: str 
 
 @router.get("/questions/{name}")
 def question(name: str, visit: Visiting, view: Viewing, saved: str = "") -> Response:
+    follow_the_files(visit)
     entry = visit.ledger.get(name)
     if entry.is_open and entry.question.is_a_choice:
         return RedirectResponse(f"/choices#{entry.uid}", 303)
@@ -102,8 +111,10 @@ def _inbox(
 
 
 def _with_its_reason(visit: Visit, entry: Entry) -> Entry:
-    """Collecting a withdrawn question only reads it: it has no answer or remark that an agent could miss."""
-    return visit.ledger.collect([entry.uid])[0] if entry.status == "withdrawn" else entry
+    if entry.status not in ("deferred", "withdrawn"):
+        return entry
+    reasons = [event.data.get("reason", "") for event in visit.ledger.events(entry.uid) if event.type == entry.status]
+    return entry.but(remark="".join(reasons[-1:]))
 
 
 @router.get("/live")
@@ -133,6 +144,7 @@ def answer(name: str, visit: Visiting, view: Viewing, form: Submitted) -> Respon
     try:
         if form.get("action") == "defer":
             visit.decider.defer(entry.uid, text_of(form, "reason"))
+            words.clear("reason")
         elif note := text_of(form, "offer"):
             offer = offer_for(visit.ledger, entry)
             if not offer or offer.note.uid != note:

@@ -11,7 +11,7 @@ _MARKDOWN = MarkdownIt("zero").enable(["emphasis", "backticks"])
 _FENCED = re.compile(r"(^ *```.*?^ *```)", re.MULTILINE | re.DOTALL)
 # The stars of src/*/x/*.py, **/tests/** and 2*3*4 are no emphasis: these stand before and after the first of them.
 _IN_CODE_BEFORE = re.compile(r"[A-Za-z0-9/.]$")
-_IN_CODE_AFTER = ("/", ".", ",", ")")
+_IN_CODE_AFTER = ("/", ".", ",", ")", "”")
 
 
 def prose(text: str) -> Markup:
@@ -34,5 +34,6 @@ def _inline(text: str) -> Markup:
 
 def _is_code(tokens: Sequence[Token], at: int) -> bool:
     before = tokens[at - 1].content[-1:] if at else ""
-    is_a_name = tokens[at].markup == "__"  # __init__.py
-    return is_a_name or bool(_IN_CODE_BEFORE.search(before)) or tokens[at + 1].content.startswith(_IN_CODE_AFTER)
+    after = next((token.content for token in tokens[at : at + 5] if token.content), "")
+    is_a_name = "__" in (tokens[at].markup, tokens[at + 1].markup)  # __init__.py, or a blank to fill in
+    return is_a_name or bool(_IN_CODE_BEFORE.search(before)) or after.startswith(_IN_CODE_AFTER)

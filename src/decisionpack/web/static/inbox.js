@@ -7,6 +7,9 @@ const scopes = [...document.querySelectorAll("[data-draft]")];
 const cards = [...document.querySelectorAll(".choice")];
 const save = document.getElementById("save");
 const SETTLING_MS = 300;
+const refusal = document.querySelector(".refusal");
+// Boxes whose words the person may not know of: a draft that was kept, or one from another tab.
+const unseen = new Set(refusal ? [] : document.querySelectorAll("[data-draft] textarea"));
 let lastCard = cards[0];
 let composedAt = -Infinity;
 let focusedAt = -Infinity;
@@ -21,18 +24,31 @@ function storage(use) {
   try { return use(localStorage); } catch { return null; }
 }
 
+// Several people may sign in at one browser.
+function keyFor(name) {
+  return `unsent:${name}:${document.body.dataset.person}`;
+}
+
 function fieldOf(scope, name) {
   return scope?.querySelector(`[name="${name}${scope.dataset.suffix ?? ""}"]`);
 }
 
 // The server keeps drafts. The browser holds only what the server hasn't taken yet, box by box.
 function keepDrafts(scope) {
-  const key = `unsent:${scope.dataset.draft}`;
+  const key = keyFor(scope.dataset.draft);
   const otherTabs = new BroadcastChannel(key);
   const unsent = storage((store) => JSON.parse(store.getItem(key))) ?? {};
-  const show = (words) => Object.entries(words).forEach(([name, text]) => { if (fieldOf(scope, name)) fieldOf(scope, name).value = text; });
   const hold = () => storage((store) => Object.keys(unsent).length ? store.setItem(key, JSON.stringify(unsent)) : store.removeItem(key));
   let isSending = false;
+
+  function show(words) {
+    for (const [name, text] of Object.entries(words)) {
+      const box = fieldOf(scope, name);
+      if (!box) continue;
+      box.value = text;
+      unseen.add(box);
+    }
+  }
 
   async function send() {
     while (!isSending && Object.keys(unsent).length) {
@@ -53,6 +69,7 @@ function keepDrafts(scope) {
     const box = target.name === "words_are" ? fieldOf(scope, "text") : target;
     if (!box.matches("textarea")) return;
     const [name] = box.name.split(".");
+    unseen.delete(box);
     unsent[name] = box.value;
     otherTabs.postMessage({ [name]: box.value });
     hold();
@@ -81,18 +98,47 @@ function guideChoices(scope) {
     if (choice && choice !== target && target.value && !inputType?.startsWith("delete")) choice.checked = true;
     if (choice?.checked) chosen(choice);
   });
-  // After a refused save the person goes on typing, and those letters must not act as keys.
   const sent = choices.filter((choice) => choice.checked);
   const boxes = sent.map((choice) => choice.closest(".option").querySelector("textarea")).filter(Boolean);
   const box = boxes.find((one) => !one.value) ?? boxes[0];
   if (sent.length) chosen(sent[0]);
-  box?.focus();
-  box?.setSelectionRange(box.value.length, box.value.length);
+  if (!sent.length || !refusal) return;
+  (box ?? sent[0]).scrollIntoView({ block: "center" });
+  // After a refused save the person goes on typing, and those letters must not act as keys.
+  (scope.querySelector(".refusal") ?? refusal).addEventListener("keydown", (event) => {
+    if (!box || event.ctrlKey || event.metaKey || !(event.key.length === 1 || ["Backspace", "Process"].includes(event.key))) return;
+    event.stopPropagation();
+    box.focus();
+    box.setSelectionRange(box.value.length, box.value.length);
+  });
+}
+
+function isInSight(box) {
+  const { top, bottom } = box.getBoundingClientRect();
+  const end = Math.min(innerHeight, save.closest(".stays").getBoundingClientRect().top);
+  return top >= 0 && bottom <= end;
+}
+
+// Words that are out of sight, and were not typed just now, are brought into it instead of being saved.
+function guardUnseenWords() {
+  const isSent = (box) => !cards.length || box.closest(".choice").querySelector(":checked")?.value;
+  save.form.addEventListener("submit", (event) => {
+    const box = [...unseen].find((one) => one.value.trim() && isSent(one) && !isInSight(one));
+    if (!box || event.submitter?.hidden) return;
+    event.preventDefault();
+    event.stopPropagation();
+    unseen.delete(box);
+    const said = Object.assign(document.getElementById("unseen") ?? document.createElement("p"), { id: "unseen", className: "against", role: "alert" });
+    said.textContent = "Nothing is saved yet: these words were kept from earlier. Send again to include them, or empty the box.";
+    box.after(said);
+    box.focus({ preventScroll: true });
+    box.scrollIntoView({ block: "center" });
+  });
 }
 
 // A decision that is being written has no question yet, so only the browser can keep it.
 function keepNewDecision(fields) {
-  const key = "new decision";
+  const key = keyFor("new decision");
   const kept = storage((store) => JSON.parse(store.getItem(key))) ?? {};
   for (const [name, text] of Object.entries(kept)) fields.elements[name].value ||= text;
   if (Object.values(kept).some(Boolean)) fields.closest("details").open = true;
@@ -181,14 +227,16 @@ function guardButtons() {
 
 const address = new URL(location);
 if (address.searchParams.has("saved")) {
-  for (const line of document.querySelectorAll("[data-saved]")) storage((store) => store.removeItem(`unsent:${line.dataset.saved}`));
+  for (const line of document.querySelectorAll("[data-saved]")) storage((store) => store.removeItem(keyFor(line.dataset.saved)));
   address.searchParams.delete("saved");
   history.replaceState(null, "", address);
 }
 for (const card of cards) card.addEventListener("focusin", () => { lastCard = card; });
-if (!location.hash && !document.querySelector(".refusal")) cards[0]?.focus({ preventScroll: true });
+if (!location.hash) cards[0]?.focus({ preventScroll: true });
 scopes.forEach(keepDrafts);
 scopes.forEach(guideChoices);
+if (scopes.length) guardUnseenWords();
+refusal?.focus();
 // "/" shows whichever question is first, so a reload there could swap this one for another.
 if (form && location.pathname === "/") history.replaceState(null, "", form.getAttribute("action"));
 document.querySelectorAll("#new-decision").forEach(keepNewDecision);
@@ -200,7 +248,7 @@ for (const button of document.querySelectorAll(".tick-all")) {
 }
 const current = document.querySelector(".item[aria-current]");
 if (current) current.closest("aside").scrollTop = current.offsetTop - innerHeight / 2;
-if (address.searchParams.has("change")) document.getElementById("change")?.scrollIntoView();
+if (address.searchParams.has("change") && !refusal) document.getElementById("change")?.scrollIntoView();
 refresh();
 guardButtons();
 document.addEventListener("keydown", onKey);
