@@ -1,5 +1,7 @@
 """Recording, changing and amending a decision, in real Chromium."""
 
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
@@ -54,4 +56,6 @@ def test_a_changed_decision_has_its_new_title_and_paths_everywhere(visit):
     expect(page.get_by_text("Files: new/**", exact=True)).to_be_visible()
     told = [go(page, "/decisions").locator(".item").inner_text()]
     told += [dpack(*command).out for command in (["show", name], ["list", "--all"], ["search", "spaces"], ["brief"])]
+    dpack("export")
+    told += [next(Path("decisions").glob("*-use-spaces-*")).read_text().rpartition("---")[2]]
     assert [text for text in told if "Use tabs" in text or "Use spaces" not in text] == []

@@ -130,7 +130,7 @@ def test_a_preview_names_what_check_then_flags(visit, rules):
     first, second = prompt()["options"]
     ask(prompt("orders", paths=["app/**"], options=[first | {"rules": rules}, second]))
     page = visit()
-    preview = page.get_by_text("Today this flags").inner_text()
+    preview = page.get_by_text("Today this flags").first.inner_text()
     page.keyboard.press("1")
     save(page)
     assert [f"rule {place}" for place in ("app/a.py:1", "tools/b.py:1") if place in preview] == flagged()

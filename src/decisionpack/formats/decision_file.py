@@ -98,7 +98,7 @@ def _body(record: Record) -> str:
         )
     options = "\n".join(f"* {plain_line(': '.join(filter(None, (one.label, one.impact))))}" for one in question.options)
     sections = [
-        f"# {record.alias}: {plain_line(shortened(question.headline, 200))}",
+        f"# {record.alias}: {plain_line(shortened(decision.title_on(question), 200))}",
         f"Decided by {plain_line(decision.credit)} at {timestamp(decision.at)}, "
         f"through {plain_line(decision.channel)}.",
         question.origin is Origin.ADOPTED and f"Adopted from {plain_line(str(question.source.locations[0]))}.",

@@ -167,6 +167,12 @@ class Decision(Model):
         """What was decided, in one text that could be handed to an agent."""
         return ": ".join(filter(None, (self.label, self.text)))
 
+    def title_on(self, question: Question) -> str:
+        """A decision that nobody asked about is its own question, so its title changes with it."""
+        if question.is_unasked and question.text == question.source.text and self.binds:
+            return self.order
+        return question.headline
+
     def says_the_same_as(self, other: "Decision") -> bool:
         return (self.order, self.dismissed, self.revokes) == (other.order, other.dismissed, other.revokes)
 
@@ -233,11 +239,7 @@ class Entry(Model):
 
     @property
     def title(self) -> str:
-        """A decision that nobody asked about is its own question, so its title changes with it."""
-        question = self.question
-        if question.is_unasked and question.text == question.source.text and self.binds:
-            return self.answer or ""
-        return question.headline
+        return self.decision.title_on(self.question) if self.decision else self.question.headline
 
     @property
     def is_core(self) -> bool:

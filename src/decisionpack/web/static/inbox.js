@@ -69,7 +69,6 @@ function keepDrafts(scope) {
     const box = target.name === "words_are" ? fieldOf(scope, "text") : target;
     if (!box.matches("textarea")) return;
     const [name] = box.name.split(".");
-    unseen.delete(box);
     unsent[name] = box.value;
     otherTabs.postMessage({ [name]: box.value });
     hold();
@@ -122,6 +121,7 @@ function isInSight(box) {
 // Words that are out of sight, and were not typed just now, are brought into it instead of being saved.
 function guardUnseenWords() {
   const isSent = (box) => !cards.length || box.closest(".choice").querySelector(":checked")?.value;
+  for (const type of ["focusin", "input"]) save.form.addEventListener(type, ({ target }) => unseen.delete(target));
   save.form.addEventListener("submit", (event) => {
     const box = [...unseen].find((one) => one.value.trim() && isSent(one) && !isInSight(one));
     if (!box || event.submitter?.hidden) return;
