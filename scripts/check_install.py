@@ -9,6 +9,7 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+QUIETLY = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
 
 
 def check(source, folder):
@@ -21,6 +22,7 @@ def check(source, folder):
     decided = json.loads((plan / "agent_output/reconciliation/decisions.json").read_bytes())
     if decided["summary"]["total_questions"] != len(json.loads((plan / "answers.json").read_bytes())):
         sys.exit(f"Installed from {source}, the run did not decide every question.")
+    subprocess.run([folder / "venv/bin/python", ROOT / "scripts/demo.py"], cwd=folder, check=True, **QUIETLY)
     if not any((folder / "venv").rglob("decisionpack/py.typed")):
         sys.exit(f"Installed from {source}, the package has no py.typed.")
 

@@ -13,7 +13,7 @@ import decisionpack
 from decisionpack.formats.keymap import KEYMAPS
 from scripts.command_reference import reference
 from tests.preloaded import path_with_dpack
-from tests.support import DPACK, ROOT
+from tests.support import DPACK, ROOT, dpack
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
@@ -81,13 +81,16 @@ def test_help_loads_no_heavy_library():
     assert not re.search(r"pydantic|sqlalchemy|rich|alembic|mcp|fastapi", imports)
 
 
-def test_the_demo_without_a_terminal_goes_from_a_stored_review_to_a_caught_violation(tmp_path):
+def test_the_demo_plays_a_codebase_and_a_plan_and_ends_with_valid_decisions(tmp_path):
     command = [sys.executable, ROOT / "scripts/demo.py"]
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     done = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=environment, check=True
     )
-    assert re.search(r"stored reply.*other phones.*answers A.*package.json:4: .* breaks a rule", done.stdout, re.DOTALL)
+    told = "Standing decisions.*renew.js:1: .* breaks a rule.*D-choice-001.*other phones.*package.json:4: .* breaks"
+    assert re.search(told, done.stdout, re.DOTALL)
+    (decided,) = tmp_path.rglob("decisions.json")
+    dpack("validate", decided.parent)
 
 
 def test_the_python_reference_names_every_export_and_method():
