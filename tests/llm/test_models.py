@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -67,7 +68,9 @@ def server(monkeypatch):
                 "choices": [choice],
                 "usage": usage,
             }
-            self.send_response(200)
+            status, body = listening.failure or (200, body)
+            self.send_response(status)
+            self.send_header("X-Should-Retry", "false")
             self.send_header("Content-Type", "application/json")
             self.end_headers()
             self.wfile.write(json.dumps(body).encode())
@@ -77,7 +80,7 @@ def server(monkeypatch):
 
     with HTTPServer(("127.0.0.1", 0), Handler) as listening:
         listening.requests, listening.tokens = 0, 10
-        listening.received, listening.replies = [], []
+        listening.received, listening.replies, listening.failure = [], [], None
         threading.Thread(target=listening.serve_forever, daemon=True).start()
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{listening.server_port}/v1")
         yield listening
@@ -115,7 +118,8 @@ def test_a_named_model_reviews_and_is_sent_its_rejections(server, command, code)
     dpack(*command, "local:m", code=code)
     assert [one["source"].get("agent") for one in questions().values()] == ["local:m", "local:m", None]
     assert "“costs a fee” is not in" in server.received[1]["messages"][-1]["content"]
-    assert (server.requests, server.received[0]["max_completion_tokens"]) == (2, 16_384)
+    assert (server.requests, server.received[0]["max_tokens"]) == (2, 16_384)
+    assert "max_completion_tokens" not in server.received[0]
 
 
 def test_rejections_end_with_the_retries_and_a_failing_model_leaves_the_run(server):
@@ -124,6 +128,40 @@ def test_rejections_end_with_the_retries_and_a_failing_model_leaves_the_run(serv
     assert len(dpack("review", "--with", "local:m", "--json", code=1).json["rejected"]) == 1
     assert server.requests == 4
     assert "built-in result stands" in dpack("run", "--model", "nobody:m", code=3).err
+
+
+@pytest.mark.parametrize(
+    ("failure", "said"),
+    [
+        ((401, {"error": {"message": "Wrong\n\x1b[31mkey"}}), "HTTP 401, Wrong [31mkey. Check the provider's API key"),
+        ((404, {"error": "no such model"}), "HTTP 404, no such model. Check the model's name"),
+        ((429, {"message": "Slow down."}), "HTTP 429, Slow down. Check your quota"),
+        ((502, "<html>\n" * 500), "The fault is the server's."),
+        ((200, {"not": "a completion"}), "Try a model that"),
+    ],
+)
+def test_a_providers_failure_is_one_line_with_the_cure(server, failure, said):
+    server.says, server.failure = {}, failure
+    write_loans()
+    line = dpack("review", "--with", "local:m", code=2).err.splitlines()[-2]
+    assert ("local:m failed: " in line, said in line, len(line) < 350) == (True, True, True), line
+    assert said in detect_with("local:m").err
+
+
+def detect_with(model):
+    statements = [{"id": number, "module": number, "text": text} for number, text in enumerate(APART)]
+    return dpack("conflicts", write("s.json", {"statements": statements}), "--model", model)
+
+
+def test_a_model_that_cannot_be_reached_says_what_to_set(server, monkeypatch):
+    write_loans()
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{unused.getsockname()[1]}/v1")
+        assert "a server runs at OPENAI_BASE_URL" in dpack("review", "--with", "local:m", code=2).err
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    assert "Set OPENAI_BASE_URL" in dpack("review", "--with", "local:m", code=2).err
+    assert "Check its name" in dpack("review", "--with", "nobody:m", code=2).err
 
 
 @pytest.mark.skipif("DPACK_TEST_MODEL_URL" not in os.environ, reason="DPACK_TEST_MODEL_URL names no local model server")

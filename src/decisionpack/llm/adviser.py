@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 
 from decisionpack import limits
 from decisionpack.cache import cache_file, recall, remember
-from decisionpack.llm.api_model import agent_for, require_the_extra
+from decisionpack.llm.api_model import agent_for, explained, require_the_extra
 from decisionpack.model import ConflictType, Model, digest
 
 _FAILURES_IN_A_ROW = 3
@@ -52,8 +52,8 @@ class Adviser:
         except Exception as error:  # Each provider has its own errors, and none may end the run.
             self._failures += _FAILURES_IN_A_ROW if isinstance(error, TimeoutError) else 1
             gives_up = " It is not asked again in this run." * (self._failures >= _FAILURES_IN_A_ROW)
-            problem = "the time limit passed" if isinstance(error, TimeoutError) else str(error)[:200]
-            self._warn(f"Warning: {self.name} failed ({problem}), so the built-in result stands.{gives_up}")
+            problem = "The time limit passed." if isinstance(error, TimeoutError) else explained(error)
+            self._warn(f"Warning: {self.name} failed, so the built-in result stands.{gives_up} {problem}")
             return None
         self._failures = 0
         remember(file, reply.model_dump_json().encode())
