@@ -1,17 +1,21 @@
 """The server's guards, paging and notifications."""
 
 import json
+import os
 import queue
 import re
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import repeat
+from pathlib import Path
 
 import pytest
 
 from decisionpack.formats.prompt import parse_prompts
 from decisionpack.ledger.notices import MOST_TRIES, Notices
+from decisionpack.project import Project
+from decisionpack.web.notifier import _Notifier
 from tests.support import ask, dpack, finish, gap, prompt, questions, start, write_plan
 
 
@@ -91,6 +95,39 @@ def test_a_batch_is_announced_once_by_two_servers_despite_a_failure(messages, se
     assert messages.get(timeout=60)["message"].startswith("D-design-003")
 
 
+def test_a_notification_has_the_options_and_the_recommendation_as_plain_text(service, serve):
+    received = service(iter(()))
+    options = [{"label": label, "description": "."} for label in ("Tell @all\n<!here>", "[Docs](x)\x1b[0m")]
+    ask(prompt(options=options))
+    serve()
+    assert received.get(timeout=60)["message"].splitlines()[:-1] == [
+        "D-design-001 (warning): I am designing search.",
+        "A. Tell ＠all ＜!here>",
+        "B. [Docs]（x) [0m",
+        "Recommended: A. It is small.",
+    ]
+
+
+@pytest.mark.filterwarnings("ignore:'imghdr' is deprecated")
+@pytest.mark.parametrize(
+    ("size", "title", "lines", "listed", "has_a_link"),
+    [(32_768, 250, 0, 5, True), (2000, 0, 0, 2, True), (250, 250, 2, 1, True), (160, 0, 0, 1, False)],
+)
+def test_a_notification_fits_its_service(service, agent, database, monkeypatch, size, title, lines, listed, has_a_link):
+    received = service(iter(()))
+    for name, value in {"body_maxlen": size, "title_maxlen": title, "body_max_line_count": lines}.items():
+        monkeypatch.setattr(f"apprise.plugins.custom_json.NotifyJSON.{name}", value)
+    options = [{"label": f"{word} " * 40, "description": "."} for word in ("this", "that")]
+    entries = agent.ask(parse_prompts([prompt(f"{n} long " * 99, options=options) for n in range(7)], "", agent.get))
+    with closing(Project.find(Path(), str(database.path))) as project:
+        notifier = _Notifier(project, 1, os.environ["DECISIONPACK_NOTIFY"], "https://decisions.example/", pytest.fail)
+        notifier._send(notifier._notices.claim(1800))
+    message = received.get(timeout=60)["message"]
+    assert len(message.encode()) <= size
+    assert [message.count(words) for words in ("A. this", "B. that", "Recommended: A")] == [listed] * 3
+    assert (entries[0].uid in message, f"and {7 - listed} more" in message) == (has_a_link, True)
+
+
 def test_a_waiting_critical_question_brings_a_reminder(messages, serve):
     ask(prompt(severity="critical"))
     serve("--remind-after", 0.02)
@@ -104,7 +141,7 @@ def test_a_failing_service_neither_repeats_nor_holds_back_another_and_a_restart_
         ask(prompt(topic))
         server = serve("--allow-host", "decisions.example:8443")
         link = f"https://decisions.example:8443/questions/{questions()[name]['uid']}"
-        assert healthy.get(timeout=60)["message"].splitlines()[1:] == [link]
+        assert healthy.get(timeout=60)["message"].splitlines()[-1] == link
         ask(prompt(f"{topic}, again", id="D-other-001"))
         assert healthy.get(timeout=60)["message"].startswith("D-other")
         # Its cursor moves just after the message is sent.

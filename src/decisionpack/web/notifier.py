@@ -2,17 +2,23 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import product
+from typing import Any
 
 from decisionpack.errors import InputError, LedgerError, missing_extra
+from decisionpack.formats.text import printable_line
 from decisionpack.language.words import counted, shortened
-from decisionpack.model import Entry, digest
+from decisionpack.model import Entry, digest, letter
 from decisionpack.project import Project
 from decisionpack.service.team import MOST_TRIES, Notice, Notices
 
 _BATCH_SECONDS = 1.0
 _LISTED = 5
+# The most characters of an option. The question gets twice as many.
+_WIDTHS = (150, 60, 30, 15, 8)
+_AROUND_A_TITLE = 16
 
 
 def start_notifying(
@@ -46,18 +52,9 @@ class _Notifier:
                     self._send(notice)
 
     def _send(self, notice: Notice) -> None:
-        lines = [
-            line
-            for entry in notice.entries[:_LISTED]
-            for line in (_summary(entry), f"{self._address}questions/{entry.uid}")
-        ]
-        if len(notice.entries) > _LISTED:
-            lines.append(f"… and {len(notice.entries) - _LISTED} more: {self._address}")
-        if notice.completes_a_pack:
-            lines.append(f"A plan's questions are all answered: {self._address}decisions")
-        # A full-width @ pings nobody.
-        body = "\n".join(lines).replace("@", "＠")
-        is_sent = bool(self._service.notify(body, f"decisionpack: {_title(notice)}", body_format="text"))
+        title = f"decisionpack: {_title(notice)}"
+        body = _fitted(_bodies(notice, self._address), title, self._service[0])
+        is_sent = bool(self._service.notify(body, title, body_format="text"))
         if self._notices.settle(notice, is_sent=is_sent):
             self._warn(f"Warning: {self._name} could not be reached. It will be tried again.")
         elif not is_sent:
@@ -72,5 +69,47 @@ def _title(notice: Notice) -> str:
     return counted(count, "response" if is_a_response else "new question") if count else "all answered"
 
 
-def _summary(entry: Entry) -> str:
-    return f"{entry.id} ({entry.question.severity}): {shortened(entry.question.headline, 160)}"
+def _fitted(bodies: Iterable[list[str]], title: str, service: Any) -> str:
+    """The first that the service takes whole, after Apprise has escaped it."""
+    from apprise.conversion import convert_between
+
+    room = service.body_maxlen
+    if service.title_maxlen <= 0 or getattr(service, "overflow_amalgamate_title", False):
+        room -= len(title) + _AROUND_A_TITLE
+    # Newer releases of Apprise list several forms, the usual one first.
+    form = service.notify_format if isinstance(service.notify_format, str) else service.notify_format[0]
+    separator = " · " if service.body_max_line_count else "\n"
+    for body in map(separator.join, bodies):
+        if len(convert_between("text", form, body).encode()) <= room:  # type: ignore[no-untyped-call]
+            return body
+    return shortened(body, max(room, _WIDTHS[-1]))
+
+
+def _bodies(notice: Notice, address: str) -> Iterator[list[str]]:
+    """Ever shorter: first with fewer questions, then with fewer words, and at last without links."""
+    for base, width, listed in product((address, ""), _WIDTHS, range(_LISTED, 0, -1)):
+        lines = []
+        for entry in notice.entries[:listed]:
+            lines += [*_described(entry, width), base and f"{base}questions/{entry.uid}"]
+        if len(notice.entries) > listed:
+            lines.append(f"… and {len(notice.entries) - listed} more {base}".strip())
+        if notice.completes_a_pack:
+            lines += ["A plan's questions are all answered.", base and f"{base}decisions"]
+        yield list(filter(None, lines))
+
+
+def _described(entry: Entry, width: int) -> Iterator[str]:
+    question, advice = entry.question, entry.question.recommendation
+    is_roomy = width == _WIDTHS[0]
+    severity = f" ({question.severity})" if is_roomy else ""
+    yield f"{entry.id}{severity}: {_plain(question.headline, 2 * width)}"
+    for index, option in enumerate(question.options):
+        yield f"{letter(index)}. {_plain(option.label, width)}"
+    if advice:
+        reason = _plain(advice.reason, width) if is_roomy else ""
+        yield f"Recommended: {letter(advice.option)}. {reason}".strip()
+
+
+def _plain(text: str, width: int) -> str:
+    """Chats read markup even in plain text. With full-width signs, it pings nobody and disguises no link."""
+    return shortened(printable_line(text), width).replace("@", "＠").replace("<", "＜").replace("](", "]（")
