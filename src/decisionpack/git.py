@@ -274,7 +274,7 @@ class Git:
             return self._lines("rev-parse", "--verify", "HEAD")[0]
         except InputError:
             self.require_access()
-            return self._run("hash-object", "-t", "tree", os.devnull).decode().strip()
+            return self._run("hash-object", "-t", "tree", "--stdin").decode().strip()
 
     def content(self, base: str, path: str) -> bytes:
         """An empty `base` is the index. A path that isn't there is empty."""

@@ -1,5 +1,7 @@
 """Which command lines are denied to an agent, and which files a line plainly reads or writes."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from decisionpack import cli
@@ -83,3 +85,10 @@ def test_allowed(command):
 )
 def test_files(command, read, written):
     assert ShellLine(command).files() == (read, written)
+
+
+def test_on_windows_a_backslash_is_part_of_a_path(monkeypatch):
+    monkeypatch.setattr("decisionpack.hosts.shell.sys", SimpleNamespace(platform="win32"))
+    assert ShellLine(r".venv\Scripts\dpack.exe decide x").for_people() == "dpack decide"
+    assert ShellLine(r"type src\app.py > ..\out\b.txt").files()[1] == ["../out/b.txt"]
+    assert "src/app.py" in ShellLine(r"Get-Content src\app.py").files()[0]

@@ -2,11 +2,12 @@
 
 import json
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
 
-name, arguments = Path(sys.argv[0]).name, sys.argv[1:]
+name, arguments = Path(sys.argv[0]).stem, sys.argv[1:]
 script = Path(os.environ["STAND_IN"])
 calls = script.with_name("calls.jsonl")
 step = json.loads(script.read_text())[len(calls.read_text().splitlines()) if calls.exists() else 0]
@@ -27,6 +28,10 @@ with calls.open("a") as log:
 
 if step == "hang":
     time.sleep(120)
+elif step == "hang in a child":
+    subprocess.run(
+        [sys.executable, "-c", "import time; time.sleep(60); open(__import__('sys').argv[1], 'w')", f"{script}.late"]
+    )
 elif step == "signed out":
     outputs = {
         "claude": (json.dumps({"is_error": True, "result": "Not logged in · Please run /login"}), "", 1),

@@ -2,13 +2,17 @@
 
 import json
 import os
+import shutil
 import signal
+import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import jsonschema
 import pytest
 
+from decisionpack.llm import coding_clis
 from tests.review.loans import API, SPEC, assigned, point
 from tests.support import commit_all, decide, dpack, finish, questions, start, write
 
@@ -126,3 +130,26 @@ def test_whole_files_are_judged_with_a_named_reader(install):
     dpack("check", "--with", "claude", "--whole", "app.py", "--fail-on", "never", code=1)
     assert "app.py:1" in dpack("check", "--fail-on", "never", code=1).out
     assert ["choices" in str(call) for call in calls()] == [False]
+
+
+def test_claude_as_a_batch_file_gets_no_argument_that_cmd_would_mangle(install, monkeypatch):
+    calls = install("claude.cmd", f"```json\n{json.dumps(GOOD)}\n```")
+    monkeypatch.setattr(coding_clis, "installed", lambda name: shutil.which(f"{name}.cmd"))
+    assert dpack("review", "--with", "claude", "--json").json["accepted"][0]["new"]
+    (call,) = calls()
+    assert set("".join(call["arguments"])).isdisjoint('"%^&|<>!()\n')
+    assert "JSON Schema: {" in call["stdin"]
+
+
+@pytest.mark.parametrize("platform", [sys.platform, "win32"])
+def test_a_timeout_ends_the_clis_children(platform, install, monkeypatch, tmp_path):
+    """The child holds the pipes, so the command ends only after it."""
+    calls = install("claude", "hang in a child")
+    taskkill = (
+        f"#!{sys.executable}\nimport os, sys\nif sys.argv[1:4] == ['/T', '/F', '/PID']: os.killpg(int(sys.argv[4]), 9)"
+    )
+    write(tmp_path / "System32/taskkill.exe", taskkill).chmod(0o755)
+    monkeypatch.setenv("SYSTEMROOT", str(tmp_path))
+    monkeypatch.setattr(coding_clis, "sys", SimpleNamespace(platform=platform))
+    assert "took over 2 s" in dpack("review", "--with", "claude", "--timeout", 2, code=2).err
+    assert (len(calls()), list(tmp_path.glob("*.late"))) == (1, [])

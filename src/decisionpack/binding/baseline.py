@@ -67,7 +67,9 @@ def state_of(root: Path, head: str, uncommitted: Iterable[str]) -> str:
 
 def _is_older(file: Path, moment: float) -> bool:
     with suppress(OSError):
-        return file.lstat().st_ctime < moment
+        status = file.lstat()
+        # On Windows, st_ctime is when the file was made.
+        return max(status.st_ctime, status.st_mtime) < moment
     return False
 
 

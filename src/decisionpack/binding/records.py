@@ -47,7 +47,7 @@ def read_record(file: Path, root: Path) -> Record:
         status = file.stat()
     except OSError:
         return _from_git(file, root)
-    return _read(file, root, (status.st_ino, status.st_size, status.st_ctime_ns))
+    return _read(file, root, (status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns))
 
 
 @lru_cache(maxsize=_RECORDS_KEPT)
@@ -60,7 +60,7 @@ def _from_git(file: Path, root: Path) -> Record:
     if not (file.is_relative_to(root) and (folder := git_folder(root)) and Git(root).may_be_sparse):
         return _read(file, root, None)  # This raises, with the cure.
     name = file.relative_to(root).as_posix()
-    if not (content := _in_index(root, (folder / "index").stat().st_ctime_ns).get(name)):
+    if not (content := _in_index(root, (folder / "index").stat().st_mtime_ns).get(name)):
         cure = f"Run `git sparse-checkout add {FOLDER}`."
         raise InputError.at(name, "", "it is outside this sparse checkout, and git could not give it", cure)
     return _parsed(decode(content, name))

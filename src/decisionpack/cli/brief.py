@@ -6,6 +6,7 @@ import click
 
 from decisionpack.cli.options import WORDS, db_option, json_option, open_project
 from decisionpack.cli.screen import Line, print_json, result, tell
+from decisionpack.formats.text import relative_name
 from decisionpack.model import LAYERS, Layer
 from decisionpack.service.adoption import survey
 from decisionpack.service.brief import Focus, brief
@@ -37,7 +38,7 @@ def brief_command(
     """Print the standing decisions word for word, the most relevant first, and the edits that the plan still owes."""
     project = open_project()
     names = tuple(name.strip() for listed in modules for name in listed.split(","))
-    inside = tuple(os.path.relpath(os.path.realpath(path), project.root) for path in paths)
+    inside = tuple(relative_name(os.path.realpath(path), project.root) for path in paths)
     focus = Focus(modules=names, layers=layers, phase=phase, paths=inside, search=search)
     ledger = project.as_agent("dpack", "cli")
     keep_up(ledger)

@@ -95,6 +95,15 @@ def printable_line(text: str) -> str:
     return " ".join("".join(character if character.isprintable() else " " for character in text).split())
 
 
+def relative_name(path: Path | str, start: Path | str = ".") -> str:
+    """With forward slashes on every system. On Windows, a path on another drive stays whole."""
+    try:
+        path = os.path.relpath(path, start)
+    except ValueError:
+        path = str(path)
+    return path.replace(os.path.sep, "/")
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Readers see the old file or the new one, also after a crash."""
     draft = path.parent / f".{path.name}.{os.urandom(4).hex()}.tmp"

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -33,6 +34,7 @@ _COMMENT = re.compile(r"""( '[^']*' | "(?:\\.|[^"\\])*" | \\. ) | (?<!\S) \# [^\
 _QUOTED = re.compile(r"""'[^']*' | "((?:\\.|[^"\\])*)" | \\.""", re.VERBOSE | re.DOTALL)
 _SUBSTITUTED = re.compile(r"\\. | \$\( ([^()]*) \) | ` ([^`]*) `", re.VERBOSE)
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
+_BACKSLASH_IN_A_PATH = re.compile(r"\\+(?=[\w.*])")
 _SEPARATORS = "();|&\n`"
 _LONGEST_LINE = 20_000
 _DEEPEST = 3
@@ -45,6 +47,8 @@ def patched_files(patch: str) -> list[str]:
 class ShellLine:
     def __init__(self, line: str) -> None:
         self._line = line
+        if sys.platform == "win32":
+            line = _BACKSLASH_IN_A_PATH.sub("/", line)
         self._commands = list(_commands(line, _DEEPEST))
 
     @property

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import signal
+import subprocess
 import sys
 import tempfile
 import tomllib
@@ -24,6 +25,8 @@ _GEMINI_NOT_SIGNED_IN = 41
 _NOT_SIGNED_IN = re.compile(r"log ?in|sign ?in|logged|authenticat|unauthori[sz]ed|api key|\b401\b", re.IGNORECASE)
 # These CLIs read "@path" in a prompt as "attach that file", which a plan's text must not be able to do.
 _HARMLESS_AT = "＠"
+_CLAUDE_ISOLATION = ("--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence")
+_CLAUDE_ARGUMENTS = ("-p", *_CLAUDE_ISOLATION, "--output-format", "json")
 _CODEX_FEATURES_OFF = ("hooks", "shell_tool", "plugins", "apps", "view_image")
 # Gemini leaves out a tool that is denied outright, and with none left it sends an empty list of them. So the second
 # rule keeps one listed, and the first denies every call of it.
@@ -55,15 +58,18 @@ class _Finished:
 
 
 def _claude_arguments(schema: dict[str, Any], _folder: Path) -> list[str]:
-    isolation = ["--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"]
-    return ["-p", *isolation, "--output-format", "json", "--json-schema", json.dumps(schema)]
+    return [*_CLAUDE_ARGUMENTS, "--json-schema", json.dumps(schema)]
 
 
-def _claude_reply(finished: _Finished) -> Any:
+def _claude_reply(finished: _Finished, key: str = "structured_output") -> Any:
     envelope = finished.envelope()
-    if finished.code or envelope.get("is_error") or envelope.get("structured_output") is None:
+    if finished.code or envelope.get("is_error") or envelope.get(key) is None:
         raise finished.failure(envelope.get("result") or envelope.get("subtype"))
-    return envelope["structured_output"]
+    return envelope[key]
+
+
+def _claude_reply_in_words(finished: _Finished) -> Any:
+    return parse_json(Text("its reply", str(_claude_reply(finished, "result"))))
 
 
 def _codex_arguments(schema: dict[str, Any], folder: Path) -> list[str]:
@@ -102,14 +108,8 @@ def _gemini_arguments(_schema: dict[str, Any], folder: Path) -> list[str]:
     (folder / "empty/.gemini").mkdir()
     (folder / "empty/.gemini/settings.json").write_text('{"hooksConfig": {"enabled": false}}')
     isolation = ["-e", "none", "--allowed-mcp-server-names", "none", "--policy", str(folder / "deny.toml")]
-    return [
-        "-p",
-        "Carry out the assignment above. Use no tool. Reply with its JSON object alone.",
-        "-o",
-        "json",
-        *isolation,
-        "--skip-trust",
-    ]
+    order = "Carry out the assignment above. Use no tool. Reply with its JSON object alone."
+    return ["-p", order, "-o", "json", *isolation, "--skip-trust"]
 
 
 def _gemini_reply(finished: _Finished) -> Any:
@@ -137,6 +137,16 @@ PROGRAMS = {
         _gemini_arguments, _gemini_reply, "Start `gemini` and sign in", {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
     ),
 }
+# npm installs claude.cmd on Windows, and cmd.exe mangles JSON in an argument. The prompt has the schema too.
+_CLAUDE_AS_A_BATCH_FILE = replace(
+    PROGRAMS["claude"],
+    arguments=lambda _schema, _folder: [
+        *_CLAUDE_ARGUMENTS,
+        "--append-system-prompt",
+        "Reply with the JSON object alone.",
+    ],
+    reply=_claude_reply_in_words,
+)
 
 
 def installed(name: str) -> str | None:
@@ -154,6 +164,8 @@ class CodingCli:
             raise ReaderError(f"{name} is not on PATH. {cure}")
         self.name, self.description = name, f"{name} ({path})"
         self._path, self._program = path, PROGRAMS[name]
+        if name == "claude" and path.casefold().endswith((".cmd", ".bat")):
+            self._program = _CLAUDE_AS_A_BATCH_FILE
 
     async def read(self, task: Task) -> None:
         """It remembers nothing, so its one further try gets all of the material again."""
@@ -165,7 +177,7 @@ class CodingCli:
                 task.take(await self._reply_to(task, again))
 
     async def _reply_to(self, task: Task, more: str) -> Any:
-        with tempfile.TemporaryDirectory(prefix="dpack-") as scratch:
+        with tempfile.TemporaryDirectory(prefix="dpack-", ignore_cleanup_errors=True) as scratch:
             finished = await self._run(replace(task, material=task.material + more), Path(scratch))
             try:
                 reply = self._program.reply(finished)
@@ -196,11 +208,19 @@ class CodingCli:
         try:
             out, err = await process.communicate(prompt.replace("@", _HARMLESS_AT).encode())
         except asyncio.CancelledError:
-            with suppress(ProcessLookupError):
-                process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
+            _end_with_its_children(process.pid)
             await process.communicate()
             raise
         return _Finished(process.returncode or 0, decode(out, "").text, decode(err, "").text, folder)
+
+
+def _end_with_its_children(pid: int) -> None:
+    with suppress(OSError):
+        if sys.platform == "win32":
+            taskkill = Path(os.environ.get("SYSTEMROOT", "C:/Windows"), "System32/taskkill.exe")
+            subprocess.run([taskkill, "/T", "/F", "/PID", str(pid)], capture_output=True, check=False)
+        else:
+            os.killpg(pid, signal.SIGKILL)
 
 
 def _with_every_key_required(schema: dict[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from decisionpack.errors import InputError
+from decisionpack.formats.text import relative_name
 from decisionpack.language.words import is_printable
 from decisionpack.ledger import Ledger
 from decisionpack.model import unique
@@ -29,7 +30,7 @@ def locate(paths: Sequence[Path], find_project: Callable[[Path], Project]) -> tu
         common = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in named]))
         project = find_project(common)
         folder = _enclosing(common, project.root)
-    shown = Path(os.path.relpath(folder))
+    shown = Path(relative_name(folder))
     if not named:
         return project, whole(project, shown)
     return project, only(project, shown, [path.relative_to(folder).as_posix() for path in named])
