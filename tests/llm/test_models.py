@@ -137,7 +137,7 @@ def test_rejections_end_with_the_retries_and_a_failing_model_leaves_the_run(serv
         ((404, {"error": "no such model"}), "HTTP 404, no such model. Check the model's name"),
         ((429, {"message": "Slow down."}), "HTTP 429, Slow down. Check your quota"),
         ((502, "<html>\n" * 500), "The fault is the server's."),
-        ((200, {"not": "a completion"}), "Try a model that"),
+        ((200, {"not": "a completion"}), "a server runs at OPENAI_BASE_URL"),
     ],
 )
 def test_a_providers_failure_is_one_line_with_the_cure(server, failure, said):
