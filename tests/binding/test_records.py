@@ -60,7 +60,7 @@ def test_records_are_immutable_and_a_missing_one_deletes_nothing():
     assert before.items() < snapshot("decisions").items()
     dpack("import", "--db", "other.db", code=0)
     dpack("export", "--db", "other.db", "--out", "copy", code=0)
-    assert sorted(snapshot("copy").values()) == sorted(snapshot("decisions").values())
+    assert sorted(snapshot("copy").values()) == sorted(file.read_bytes() for file in Path("decisions").glob("*-d_*"))
     assert "no plan is here" in dpack("scan", code=2).err
     shutil.rmtree("decisions")
     dpack("import", code=0)
