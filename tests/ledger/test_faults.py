@@ -20,9 +20,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from decisionpack.errors import LedgerError
+from decisionpack.formats.text import write_atomically
 from decisionpack.ledger import Database, rows, schema
 from decisionpack.model import Model, Question, Record
-from tests.support import ask, dpack, finish, prompt, questions, start, statuses, token, write
+from tests.support import ask, commit_all, dpack, finish, git, prompt, questions, start, statuses, token, write
 
 ID = "D-design-001"
 ROUNDS = int(os.environ.get("DPACK_FAULT_ROUNDS", "2"))
@@ -35,6 +36,13 @@ with Agent("writer") as agent, Person() as person:
         asked = agent.ask(f"{sys.argv[1]} {number}", context="x", options=options, recommend=0, because="x")
         person.answer(asked.id, "A")
         print(asked.id, flush=True)
+"""
+KILLED_AT_A_FILE = """
+import os, sys
+from decisionpack.__main__ import main
+left = iter(range(int(sys.argv.pop(1))))
+os.fsync = lambda _: next(left, None) is None and os.kill(os.getpid(), 9)
+main()
 """
 
 
@@ -228,3 +236,20 @@ def test_a_row_that_agrees_with_its_event_and_cant_be_parsed_fails_check_and_ver
         dpack("withdraw", ID) if kind == "withdrawn" else dpack("answer", ID, "A")
     assert f"{ID} is damaged" in dpack("check", code=1).out
     assert f"{ID} of default can't be parsed" in dpack("verify", code=1).out
+
+
+@pytest.mark.parametrize("files_written", [0, 1, 2])
+def test_a_writer_killed_at_a_file_leaves_git_no_draft_and_its_repeat_writes_the_rest(files_written):
+    commit_all(write("decisionpack.toml", "export = true").parent)
+    ask(prompt())
+    killed = subprocess.run([sys.executable, "-c", KILLED_AT_A_FILE, str(files_written), "answer", ID, "A"])
+    assert (killed.returncode, len(git("status", "--short", "-uall").splitlines())) == (-9, files_written)
+    dpack("answer", ID, "A")
+    assert len(git("status", "--short", "-uall").splitlines()) == 3
+    assert "Use SQLite" in Path("decisions/README.md").read_text()
+
+
+def test_a_file_is_written_also_where_gits_folder_takes_no_draft():
+    write(".git", "gitdir: gone")
+    write_atomically(Path("file"), b"new")
+    assert sorted(map(str, Path().iterdir())) == [".git", "file"]

@@ -4,10 +4,12 @@ import codecs
 import os
 import stat
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from decisionpack.errors import InputError
+from decisionpack.git import git_folder
 from decisionpack.limits import MAX_FILE_BYTES, MAX_RETRIES
 
 # UTF-32 comes first, since its little-endian mark begins with UTF-16's.
@@ -106,22 +108,32 @@ def relative_name(path: Path | str, start: Path | str = ".") -> str:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Readers see the old file or the new one, also after a crash."""
-    draft = path.parent / f".{path.name}.{os.urandom(4).hex()}.tmp"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("xb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            if path.exists():
-                draft.chmod(stat.S_IMODE(path.stat().st_mode))
-            _replace(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
+        # A killed process leaves its draft, and git's own folder is the one place from which nobody commits it.
+        # That folder may be read-only, or on another disk.
+        with suppress(OSError, InputError):
+            if hidden := next(filter(None, map(git_folder, path.absolute().parents)), None):
+                _write_through(hidden, path, content)
+                return
+        _write_through(path.parent, path, content)
     except OSError as error:
         cure = "Check the folder's permissions and free space; the earlier file is unchanged."
         raise InputError.at(str(path), "", f"can't be written: {error.strerror}", cure) from None
+
+
+def _write_through(folder: Path, path: Path, content: bytes) -> None:
+    draft = folder / f".dpack-{os.urandom(4).hex()}.tmp"
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                draft.chmod(stat.S_IMODE(path.stat().st_mode))
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        _replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _replace(draft: Path, path: Path) -> None:

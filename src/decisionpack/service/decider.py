@@ -211,7 +211,7 @@ class Decider:
 
     def _complete(self, changed: Sequence[Entry]) -> list[Notice]:
         return [
-            *self._export(),
+            *self._export(changed),
             *decisions_made(self.ledger, changed),
             *complete_packs(self._project, changed, but_for=self._running),
         ]
@@ -220,14 +220,17 @@ class Decider:
         self._export()
         return entry
 
-    def _export(self) -> list[Notice]:
+    def _export(self, saved: Sequence[Entry] = ()) -> list[Notice]:
         """The decision is saved already, so a file that can't be written is only a notice."""
         from decisionpack.service.exchange import export_since
 
-        if self._exported_until is None or self._exported_until == (position := self._person.position()):
+        if self._exported_until is None:
+            return []
+        position = self._person.position()
+        if position == self._exported_until and not saved:
             return []
         try:
-            export_since(self.ledger, self._exported_until)
+            export_since(self.ledger, self._exported_until, saved)
         except InputError as error:
             return [Notice(f"It is saved, but not exported. {error}", is_a_problem=True)]
         self._exported_until = position

@@ -1,7 +1,7 @@
 """Decisions as files: the records in `decisions/`, and SDP logs."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from decisionpack.binding.index import write_index
@@ -11,7 +11,7 @@ from decisionpack.formats.sdp import ID_PATTERN
 from decisionpack.formats.sdp_log import log_document, parse_log
 from decisionpack.formats.text import Text, read_text
 from decisionpack.formats.yaml_text import dump_yaml, parse_data
-from decisionpack.model import Record
+from decisionpack.model import Entry, Record
 from decisionpack.project import LedgerView
 
 __all__ = ["FOLDER", "export_all", "export_since", "log_of", "records_at"]
@@ -36,11 +36,15 @@ def export_all(ledger: LedgerView, folder: Path) -> tuple[list[Path], int]:
     return written, len(records) - len(written)
 
 
-def export_since(ledger: LedgerView, position: int) -> None:
-    """Only what was decided since then, for the ledger also holds what other branches have decided."""
-    changed = {entry.question.fingerprint for entry in ledger.changed_since(position)}
+def export_since(ledger: LedgerView, position: int, saved: Sequence[Entry]) -> None:
+    """Only what was decided since then, for the ledger also holds what other branches have decided.
+
+    What was just `saved` may be older: the command may be the repeat of one that was killed before it exported.
+    """
+    changed = {entry.question.fingerprint for entry in (*ledger.changed_since(position), *saved)}
     records = ledger.own_records()
-    if export([record for record in records if record.question.fingerprint in changed], ledger.root / FOLDER):
+    if due := [record for record in records if record.question.fingerprint in changed]:
+        export(due, ledger.root / FOLDER)
         write_index(ledger.root / FOLDER, records)
 
 
