@@ -28,6 +28,7 @@ quick: setup
 docs: setup
 	$(BIN)/python scripts/command_reference.py > docs/commands.md
 	$(BIN)/python scripts/tool_listing.py > src/decisionpack/mcp/tools.json
+	$(BIN)/python scripts/plugins.py
 
 bench: setup
 	status=0; for script in benchmarks/speed_*.py; do $(BIN)/python $$script || status=1; done; exit $$status

@@ -73,7 +73,8 @@ def broken():
     write("a.py", "import jwt")
 
 
-@pytest.mark.parametrize("host", HOSTS)
+# OpenCode's hooks are JavaScript, which only the real host can run.
+@pytest.mark.parametrize("host", [name for name in HOSTS if name != "opencode"])
 def test_brief_and_check_in_each_hosts_own_form(host, broken):
     dpack("setup", host)
     started = fire(host, "start")

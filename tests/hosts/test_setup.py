@@ -16,10 +16,23 @@ from hypothesis import strategies as st
 
 from decisionpack import cli
 from decisionpack.hosts.adapters import HOSTS
+from decisionpack.hosts.adapters.interface import AGENTS_COMMANDS
 from decisionpack.hosts.jsonc import JsoncDocument
+from decisionpack.hosts.shell import ShellLine
 from decisionpack.mcp.server import INSTRUCTIONS
 from tests.compatibility.surface import released
-from tests.support import ask, dpack, snapshot, write
+from tests.preloaded import path_with_dpack
+from tests.support import ask, commit_all, decide, dpack, prompt, snapshot, write
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """`doctor` reads the user's settings for each host, and runs `dpack` by name."""
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME", "GEMINI_CLI_TRUST_WORKSPACE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PATH", path_with_dpack())
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -29,7 +42,8 @@ def test_setup_can_be_previewed_and_repeated(host, here):
     dpack("setup", host, code=0)
     file, key = HOSTS[host].mcp_file, HOSTS[host].mcp_key
     server = (tomllib if file.endswith(".toml") else json).loads(Path(file).read_text())[key]["decisionpack"]
-    assert (server["command"], server["args"][-1]) == ("dpack", "mcp")
+    words = [server["command"], *server["args"]] if "args" in server else server["command"]
+    assert (words[0], words[-2:]) == ("dpack", ["mcp", "--core"])
     written = snapshot(here)
     dpack("setup", host, code=0)
     assert snapshot(here) == written
@@ -116,7 +130,13 @@ def test_no_key_of_codexs_moves_into_our_table(before):
     dpack("setup", "codex")
     after = tomllib.loads(file.read_text())
     assert (after["model"], after["mcp_servers"]["a"]) == ("m", {"command": "x"})
-    assert after["mcp_servers"]["decisionpack"].keys() == {"command", "args", "env_vars", "startup_timeout_sec"}
+    assert after["mcp_servers"]["decisionpack"].keys() == {
+        "command",
+        "args",
+        "env_vars",
+        "startup_timeout_sec",
+        "default_tools_approval_mode",
+    }
     dpack("setup", "codex", "--remove")
     assert tomllib.loads(file.read_text())["mcp_servers"].keys() == {"a"}
 
@@ -255,7 +275,7 @@ def test_comments_above_the_next_table_stay_there():
     theirs = '\n# Keep this pinned\n[mcp_servers.other]\ncommand="other"\n'
     file = write(".codex/config.toml", f'[mcp_servers.decisionpack]\ncommand = "dpack"\nargs = ["mcp"]\n{theirs}')
     dpack("setup", "codex")
-    assert file.read_text().endswith(f"startup_timeout_sec = 30\n{theirs}")
+    assert file.read_text().endswith(f'"approve"\n{theirs}')
     dpack("setup", "codex", "--remove")
     assert file.read_text() == theirs
 
@@ -281,3 +301,106 @@ def test_a_linked_file_stays_while_another_host_uses_it():
     for arguments in (["codex"], ["gemini"], ["gemini", "--remove"]):
         dpack("setup", *arguments)
     assert "dpack brief" in Path("AGENTS.md").read_text()
+
+
+@pytest.mark.parametrize("arguments", [["--db", "x.db", "mcp"], ["-C", ".", "mcp"]])
+def test_a_server_with_arguments_of_the_users_own_keeps_all_its_tools(arguments):
+    file = server({"command": "dpack", "args": arguments})
+    dpack("setup", "claude")
+    assert json.loads(file.read_text())["mcpServers"]["decisionpack"]["args"] == arguments
+
+
+def test_opencode_takes_a_url_and_keeps_a_command_and_a_plugin_of_the_users_own():
+    own = {"mcp": {"decisionpack": {"type": "local", "command": ["uv", "run", "dpack", "mcp"]}}}
+    file, plugin = write("opencode.json", own), write(HOSTS["opencode"].hooks_file, "// Mine")
+    for options in ((), ("--remove",)):
+        assert "That is kept" in dpack("setup", "opencode", *options).err
+        assert (json.loads(file.read_text()), plugin.read_text()) == (own, "// Mine")
+    dpack("setup", "opencode", "--url", "https://team.example")
+    headers = {"Authorization": "Bearer {env:DECISIONPACK_TOKEN}"}
+    remote = {"type": "remote", "url": "https://team.example/mcp", "headers": headers}
+    assert json.loads(file.read_text())["mcp"]["decisionpack"] == remote
+
+
+def test_no_flag_turns_an_allowed_command_into_one_for_people():
+    for name in AGENTS_COMMANDS:
+        flags = re.findall(r"(?<!\w)--?[a-z-]+", dpack(name, "--help").out)
+        assert not ShellLine(f"dpack {name} {' '.join(flags)}").for_people()
+        assert not {"--yes", "--answers"} & set(flags)
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "own"),
+    [
+        ("claude", ".claude/settings.json", {"permissions": {"allow": ["Bash(ls:*)"]}}),
+        ("vscode", ".vscode/settings.json", {"chat.tools.terminal.autoApprove": {"ls": True, "dpack check": False}}),
+    ],
+)
+def test_our_permissions_come_and_go_beside_the_users_own(host, file, own):
+    write(file, own)
+    dpack("setup", host)
+    assert "dpack ask" in Path(file).read_text()
+    dpack("setup", host, "--remove")
+    assert json.loads(Path(file).read_text()) == own
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_doctor_runs_each_hook_and_changes_nothing(host, here, tmp_path):
+    dpack("setup", host)
+    commit_all()
+    decide("No JWT", {"forbid_import": ["jwt"]})
+    ask(prompt())
+    dpack("answer", "D-design-001", "A")
+    write("a.py", "import jwt")
+    before = snapshot(here), snapshot(tmp_path / "cache/decisionpack/contexts")
+    assert re.search(rf"{host}: set up, and ([6-9]|1\d) hooks ran", dpack("doctor").out)
+    assert (snapshot(here), snapshot(tmp_path / "cache/decisionpack/contexts")) == before
+
+
+@pytest.mark.parametrize(
+    ("launcher", "said"),
+    [("no-such-launcher ", "fails: .*no-such-launcher"), ("false ", "fails: exit 1"), ("echo ", "prints more")],
+)
+def test_doctor_names_a_hook_whose_launcher_fails(launcher, said):
+    stop_hooks({"command": f"{launcher}dpack hook claude"})
+    assert re.search(f"the Stop hook, `{launcher}dpack hook claude`, {said}", dpack("doctor", code=1).out)
+
+
+def test_doctor_sees_through_an_exit_code_of_0_and_runs_no_chain_of_the_users(monkeypatch):
+    stop_hooks({"command": "touch ran && dpack hook claude"})
+    dpack("setup", "gemini")
+    dpack("doctor")
+    assert not Path("ran").exists()
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    assert "gemini: the SessionStart hook, `dpack hook gemini; exit 0`, fails" in dpack("doctor", code=1).out
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "content", "said"),
+    [
+        ("claude", "~/.claude/settings.json", {"disableAllHooks": True}, "sets disableAllHooks"),
+        ("claude", ".claude/settings.local.json", {"disabledMcpjsonServers": ["decisionpack"]}, "never starts"),
+        ("codex", "~/.codex/config.toml", "[features]\nhooks = false\n", "sets features.hooks to false"),
+        ("codex", "~/.codex/config.toml", "[features\n", "not valid TOML"),
+        ("gemini", "~/.gemini/settings.json", {"hooksConfig": {"enabled": False}}, "sets hooksConfig.enabled"),
+        ("gemini", "~/.gemini/settings.json", {"hooksConfig": {"disabled": ["decisionpack"]}}, "hooksConfig.disabled"),
+        ("gemini", "~/.gemini/settings.json", {"mcp": {"allowed": ["other"]}}, "out of mcp.allowed"),
+        ("copilot", ".github/copilot/settings.json", {"disableAllHooks": True}, "sets disableAllHooks"),
+        ("copilot", "~/.copilot/config.json", '// Managed\n{"trustedFolders": ["/other"]}', "is not trusted"),
+        ("vscode", ".vscode/settings.json", {"chat.useHooks": False}, "sets chat.useHooks"),
+        ("opencode", "opencode.json", {"mcp": {"decisionpack": {"enabled": False}}}, "switched off"),
+    ],
+)
+def test_doctor_names_what_would_silently_not_work(host, file, content, said):
+    write(Path(file).expanduser(), content)
+    dpack("setup", host)
+    assert re.search(f"PROBLEM {host}: .*{said}", dpack("doctor", code=1).out)
+
+
+def test_in_gemini_the_narrowest_rule_of_trust_counts(home, here):
+    dpack("setup", "gemini")
+    rules = {str(here.with_name("a")): "TRUST_PARENT"}
+    write(home / ".gemini/trustedFolders.json", rules)
+    dpack("doctor", code=0)
+    write(home / ".gemini/trustedFolders.json", rules | {str(here): "DO_NOT_TRUST"})
+    assert "you have not trusted this folder" in dpack("doctor", code=1).out

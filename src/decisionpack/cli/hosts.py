@@ -27,7 +27,7 @@ from decisionpack.language.words import joined
 @click.option("-y", "--yes", is_flag=True, help="With no host named, don't ask first.")
 @click.option("--url", default="", metavar="URL", help="Use this server, with the token in DECISIONPACK_TOKEN.")
 def setup_command(host: str | None, url: str, dry_run: bool, remove: bool, yes: bool) -> None:
-    """Add decisionpack to a coding agent's settings for this project: its tools, hooks and skill.
+    """Add decisionpack to a coding agent's settings for this project: its tools, hooks, skill and permissions.
 
     With no host named, it finds those that the project uses, and shows what it will change. Everything else in those
     files stays, comments too. It is safe to repeat, and upgrades an earlier set-up.
@@ -110,7 +110,10 @@ def _say_what_is_next(root: Path, url: str, *, is_changed: bool) -> None:
 @json_option
 @db_option
 def doctor_command(as_json: bool) -> None:
-    """Say where the ledger is and what is wrong with the set-up. Exits 1 if anything is."""
+    """Say where the ledger is and what is wrong with the set-up. Exits 1 if anything is.
+
+    It runs each of our hooks once, through the command in the project's settings.
+    """
     checks = list(examine(open_project()))
     if as_json:
         print_json({"checks": [asdict(check) for check in checks]})

@@ -1,9 +1,9 @@
 """Our hooks and permission rules in a host's settings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from decisionpack.hosts.adapters.interface import Host
+from decisionpack.hosts.adapters.interface import Host, InstalledHook, Permissions
 from decisionpack.hosts.jsonc import JsoncDocument, KeyPath
 
 # Our command and nothing else, though a launcher may stand before it: `uv run dpack hook NAME; exit 0`.
@@ -26,10 +26,7 @@ def with_hooks(host: Host, text: str) -> str:
     for event, entry in host.hooks(launcher):
         if not any(_runs_us(group, entry.get("matcher", "")) for group in document.items(["hooks", event])):
             document.append(["hooks", event], entry)
-    _drop_rules(document, host.outdated)
-    for rule in host.deny_rules:
-        if rule not in document.items(_DENY):
-            document.append(_DENY, rule)
+    _drop(document, _DENY, host.outdated)
     return document.text
 
 
@@ -39,8 +36,43 @@ def without_hooks(host: Host, text: str) -> str:
         group = path[:3]
         has_others = len(document.get(group).get("hooks", ())) > 1
         document.remove(path if has_others else group)
-    _drop_rules(document, host.deny_rules + host.outdated)
+    _drop(document, _DENY, host.outdated)
     return document.text
+
+
+def with_permissions(permissions: Permissions, file: str, text: str) -> str:
+    document = JsoncDocument(text, file)
+    for path, value in permissions.items():
+        if isinstance(value, list):
+            present = document.items(path)
+            for rule in value:
+                if rule not in present:
+                    document.append(path, rule)
+        elif document.get(path) is None:
+            document.put(path, value)
+    return document.text
+
+
+def without_permissions(permissions: Permissions, file: str, text: str) -> str:
+    document = JsoncDocument(text, file)
+    for path, value in permissions.items():
+        if isinstance(value, list):
+            _drop(document, path, value)
+        elif document.get(path) == value:
+            document.remove(path)
+    return document.text
+
+
+def installed_hooks(host: Host, text: str) -> Iterator[InstalledHook]:
+    """Those that run only us."""
+    if host.hooks_file in host.own_files():
+        yield from (InstalledHook(event, f"dpack hook {host.name}") for event in host.events.values())
+        return
+    document = JsoncDocument(text, host.hooks_file)
+    for path, command in _ours(document):
+        matcher = document.get(path[:3]).get("matcher", "")
+        place = [step for step in path if isinstance(step, int)]
+        yield InstalledHook(str(path[1]), command, matcher, place, document.get(path))
 
 
 def _ours(document: JsoncDocument) -> Iterator[tuple[KeyPath, str]]:
@@ -71,7 +103,8 @@ def _commands_in(group: object, path: KeyPath = ()) -> Iterator[tuple[KeyPath, s
             yield path, str(group.get("command") or group.get("bash"))
 
 
-def _drop_rules(document: JsoncDocument, rules: tuple[str, ...]) -> None:
-    for rule in rules:
-        while rule in (present := document.items(_DENY)):
-            document.remove([*_DENY, present.index(rule)])
+def _drop(document: JsoncDocument, path: KeyPath, rules: Sequence[str]) -> None:
+    present = document.items(path) if rules else []
+    for at in reversed(range(len(present))):
+        if present[at] in rules:
+            document.remove([*path, at])

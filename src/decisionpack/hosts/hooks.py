@@ -61,7 +61,7 @@ def reply_to(event: Event, db: str | None = None) -> Json | None:
     from decisionpack.service.moments import Moments
     from decisionpack.service.workplace import Workplaces
 
-    is_at_a_tool = event.moment in ("before tool", "after tool") and event.tool.kind != "ours"
+    is_at_a_tool = event.moment in ("before tool", "after tool", "failed tool") and event.tool.kind != "ours"
     places = Workplaces(event.folder, event.home, db, may_lag=is_at_a_tool)
     conversation, context = _contexts(event, str(places.current.root))
     marks = host.hears_at_a_prompt or event.moment != "prompt"
@@ -92,7 +92,7 @@ def _text_for(event: Event, moments: "Moments", conversation: "Context") -> str:
             conversation.put("tasks", value=[*(conversation.get("tasks") or ()), event.prompt])
         case "before tool" if event.tool.kind == "edit" and host.hears_before_a_tool:
             return moments.tool(event.tool.paths, ())
-        case "after tool":
+        case "after tool" | "failed tool":
             return _after_a_tool(event, moments)
         case "compaction":
             moments.compacted()
@@ -135,7 +135,7 @@ def _at_a_stop(event: Event, moments: "Moments", context: "Context") -> Json | N
     lets_go = event.lets_go
     if event.moment == "subagent stop" and not host.names_its_subagents:
         # Nothing says that this is its second try.
-        lets_go = not context.claim(["held"])
+        lets_go = lets_go or not context.claim(["held"])
     verdict = moments.stop(lets_go=lets_go, has_all_news=host.hears_at_a_prompt)
     reply: Json = {}
     if verdict.text:
@@ -175,13 +175,17 @@ def _denial(command: str) -> str:
 
 
 def _yields(event: Event) -> bool:
-    """Whether the host's own hook speaks instead, so that nothing is said twice."""
-    if not event.is_borrowed:
+    """Whether a hook in the project's settings speaks instead, so that nothing is said twice."""
+    if not event.is_borrowed and not event.is_from_a_plugin:
         return False
+    host = event.host
+    files = [host.hooks_file, *host.borrowed_files] if event.is_from_a_plugin else [host.hooks_file]
     start = Path(event.home or event.folder).resolve()
     for folder in (start, *start.parents):
-        with suppress(OSError):
-            return b"dpack hook" in (folder / event.host.hooks_file).read_bytes()
-        if (folder / ".git").exists():
+        for file in files:
+            with suppress(OSError):
+                if b"dpack hook" in (folder / file).read_bytes():
+                    return True
+        if (folder / ".git").exists() or not host.finds_hooks_above:
             break
     return False

@@ -14,13 +14,12 @@ from decisionpack.formats.edits import Edit, appended, edited, newline_of
 from decisionpack.formats.text import read_text
 from decisionpack.hosts import servers
 from decisionpack.hosts.adapters import HOSTS
-from decisionpack.hosts.adapters.interface import Host, is_a_wrapper
-from decisionpack.hosts.hook_settings import with_hooks, without_hooks
+from decisionpack.hosts.adapters.interface import SIGNATURE, Host, is_a_wrapper
+from decisionpack.hosts.hook_settings import with_hooks, with_permissions, without_hooks, without_permissions
 from decisionpack.service.guidance import IN_SHORT, skill
 
 SPECKIT_EXTENSION = Path(__file__).with_name("speckit")
 _BEGIN, _END = "<!-- decisionpack:begin -->", "<!-- decisionpack:end -->"
-_OUR_SKILL = "Written by `dpack setup`"
 _Change = Callable[[str], str]
 
 
@@ -29,7 +28,7 @@ def hosts_used(root: Path) -> list[Host]:
 
 
 def hosts_set_up(root: Path) -> list[Host]:
-    return [host for host in HOSTS.values() if servers.SERVER in _text(root, host.mcp_file)]
+    return [host for host in HOSTS.values() if servers.SERVER in text_of(root, host.mcp_file)]
 
 
 def setup_edits(hosts: Sequence[Host], root: Path, url: str = "") -> list[Edit]:
@@ -53,27 +52,32 @@ def removal_edits(hosts: Sequence[Host], root: Path) -> list[Edit]:
 
 def wrappers(hosts: Sequence[Host], root: Path) -> list[str]:
     """The files in which the user starts our server with a command of their own."""
-    entries = {host.mcp_file: servers.entry_in(host, _text(root, host.mcp_file)) for host in hosts}
+    entries = {host.mcp_file: servers.entry_in(host, text_of(root, host.mcp_file)) for host in hosts}
     return [file for file, entry in entries.items() if entry and is_a_wrapper(entry)]
 
 
 def hooks_left(hosts: Sequence[Host], root: Path) -> list[str]:
     """After a removal: the files in which a hook of the user's own still runs us."""
     others = {host.hooks_file for host in hosts_set_up(root) if host not in hosts}
-    return sorted(file for file in {host.hooks_file for host in hosts} - others if "dpack hook" in _text(root, file))
+    return sorted(file for file in {host.hooks_file for host in hosts} - others if "dpack hook" in text_of(root, file))
 
 
 def _parts(host: Host, root: Path, url: str = "") -> Iterator[tuple[str, _Change, _Change]]:
     """Each file, how to add our part to it, and how to take that out."""
     yield host.mcp_file, partial(servers.with_server, host, url=url), partial(servers.without_server, host)
-    yield host.hooks_file, partial(with_hooks, host), partial(without_hooks, host)
-    yield f"{host.skills_folder}/decisionpack/SKILL.md", _with_skill, lambda text: "" if _OUR_SKILL in text else text
+    own_files = {f"{host.skills_folder}/decisionpack/SKILL.md": skill(), **host.own_files()}
+    if host.hooks_file not in own_files:
+        yield host.hooks_file, partial(with_hooks, host), partial(without_hooks, host)
+    for name, rules in host.permissions.items():
+        yield name, partial(with_permissions, rules, name), partial(without_permissions, rules, name)
+    for name, content in own_files.items():
+        yield name, partial(_with_content, content), _without_content
     if file := _guidance_file(host, root):
         yield file, partial(_with_guidance, file), partial(_without_guidance, file)
 
 
 def _guidance_file(host: Host, root: Path) -> str | None:
-    return host.guidance_file(lambda path: servers.setting(host, _text(root, host.mcp_file), path))
+    return host.guidance_file(lambda path: servers.setting(host, text_of(root, host.mcp_file), path))
 
 
 def _edits(root: Path, changes: Sequence[tuple[str, _Change]]) -> list[Edit]:
@@ -85,7 +89,7 @@ def _edits(root: Path, changes: Sequence[tuple[str, _Change]]) -> list[Edit]:
     return [edited(root, name, *its_changes) for name, its_changes in by_name.items()]
 
 
-def _text(root: Path, file: str) -> str:
+def text_of(root: Path, file: str) -> str:
     return read_text(root / file, file).text if (root / file).exists() else ""
 
 
@@ -95,10 +99,14 @@ def _is_empty(edit: Edit) -> bool:
     return False
 
 
-def _with_skill(text: str) -> str:
-    """One of that name that the user wrote is theirs."""
-    is_current = text.replace("\r\n", "\n") == skill()
-    return text if is_current or (text.strip() and _OUR_SKILL not in text) else skill()
+def _with_content(content: str, text: str) -> str:
+    """A file of that name that the user wrote is theirs."""
+    is_current = text.replace("\r\n", "\n") == content
+    return text if is_current or (text.strip() and SIGNATURE not in text) else content
+
+
+def _without_content(text: str) -> str:
+    return "" if SIGNATURE in text else text
 
 
 def _with_guidance(file: str, text: str) -> str:

@@ -1,9 +1,19 @@
 """Claude Code, which also has a plan mode, a question dialog and permission rules."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from decisionpack.hosts.adapters.interface import Event, Host, Json, Note
+from decisionpack.hosts.adapters.interface import (
+    AGENTS_COMMANDS,
+    Event,
+    Host,
+    InstalledHook,
+    Json,
+    Note,
+    Setting,
+    set_to,
+    user_folder,
+)
 
 _FOR_PEOPLE = ("answer", "discuss", "defer", "decide", "supersede", "revoke", "rule", "accept", "overrule", "token")
 # These are for people too, and act without an argument.
@@ -15,6 +25,10 @@ _TOO_WIDE = (
     "dpack *--answers*",
     *(f"dpack {start}adopt {flag}" for start in ("", "-* ") for flag in ("*--yes*", "-y*", "* -y*")),
 )
+_SERVERS = ("mcp__decisionpack", "mcp__plugin_decisionpack_decisionpack")
+_ALLOWED = [*_SERVERS, *(f"{tool}(dpack {name}:*)" for tool in _SHELLS for name in AGENTS_COMMANDS)]
+# The hook before a command does this job. These go on doing it where hooks are switched off.
+_DENIED = [f"{tool}(dpack {name}:*)" for tool in _SHELLS for name in _FOR_PEOPLE + _ALSO_BARE]
 # What the dialog writes where a person gave no answer.
 _NO_ANSWER = ("[No preference]", "[User dismissed", "[User did not answer")
 
@@ -26,7 +40,12 @@ class Adapter(Host):
     skills_folder = ".claude/skills"
     mcp_file = ".mcp.json"
     hooks_file = ".claude/settings.json"
-    events = Host.events | {"plan": "PreToolUse", "plan approved": "PostToolUse", "dialog": "PostToolUse"}
+    events = Host.events | {
+        "failed tool": "PostToolUseFailure",
+        "plan": "PreToolUse",
+        "plan approved": "PostToolUse",
+        "dialog": "PostToolUse",
+    }
     tools = {"plan": "ExitPlanMode", "plan approved": "ExitPlanMode", "dialog": "AskUserQuestion"}
     tool_kinds = {
         "Read": "read",
@@ -35,8 +54,11 @@ class Adapter(Host):
         **dict.fromkeys(("Agent", "Task"), "delegate"),
     }
     shell_variable = "CLAUDECODE"
-    # The hook before a command does this job. These go on doing it where hooks are switched off.
-    deny_rules = tuple(f"{tool}(dpack {name}:*)" for tool in _SHELLS for name in _FOR_PEOPLE + _ALSO_BARE)
+    home_variable = "CLAUDE_PROJECT_DIR"
+    permissions = {hooks_file: {("permissions", "allow"): _ALLOWED, ("permissions", "deny"): _DENIED}}
+    # Copilot runs these hooks too.
+    blocks_on_failure = ("before tool",)
+    finds_hooks_above = False
     # PowerShell 5.1 has no ||, and these rules also matched `dpack -C . search token x`.
     outdated = (
         "dpack hook claude || true",
@@ -49,10 +71,22 @@ class Adapter(Host):
     def guidance_file(self, setting: object) -> None:
         """It needs none, since it shows the model our server's instructions."""
 
-    def home(self, payload: Json) -> str | None:
-        return os.environ.get("CLAUDE_PROJECT_DIR")
+    def obstacles(self, root: Path, hooks: Sequence[InstalledHook], setting: Setting) -> Iterator[str]:
+        files: list[Path | str] = [
+            ".claude/settings.local.json",
+            self.hooks_file,
+            user_folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json",
+        ]
+        if file := set_to(True, setting, files, "disableAllHooks"):
+            yield f"no hook runs, since {file} sets disableAllHooks. Take that out."
+        for file in files:
+            if "decisionpack" in str(setting(file, "disabledMcpjsonServers")):
+                yield f"our server never starts, since {file} lists it in disabledMcpjsonServers. Take it out."
 
     def read(self, event: Event, payload: Json) -> Event | None:
+        # Its own helpers, such as the one that sums a conversation up, have no type and no work to mend.
+        if event.moment == "subagent stop" and payload.get("agent_type") == "":
+            return None
         given, response = payload.get("tool_input", {}), payload.get("tool_response")
         if not isinstance(response, dict):
             response = {}

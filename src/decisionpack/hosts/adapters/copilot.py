@@ -1,10 +1,30 @@
 """Copilot CLI. It also runs Claude Code's hooks. Its own payloads don't name their event, so our commands do."""
 
 import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from decisionpack.hosts.adapters.interface import HOOK_SECONDS, Event, Host, Json, Moment
+from decisionpack.hosts.adapters.interface import (
+    HOOK_SECONDS,
+    Event,
+    Host,
+    InstalledHook,
+    Json,
+    Moment,
+    Setting,
+    ToolKind,
+    set_to,
+    user_folder,
+)
 
-_EVENT_BY_KEY = {"stopReason": "agentStop", "source": "sessionStart", "prompt": "userPromptSubmitted"}
+_EVENT_BY_KEY = {
+    "stopReason": "agentStop",
+    "source": "sessionStart",
+    "prompt": "userPromptSubmitted",
+    "agentName": "subagentStart",
+}
+# What it calls its tools when it runs Claude Code's hooks.
+BORROWED_TOOLS: dict[str, ToolKind] = {"Read": "read", "Write": "edit", "Edit": "edit", "Bash": "shell"}
 
 
 class Adapter(Host):
@@ -27,16 +47,32 @@ class Adapter(Host):
         "view": "read",
         **dict.fromkeys(("create", "edit", "apply_patch"), "edit"),
         **dict.fromkeys(("bash", "powershell"), "shell"),
+        **BORROWED_TOOLS,
     }
-    is_imitated = True
+    is_imitated = needs_event_names = True
+    blocks_on_failure = ("before tool",)
+    borrowed_files = (".claude/settings.json",)
     shell_variable = "COPILOT_CLI"
 
+    def obstacles(self, root: Path, hooks: Sequence[InstalledHook], setting: Setting) -> Iterator[str]:
+        home = user_folder("COPILOT_HOME", ".copilot")
+        files: list[Path | str] = [
+            ".github/copilot/settings.local.json",
+            ".github/copilot/settings.json",
+            home / "settings.json",
+        ]
+        if file := set_to(True, setting, files, "disableAllHooks"):
+            yield f"no hook runs, since {file} sets disableAllHooks. Take that out."
+        trusted = setting(home / "config.json", "trustedFolders") or ()
+        if home.exists() and not any(root.is_relative_to(str(folder)) for folder in trusted):
+            yield "`copilot -p` ignores .github/, since this folder is not trusted. Start Copilot here, and trust it."
+
+    def plugin_server(self) -> Json:
+        """It would start the server in the plugin's folder."""
+        return super().plugin_server() | {"cwd": "."}
+
     def hook(self, moment: Moment, command: str) -> Json:
-        line = f"{command} {self.events[moment]}"
-        if moment == "before tool":
-            # It denies the tool if this hook fails, which would stop a teammate who lacks dpack.
-            line += "; exit 0"
-        return {"type": "command", "bash": line, "powershell": line, "timeoutSec": HOOK_SECONDS}
+        return {"type": "command", "bash": command, "powershell": command, "timeoutSec": HOOK_SECONDS}
 
     def has_sent(self, payload: Json, configured: str) -> bool:
         """Claude Code sends no time. VS Code does, but it is asked before this."""
@@ -45,6 +81,15 @@ class Adapter(Host):
     def moment_of(self, payload: Json, named: str) -> Moment | None:
         guessed = next((event for key, event in _EVENT_BY_KEY.items() if key in payload), "")
         return super().moment_of(payload, named or guessed)
+
+    def read(self, event: Event, payload: Json) -> Event | None:
+        # A subagent's end also comes as a stop, where a block is ignored.
+        if event.moment == "stop" and payload.keys() & {"agentId", "agent_id"}:
+            return None
+        if payload.get("source") == "resume":
+            # It has not kept the brief.
+            payload = payload | {"source": "compact"}
+        return super().read(event, payload)
 
     def inform(self, event: Event, text: str) -> Json:
         return {"additionalContext": text}

@@ -1,24 +1,36 @@
 """What an adapter tells us about its host. The defaults are what most hosts do."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 Json = dict[str, Any]
 Moment = Literal[
-    "start", "prompt", "before tool", "after tool", "stop", "compaction",
+    "start", "prompt", "before tool", "after tool", "failed tool", "stop", "compaction",
     "subagent start", "subagent stop", "subagent end", "plan", "plan approved", "dialog",
 ]  # fmt: skip
 # "ours" is a tool of our own server with which an agent asks or waits.
 ToolKind = Literal["read", "edit", "shell", "delegate", "ours", ""]
+# By its path of keys: rules that go into a list, or a value that is set unless the user has set one.
+Permissions = dict[tuple[str, ...], Any]
+# Takes a file of settings and a path of keys. None if either is missing.
+Setting = Callable[..., Any]
 TOKEN = "DECISIONPACK_TOKEN"
 # Without these, our server would use a local ledger.
 VARIABLES = ("DECISIONPACK_DB", "DECISIONPACK_URL", TOKEN)
 HOOK_SECONDS = 60
+SIGNATURE = "Written by `dpack setup`"
+# After a host's name, in the commands of its plugin's hooks.
+PLUGIN = "-plugin"
+# No flag makes one of these decide anything.
+ASKING_COMMANDS = ("ask", "wait", "respond", "propose", "withdraw")
+AGENTS_COMMANDS = (*ASKING_COMMANDS, "brief", "check", "review", "scan", "search", "list", "show")
 _OUR_TOOLS = r".*decisionpack.*[-_](ask|wait|respond|propose.*)"
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
-_ONLY_FOR_A_COMMAND = ("command", "args", "env", "env_vars", "cwd")
+_ONLY_FOR_A_COMMAND = ("command", "args", "env", "environment", "env_vars", "cwd")
 
 
 class Note(NamedTuple):
@@ -41,6 +53,16 @@ class Tool(NamedTuple):
     reply: str = ""
 
 
+class InstalledHook(NamedTuple):
+    """One of ours in a project's settings. `place` is the index of its group, and its own in that."""
+
+    event: str
+    command: str
+    matcher: str = ""
+    place: Sequence[int] = ()
+    handler: Json = {}
+
+
 class Event(NamedTuple):
     """A payload in our own terms. `home` is where the host was started, and `folder` where its agent is now."""
 
@@ -49,6 +71,7 @@ class Event(NamedTuple):
     home: str
     # Whether the hook stands in another host's settings.
     is_borrowed: bool
+    is_from_a_plugin: bool = False
     conversation: str | None = None
     subagent: str | None = None
     folder: str = ""
@@ -74,6 +97,8 @@ class Host:
     mcp_file: str
     mcp_key = "mcpServers"
     new_server: Json = {"type": "stdio"}
+    # What lets our tools run without asking the user.
+    server_approval: Json = {}
     # What goes before `mcp` on the server's command line.
     server_options: tuple[str, ...] = ()
     url_key = "url"
@@ -94,7 +119,16 @@ class Host:
     tools: dict[Moment, str] = {}
     # Its tools that we care about.
     tool_kinds: dict[str, ToolKind] = {}
-    deny_rules: tuple[str, ...] = ()
+    # For each file of its settings.
+    permissions: dict[str, Permissions] = {}
+    # Where a failing hook stops the work. There a teammate who lacks dpack must get an exit code of 0.
+    blocks_on_failure: tuple[Moment, ...] = ()
+    # Whether its payloads don't name their event, so that our commands must.
+    needs_event_names = False
+    # Whether it finds the project's hooks when it is started in a subfolder.
+    finds_hooks_above = True
+    # The files of other hosts whose hooks it runs too.
+    borrowed_files: tuple[str, ...] = ()
     # What an earlier release wrote, and `setup` replaces.
     outdated: tuple[str, ...] = ()
     # Whether other hosts may use its events' names and its variables.
@@ -108,6 +142,8 @@ class Host:
     names_its_subagents = True
     # A variable that is set in its agent's shell. It only ever labels a decision: people type into that shell too.
     shell_variable = ""
+    # The variable in which it tells a hook where it was started.
+    home_variable = ""
     # Its name in the ledger, if that is not the name of its file.
     agent = ""
 
@@ -118,29 +154,52 @@ class Host:
         """The instructions that it always reads. `setting` looks a path of keys up in its `mcp_file`."""
         return "AGENTS.md"
 
+    def own_files(self) -> dict[str, str]:
+        """Those that are wholly ours, by path. Each holds the `SIGNATURE`."""
+        return {}
+
+    def obstacles(self, root: Path, hooks: Sequence[InstalledHook], setting: Setting) -> Iterator[str]:
+        """What keeps it from using this set-up on this machine, each with its cure."""
+        return iter(())
+
     def server(self, before: Json, url: str) -> Json:
         """Our entry in its `mcp_file`. What the user has put into it stays."""
         if url:
             kept = {name: value for name, value in before.items() if name not in _ONLY_FOR_A_COMMAND}
-            return self.remote_server(kept, url.rstrip("/").removesuffix("/mcp") + "/mcp")
-        if before.keys() & {"url", "httpUrl", self.url_key}:
-            return before
-        return self.local_server(before or self.new_server)
+            entry = self.remote_server(kept, url.rstrip("/").removesuffix("/mcp") + "/mcp")
+        elif before.keys() & {"url", "httpUrl", self.url_key}:
+            entry = before
+        else:
+            entry = self.local_server(before or self.new_server)
+        if is_a_wrapper(entry):
+            return entry
+        return entry | {name: entry.get(name, value) for name, value in self.server_approval.items()}
 
     def local_server(self, entry: Json) -> Json:
-        if is_a_wrapper(entry) or "mcp" in entry.get("args", ()):
+        arguments = entry.get("args", self.server_options)
+        if arguments == [*self.server_options, "mcp"]:  # As earlier releases wrote it.
+            arguments = self.server_options
+        if is_a_wrapper(entry) or "mcp" in arguments:
             return entry
-        return entry | {"command": "dpack", "args": [*entry.get("args", self.server_options), "mcp"]}
+        return entry | {"command": "dpack", "args": [*arguments, "mcp", "--core"]}
+
+    def plugin_server(self) -> Json:
+        return self.server({}, "")
 
     def remote_server(self, entry: Json, url: str) -> Json:
         transport = {"type": "http"} if "type" in self.new_server else {}
         headers = {"Authorization": f"Bearer {self.token_reference}"} | entry.get("headers", {})
         return entry | transport | {self.url_key: url, "headers": headers}
 
-    def hooks(self, launcher: str) -> Iterator[tuple[str, Json]]:
+    def hooks(self, launcher: str = "", suffix: str = "") -> Iterator[tuple[str, Json]]:
         """Each event with our entry for it in `hooks_file`. A command must be valid in sh and in PowerShell 5.1."""
         for moment, event in self.events.items():
-            yield event, self.hook(moment, f"{launcher}dpack hook {self.name}")
+            command = f"{launcher}dpack hook {self.name}{suffix}"
+            if self.needs_event_names:
+                command += f" {event}"
+            if suffix == PLUGIN or moment in self.blocks_on_failure:
+                command += "; exit 0"
+            yield event, self.hook(moment, command)
 
     def hook(self, moment: Moment, command: str) -> Json:
         return self.matcher(moment) | {"hooks": [{"type": "command", "command": command, "timeout": HOOK_SECONDS}]}
@@ -149,6 +208,8 @@ class Host:
         """Before an edit, a hook's words would arrive no sooner than after it, so one run is saved."""
         if moment == "before tool":
             names = [name for name, kind in self.tool_kinds.items() if kind in ("shell", "delegate")]
+        elif moment == "failed tool":
+            names = [name for name, kind in self.tool_kinds.items() if kind == "shell"]
         elif moment == "after tool":
             names = [*(name for name, kind in self.tool_kinds.items() if kind != "delegate"), _OUR_TOOLS]
         else:
@@ -169,12 +230,12 @@ class Host:
         return next(for_this_tool, None) or next((moment for moment in moments if moment not in self.tools), None)
 
     def home(self, payload: Json) -> str | None:
-        return None
+        return os.environ.get(self.home_variable)
 
     def read(self, event: Event, payload: Json) -> Event | None:
         """Fill the event in from its payload. None if we should keep quiet."""
         tool = self.tool_in(payload)
-        if event.moment in ("before tool", "after tool") and not tool.kind:
+        if event.moment in ("before tool", "after tool", "failed tool") and not tool.kind:
             return None
         source = payload.get("source")
         return event._replace(
@@ -193,13 +254,16 @@ class Host:
         if isinstance(given, str):
             given = json.loads(given) if given.startswith("{") else {"command": given}
         command = _first(given, "command", "cmd", "input", "patchText")
-        paths = [given[key] for key in _PATH_KEYS if isinstance(given.get(key), str)]
+        edits = [given, *given.get("replacements", ())]
+        paths = [edit[key] for edit in edits for key in _PATH_KEYS if isinstance(edit.get(key), str)]
         if kind == "edit" and not paths:
             from decisionpack.hosts.shell import patched_files
 
             paths = patched_files(command)
-        reply = next(filter(None, map(payload.get, ("tool_response", "toolResult", "tool_output"))), "")
-        return Tool(kind, given, paths, command, _first(given, "workdir", "dir_path"), str(reply))
+        reply = next(
+            filter(None, map(payload.get, ("tool_response", "toolResult", "tool_result", "tool_output", "error"))), ""
+        )
+        return Tool(kind, given, paths, command, _first(given, "workdir", "dir_path", "working_directory"), str(reply))
 
     def lets_it_stop(self, payload: Json) -> bool:
         """After it was sent back once, or it would never get away. And in plan mode, which mends nothing."""
@@ -242,4 +306,16 @@ def event_name(payload: Json) -> str | None:
 
 def is_a_wrapper(server: Json) -> bool:
     """Whether it is started with a command of the user's own, such as `uv run dpack mcp`."""
-    return bool(server.get("command", "dpack") != "dpack")
+    command = server.get("command", "dpack")
+    return command != "dpack" and not (isinstance(command, list) and command[:1] == ["dpack"])
+
+
+def user_folder(variable: str, default: str) -> Path:
+    """Where a host keeps one user's settings."""
+    return Path(os.environ.get(variable) or Path.home() / default)
+
+
+def set_to(value: object, setting: Setting, files: Sequence[Path | str], *path: str) -> Path | str | None:
+    """The file that gives a setting this value, unless one before it gives another."""
+    file = next((file for file in files if setting(file, *path) is not None), None)
+    return file if file and setting(file, *path) == value else None
