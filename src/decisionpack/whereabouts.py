@@ -120,7 +120,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
     try:
         return tomllib.loads(read_text(path, str(path)).text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError.at(str(path), "", f"not valid TOML: {error}", "Correct that line.") from None
 
 

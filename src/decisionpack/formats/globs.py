@@ -1,6 +1,7 @@
 """Globs, matched as .gitignore patterns are, and in linear time."""
 
 import re
+import warnings
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -20,6 +21,9 @@ _NEEDLESS_SLASH = re.compile(r"^(!?)/(?=[^/]+/[^/])")
 WILD = re.compile(r"[{\[\\].* | [*?]", re.VERBOSE)
 # The commonest glob, such as "src/routes/**".
 _WHOLE_FOLDER = re.compile(r"(?:\w[\w.-]*/)+\*\*", re.ASCII)
+
+# Python would print a warning about "app/[[...slug]]/**", though only RE2 matches it.
+warnings.filterwarnings("ignore", "Possible ", FutureWarning, "pathspec")
 
 
 class Scope:
@@ -60,12 +64,18 @@ def split_globs(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def is_a_glob(glob: str) -> bool:
-    """A range that runs backwards, as in "[a-Z]", can't be compiled."""
+    """A range that runs backwards, as in "[a-Z]", can't be compiled. Nor can "[[:alpha:]]", or dozens of braces."""
+    return can_be_compiled([glob])
+
+
+def can_be_compiled(globs: Sequence[str]) -> bool:
+    """RE2 also limits their size together."""
+    import re2
     from pathspec import GitIgnoreSpec
 
     try:
-        GitIgnoreSpec.from_lines(_patterns([glob]), backend="simple")
-    except (ValueError, re.error):
+        GitIgnoreSpec.from_lines(_patterns(globs), backend="re2")
+    except (ValueError, re.error, re2.error):
         return False
     return True
 

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, mod
 from decisionpack.cache import remembered
 from decisionpack.errors import InputError
 from decisionpack.formats.expressions import compiled
-from decisionpack.formats.globs import is_a_glob, split_globs
+from decisionpack.formats.globs import can_be_compiled, is_a_glob, split_globs
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.syntax import exact_matchers, language_named
 from decisionpack.formats.syntax_rules import canonical, config_for
@@ -38,7 +38,10 @@ def _usable_globs(texts: tuple[str, ...]) -> tuple[str, ...]:
             raise ValueError(f"{text!r} is not inside the project. Write it relative to the project's root, without ..")
         if not all(map(is_a_glob, globs)):
             raise ValueError(f"{text!r} is not a usable glob. Write a range as [a-zA-Z], and a plain bracket as \\[")
-    return tuple(glob for text in texts for glob in split_globs(text))
+    usable = tuple(glob for text in texts for glob in split_globs(text))
+    if len(usable) > 1 and not can_be_compiled(usable):
+        raise ValueError("these globs are too much to match together. Use fewer, or shorter ones")
+    return usable
 
 
 def as_list(value: Any) -> Any:

@@ -7,7 +7,7 @@ from decisionpack.hosts.adapters.interface import Host, InstalledHook, Permissio
 from decisionpack.hosts.jsonc import JsoncDocument, KeyPath
 
 # Our command and nothing else, though a launcher may stand before it: `uv run dpack hook NAME; exit 0`.
-_ONLY_OURS = re.compile(r"[^;&|\n]*dpack hook [\w -]+?(?: \|\| true|; exit 0)?")
+_ONLY_OURS = re.compile(r"(?>[^;&|\n]*dpack hook )[\w -]+?(?: \|\| true|; exit 0)?")
 _DENY = ["permissions", "deny"]
 
 
@@ -34,7 +34,7 @@ def without_hooks(host: Host, text: str) -> str:
     document = JsoncDocument(text, host.hooks_file)
     for path, _ in reversed(list(_ours(document))):
         group = path[:3]
-        has_others = len(document.get(group).get("hooks", ())) > 1
+        has_others = path != group and len(document.get(group)["hooks"]) > 1
         document.remove(path if has_others else group)
     _drop(document, _DENY, host.outdated)
     return document.text
@@ -86,7 +86,7 @@ def _ours(document: JsoncDocument) -> Iterator[tuple[KeyPath, str]]:
 
 
 def _runs_us(group: object, tool: str) -> bool:
-    if not isinstance(group, dict) or tool not in (group.get("matcher") or tool):
+    if not isinstance(group, dict) or tool not in str(group.get("matcher") or tool):
         return False
     return any("dpack hook" in command for _, command in _commands_in(group))
 

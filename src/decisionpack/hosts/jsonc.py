@@ -13,8 +13,9 @@ from decisionpack.formats.text import Text
 
 KeyPath = Sequence[str | int]
 UNCHANGED = "Correct it; nothing was changed."
-_STRING = r'"(?:[^"\\]++|\\.)*+"'
-_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
+# A string or a comment that is never closed is passed over whole, or each sign in it would begin a new search.
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_COMMENT = re.compile(rf"({_STRING}|/\*(?!.*?\*/).*)|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])", re.DOTALL)
 _TOKEN = re.compile(rf'{_STRING}|[{{}}\[\]]|[^\s,:{{}}\[\]"]+', re.DOTALL)
 

@@ -13,7 +13,7 @@ FOR_PEOPLE = (
     *("token", "inbox", "import", "serve"),
 )
 # An agent may run these commands, but not with such a flag.
-_FLAGS_FOR_PEOPLE = {"adopt": re.compile(r"--yes|-[a-z]*y[a-z]*"), "run": re.compile(r"--answers(?:=.*)?")}
+_FLAGS_FOR_PEOPLE = {"adopt": re.compile(r"--yes|-[a-xz]*y[a-z]*"), "run": re.compile(r"--answers(?:=.*)?")}
 _WITH_A_VALUE = ("-C", "--db")
 # These run the command that follows them, as in `uv run dpack` or `python -m decisionpack`.
 _LAUNCHER = re.compile(
@@ -25,8 +25,11 @@ _FOR_A_LAUNCHER = re.compile(r"-|\d|\w+=|(?:run|tool)$")
 _SHELL = re.compile(r"(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd")
 _READERS = ("cat", "head", "tail", "sed", "nl", "less", "more", "bat", "awk", "grep", "rg", "type", "get-content", "gc")
 _ASSIGNMENT = re.compile(r"\w+=")
+# One that never ends matches too, so that it counts among the few for whose end we search the whole line.
 _HERE_DOCUMENT = re.compile(
-    r"""(?<!<)<<-?[ \t]*["'\\]?(\w+)["']?([^\n]*)\n(?:.*?\n)??[ \t]*\1[ \t]*(?=\n|\Z)""", re.DOTALL
+    r"""(?<!<) <<-? [ \t]*+ ["'\\]? (\w++) ["']?            # <<'END'
+    (?: ([^\n]*+) \n (?:.*?\n)?? [ \t]*+ \1 [ \t]*+ (?=\n|\Z) )?  # The rest of that line, the text, and END.""",
+    re.VERBOSE | re.DOTALL,
 )
 # A comment, or else what may hide the sign of one.
 _COMMENT = re.compile(r"""( '[^']*' | "(?:\\.|[^"\\])*" | \\. ) | (?<!\S) \# [^\n]*""", re.VERBOSE | re.DOTALL)
@@ -81,6 +84,7 @@ class ShellLine:
     def files(self) -> tuple[list[str], list[str]]:
         """What may be the files that it reads, and those that it writes."""
         folder, read, written = "", [], []
+        patched = patched_files(self._line)
         for words in self._commands:
             program = _name(words[0])
             targets = [after for word, after in pairwise(words) if word in (">", ">>")]
@@ -92,7 +96,7 @@ class ShellLine:
             elif program in ("cp", "mv"):
                 targets += operands[-1:]
             elif program == "apply_patch":
-                targets += patched_files(self._line)
+                targets, patched = targets + patched, []
             elif program in _READERS:
                 read += [join(folder, word) for word in operands]
             written += [join(folder, word) for word in targets]
@@ -119,7 +123,7 @@ def _commands(line: str, depth: int) -> Iterator[list[str]]:
 def _without_its_text(document: re.Match[str]) -> str:
     """A here-document is only text, unless a shell is given it."""
     reader = document.string[: document.start()].rsplit(maxsplit=1)[-1:]
-    return document[0] if any(map(_SHELL.fullmatch, reader)) else document[2]
+    return document[0] if document[2] is None or any(map(_SHELL.fullmatch, reader)) else document[2]
 
 
 def _split(line: str) -> list[list[str]]:

@@ -1,10 +1,10 @@
 """Editing one table of a TOML file, so that all else stays."""
 
 import re
-import tomllib
 from contextlib import suppress
 from typing import Any
 
+import tomli
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
@@ -22,8 +22,9 @@ _LINES_OF_A_TABLE = r"""
 
 def get(text: str, file: str, path: list[str]) -> Any:
     try:
-        value = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+        # Unlike the standard library's copy, it limits a key's parts, which take quadratic time and memory.
+        value = tomli.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError.at(file, "", f"not valid TOML: {error}", UNCHANGED) from None
     for key in path[:-1]:
         if not isinstance(value := value.get(key, {}), dict):
@@ -33,12 +34,12 @@ def get(text: str, file: str, path: list[str]) -> Any:
 
 def with_table(text: str, file: str, parent: str, name: str, table: Table | None) -> str:
     """A table in the wrong place takes the keys after it. So an edit counts only if all else reads as before."""
-    expected = tomllib.loads(text)
+    expected = tomli.loads(text)
     expected[parent] = expected.get(parent, {}) | {name: table}
     for edit in (_at_the_end, _within_its_lines, _anywhere):
-        with suppress(tomllib.TOMLDecodeError, TOMLKitError):
+        with suppress(tomli.TOMLDecodeError, TOMLKitError, RecursionError):
             changed = edit(text, parent, name, table)
-            found = tomllib.loads(changed)
+            found = tomli.loads(changed)
             found.setdefault(parent, {}).setdefault(name, None)
             if found == expected:
                 return changed
@@ -48,7 +49,7 @@ def with_table(text: str, file: str, parent: str, name: str, table: Table | None
 
 def _at_the_end(text: str, parent: str, name: str, table: Table | None) -> str:
     newline = newline_of(text)
-    written = tomlkit.dumps({parent: {name: table or tomllib.loads(text)[parent][name]}}).replace("\n", newline)
+    written = tomlkit.dumps({parent: {name: table or tomli.loads(text)[parent][name]}}).replace("\n", newline)
     if table:
         return appended(text, written)
     return "" if text == written else text.replace(newline + written, "")

@@ -94,7 +94,7 @@ def _go_names(part: File) -> list[str]:
 
 def _rust_names(part: File) -> list[str]:
     if manifest := part.at(f"{part.path}/Cargo.toml").nearest("Cargo.toml"):
-        with suppress(ValueError, KeyError, TypeError):
+        with suppress(ValueError, KeyError, TypeError, RecursionError):
             crate = tomllib.loads(manifest.text)["package"]["name"]
             top, *modules = _beneath(manifest, part).split("/")
             return ["::".join([crate, *modules])] if top in ("src", "") else []

@@ -6,13 +6,15 @@ from itertools import pairwise
 
 from decisionpack.binding.manifests.interface import Dependency, entries, line_at, located, toml, xml
 from decisionpack.formats.text import Text
+from decisionpack.limits import MAX_NESTING
 
 # Groovy and Kotlin, as far as a build script needs: comments, /patterns/, strings, names and brackets.
 _TOKEN = re.compile(
     r"""
     (?P<comment> //[^\n]* | /\*.*?(?:\*/|\Z) )
-    | (?P<pattern> \$/.*?/\$ | (?: [=~(\[,:?] | \breturn | \bcase ) [ \t]*+ /(?![/*]) (?:\\/|[^/\n])*+ / )
-    | (?P<string> \"{3}.*?\"{3} | '{3}.*?'{3} | "(?:\$\{[^{}\n]*+\}|[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' )
+    | (?P<pattern> \$/.{0,2000}?/\$ | (?: [=~(\[,:?] | \breturn | \bcase ) [ \t]*+ /(?![/*]) (?:\\/|[^/\n])*+ / )
+    | (?P<string> \"{3}.*?\"{3} | '{3}.*?'{3}
+        | (?<!\\) (?: "(?:\$\{[^{}\n]*+\}|[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' ) )
     | (?P<word> \w+ )
     | [{}\n;]
     """,
@@ -55,6 +57,8 @@ def gradle(source: Text) -> Iterator[Dependency]:
                 blocks.append(words[-1] if words else "")
             elif token[0] == "}" and blocks:
                 blocks.pop()
+            if len(blocks) > MAX_NESTING:
+                raise ValueError(f"its blocks are nested deeper than {MAX_NESTING} levels")
             statement = []
     # Elsewhere, a brace too many may be one that we mistook for code.
     if "dependencies" in blocks:

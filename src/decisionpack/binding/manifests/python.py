@@ -89,9 +89,12 @@ def _setup_lists(source: Text) -> Iterator[tuple[str, str]]:
         interpolation=None, strict=False, allow_no_value=True, inline_comment_prefixes="#"
     )
     try:
-        parser.read_string(source.text)
+        # It takes quadratic time over a run of spaces inside a line.
+        parser.read_string(re.sub(r"(?<=\S)[^\S\n]+", " ", source.text))
     except configparser.Error as error:
         raise ValueError(error.message) from None
+    except AttributeError:
+        raise ValueError("an indented line follows a key that has no value") from None
     for section in filter(parser.has_section, ("options", "options.extras_require")):
         for key, listed in parser.items(section):
             if listed and (section != "options" or key.replace("-", "_") in _SETUP_KEYS):
