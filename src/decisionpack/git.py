@@ -2,10 +2,11 @@
 
 import io
 import os
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from decisionpack.errors import InputError
 
@@ -24,6 +25,16 @@ _DISTRUSTED = (
 _NEEDS = "It needs a repository, and a commit that this clone has."
 _FIELDS_BEFORE_A_PATH = {"?": 1, "1": 8, "u": 10}
 _RENAMES = ("--name-status", "--find-renames", "--diff-filter=R", "-z")
+# A line's commit, its time and its text.
+_BLAMED = re.compile(r"^([0-9a-f]{40,}) \d.*?^author-time (-?\d+)$.*?^\t([^\n]*)", re.MULTILINE | re.DOTALL)
+
+
+class BlamedLine(NamedTuple):
+    """`commit` is empty for a line that is not committed."""
+
+    commit: str
+    at: int
+    text: str
 
 
 class Git:
@@ -254,6 +265,20 @@ class Git:
         options = ("--format=", "--patch", "--unified=0", "--no-color", "--no-textconv", "--no-show-signature")
         patch = self._lines("--literal-pathspecs", "log", *options, "--", *paths)
         return [line[1:] for line in patch if line.startswith("-")]
+
+    def grep(self, texts: Sequence[str]) -> list[tuple[str, int, str]]:
+        """The lines that hold any of them, each with its path and number. Raises if there is none."""
+        files = "--untracked" if git_folder(self._root) else "--no-index"
+        options = ("-InzF", "--no-color", "--no-column", "--no-recurse-submodules", "--exclude-standard", "-f-")
+        found = self._run("grep", files, *options, given="\n".join(texts).encode())
+        lines = re.findall(rb"([^\0]*)\0(\d+)\0(.*)\n", found)
+        return [(os.fsdecode(path), int(number), text.decode(errors="replace")) for path, number, text in lines]
+
+    def blame(self, path: str) -> list["BlamedLine"]:
+        """Of the file as it is on the disk."""
+        said = self._run("blame", "-w", "--line-porcelain", "--ignore-revs-file=", "--", path).decode(errors="replace")
+        lines = _BLAMED.findall(said)
+        return [BlamedLine(commit if commit.strip("0") else "", int(at), text) for commit, at, text in lines]
 
     def fork_point(self, ref: str) -> str:
         """Work that others have added to `ref` since is not this branch's."""

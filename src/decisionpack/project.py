@@ -20,12 +20,15 @@ from decisionpack.binding.records import highest_numbers
 from decisionpack.binding.view import LedgerView, Parent
 from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.formats.shapes import validated
+from decisionpack.formats.text import relative_name
 from decisionpack.git import Git, git_folder
 from decisionpack.language.catalogue import Catalogue, catalogue_with
 from decisionpack.ledger import Checkout, Database, Ledger, PersonLedger
+from decisionpack.ledger.askers import BY_TOKEN
 from decisionpack.ledger.tokens import Token
 from decisionpack.ledger.wire import REMOTE_CHECKOUT
 from decisionpack.model import Actor, Branch, Layout, Model, PackKey, Record, Severity
+from decisionpack.trust import NotAgreedError
 from decisionpack.whereabouts import (
     SETTINGS_FILE,
     Whereabouts,
@@ -35,7 +38,7 @@ from decisionpack.whereabouts import (
     stamp_of_decisions,
 )
 
-__all__ = ["SETTINGS_FILE", "LedgerView", "Project", "Settings", "read_settings"]
+__all__ = ["SETTINGS_FILE", "LedgerView", "NotAgreedError", "Project", "Settings", "read_settings"]
 
 
 class Settings(Model):
@@ -84,7 +87,7 @@ class Project:
     @classmethod
     def at(cls, where: Whereabouts) -> Self:
         settings = validated(Settings, where.settings, str(where.settings_file))
-        settings_path = os.path.relpath(where.settings_file, where.root)
+        settings_path = relative_name(where.settings_file, where.root)
         return cls(where.root, settings, where.ledger, where.server, settings_path=settings_path)
 
     def for_token(self, token: Token) -> Self:
@@ -125,10 +128,13 @@ class Project:
             self.database.close()
 
     def as_agent(self, name: str, channel: str) -> LedgerView:
+        token = self.token.name if self.token and self.token.role == "agent" else ""
+        if token:
+            channel = channel.removesuffix(BY_TOKEN) + BY_TOKEN
         actor = Actor(name=self.token.name if self.token else name, channel=channel)
         if self.server:
             return self.view_of(self._remote(actor))
-        return self.view_of(Ledger(self.database, self.settings.project, actor, checkout=self._checkout))
+        return self.view_of(Ledger(self.database, self.settings.project, actor, token=token, checkout=self._checkout))
 
     def as_person(self, channel: str) -> PersonLedger:
         """For writing. `view_of` it is what a person reads."""

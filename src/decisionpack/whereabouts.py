@@ -12,6 +12,7 @@ from decisionpack.errors import InputError
 from decisionpack.formats.file_names import RECORD_NAME, RECORDS_FOLDER
 from decisionpack.formats.text import read_text
 from decisionpack.git import common_folder, git_folder
+from decisionpack.trust import NamedLedger
 
 SETTINGS_FILE = "decisionpack.toml"
 _OWN_FOLDER = ".decisionpack"
@@ -44,10 +45,13 @@ class Whereabouts(NamedTuple):
         with_ledger = next((folder for folder in folders if (folder / _OWN_FOLDER).is_dir()), None)
         root = top or with_ledger or configured or start
 
-        ledger = db or os.environ.get("DECISIONPACK_DB")
-        if not ledger and configured and (named := str(settings.get("db") or "")):
-            ledger = named if "://" in named else str(configured / Path(named).expanduser())
         server = "" if db else os.environ.get("DECISIONPACK_URL", "").strip()
+        ledger = db or os.environ.get("DECISIONPACK_DB")
+        if not (ledger or server) and configured and (named := str(settings.get("db") or "")):
+            ledger = named if "://" in named else str(configured / Path(named).expanduser())
+            NamedLedger(
+                root, configured / SETTINGS_FILE, named, ledger, own_folder(root) / "agreed"
+            ).require_agreement()
         ledger = ledger or str(_default_ledger(root, with_ledger))
         return cls(root, (configured or root) / SETTINGS_FILE, settings, ledger, server)
 

@@ -7,11 +7,12 @@ from typing import Any
 
 import click
 
+from decisionpack.cli.keyboard import confirms, is_terminal
 from decisionpack.cli.screen import tell
 from decisionpack.formats.json_text import parse_json
 from decisionpack.formats.text import Text, decode, read_text, within_limit
 from decisionpack.limits import MAX_FILE_BYTES
-from decisionpack.project import Project
+from decisionpack.project import NotAgreedError, Project
 from decisionpack.service.completion import Notice
 
 WAITING = 3
@@ -75,7 +76,19 @@ def module_names(_ctx: click.Context, _parameter: click.Parameter, value: str | 
 
 def open_project(start: Path = Path()) -> Project:
     ctx = click.get_current_context()
-    project = Project.find(start, ctx.meta.get("db"))
+    try:
+        project = Project.find(start, ctx.meta.get("db"))
+    except NotAgreedError as error:
+        from decisionpack.hosts.adapters import channel_label
+
+        is_an_agents_shell = bool(channel_label(""))
+        if is_an_agents_shell or not is_terminal():
+            raise
+        tell(f"{error.ledger}. Whoever wrote that file chose the place.", "yellow")
+        if not confirms("Use it from now on? (y/n) "):
+            raise
+        error.ledger.agree()
+        project = Project.find(start)
     ctx.call_on_close(project.close)
     return project
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from decisionpack.errors import DecisionPackError, InputError, RefusedError
 from decisionpack.ledger import (
+    askers,
     asks,
     conditions,
     decisions,
@@ -67,10 +68,20 @@ class Ledger:
     """One project's questions, in an agent's role: it can ask, wait, withdraw and read, and never decide."""
 
     def __init__(
-        self, database: Database, project: str, actor: Actor, *, owner: str = "", checkout: Checkout = NO_CHECKOUT
+        self,
+        database: Database,
+        project: str,
+        actor: Actor,
+        *,
+        owner: str = "",
+        token: str = "",
+        checkout: Checkout = NO_CHECKOUT,
     ) -> None:
-        """`owner` names an agent's token. Its readings and trackers are kept apart from everyone else's."""
-        self._owner = owner
+        """`owner` names an agent's token. Its readings and trackers are kept apart from everyone else's.
+
+        So does `token`, which leaves those shared. With either, only the token's own questions can be changed.
+        """
+        self._owner, self._token = owner, token or owner
         self._checkout = checkout
         self._database = database
         self._project = project
@@ -80,6 +91,8 @@ class Ledger:
         """Ask all or none. A known question is returned as it stands, and an open one with hints."""
         with self._writing(gives_aliases=True) as queries:
             entries = [asks.ask(queries, self.actor, question) for question in questions]
+            for entry in entries if self._token else ():
+                self._append(queries, askers.joining(queries, entry, self._token))
             return [
                 entry.but(similar=search.similar(queries, entry.question))
                 if entry.is_open
@@ -91,7 +104,8 @@ class Ledger:
         """Answer a person's remark, and perhaps give the question new words under its id."""
         with self._writing() as queries:
             entry = queries.resolve(name)
-            by = self._owner or agent or next(iter(entry.agents), self.actor.name)
+            askers.require_own(queries, entry, self._token, alters=bool(revised))
+            by = self._token or agent or next(iter(entry.agents), self.actor.name)
             revised = revised and asks.with_its_rules(revised)
             self._append(queries, threads.response(queries, entry, by, agent, text, revised))
             return queries.resolve(entry.uid)
@@ -158,7 +172,9 @@ class Ledger:
     def withdraw(self, name: str, reason: str = "") -> Entry:
         with self._writing() as queries:
             entry = queries.resolve(name)
-            self._append(queries, asks.withdrawal(entry, reason))
+            if changes := asks.withdrawal(entry, reason):
+                askers.require_own(queries, entry, self._token, alters=True)
+            self._append(queries, changes)
         return entry.but(status="withdrawn")
 
     def collect(self, names: Sequence[str], agent: str = "") -> list[Entry]:
@@ -175,7 +191,10 @@ class Ledger:
         """Replace the words of open questions, provided that each still has the wording that its writer read."""
         with self._writing() as queries:
             pairs = zip(questions, wordings, strict=True)
-            self._append(queries, [change for pair in pairs for change in asks.rewording(queries, self.actor, *pair)])
+            changes = [change for pair in pairs for change in asks.rewording(queries, self.actor, *pair)]
+            for entry in queries.matching("uid", [str(change.question) for change in changes]):
+                askers.require_own(queries, entry, self._token, alters=True)
+            self._append(queries, changes)
 
     def search(self, text: str, limit: int = 20, offset: int = 0) -> list[Entry]:
         """Decided questions and notes, the best match first. With no text, the newest."""

@@ -59,7 +59,7 @@ class Analysis:
             outline = self.plan.but(chains=(), findings=(), statements=(), modules=self._modules())
             return Findings(outline, self.writer(self.plan).all_questions(), bool(self.plan.statements))
 
-        slot = f"findings {self.sources.folder.resolve()} {self.sources.named}"
+        slot = f"findings in {self.sources.folder.resolve()} {self.sources.named}"
         return remembered(
             Findings, find, *self._inputs, self.memory.verdicts, self.memory.points, self._asked_before, slot=slot
         )

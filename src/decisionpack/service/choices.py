@@ -17,7 +17,10 @@ def following_the_code(ledger: LedgerView) -> list[Entry]:
 
 
 def keep_up(ledger: LedgerView) -> None:
-    """Whoever shows or checks choices calls this first. A ledger that can't be written is only behind."""
+    """Whoever shows or checks choices calls this first. A ledger that can't be written is only behind.
+
+    So is one that refuses an agent's token another's choice: its own token, or a person, will see the same lines.
+    """
     for entry in following_the_code(ledger):
         held = _held(ledger, entry)
         with suppress(RefusedError, LedgerError):

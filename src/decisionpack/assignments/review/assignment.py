@@ -20,7 +20,7 @@ from decisionpack.assignments.review.mends import MendVerifier, Reported
 from decisionpack.assignments.review.outline import Outliner
 from decisionpack.assignments.review.reply import SCHEMA, Clash, Reply
 from decisionpack.assignments.review.verifier import Verified, Verifier
-from decisionpack.errors import InputError, RefusedError
+from decisionpack.errors import InputError, NotAllowedError, RefusedError
 from decisionpack.formats.json_text import json_bytes
 from decisionpack.formats.shapes import validated
 from decisionpack.language.words import joined
@@ -204,6 +204,9 @@ class PlanReview(Assignment):
                 self.ledger.reword([words for words, _ in pairs], [before.question.wording for _, before in pairs])
             except RefusedError:
                 taken.rejected[index] = "Its question was answered or reworded meanwhile. Leave it."
+                del verified[index]
+            except NotAllowedError as error:
+                taken.rejected[index] = str(error)
                 del verified[index]
 
 
