@@ -16,7 +16,7 @@ _Result = TypeVar("_Result")
 _DAY = 86_400
 _KEPT_FOR = 30 * _DAY
 # What a result may depend on, beside its inputs.
-_LIBRARIES = ("markdown_it", "yaml", "snowballstemmer", "pathspec")
+_LIBRARIES = ("markdown_it", "yaml", "snowballstemmer", "pathspec", "re2", "ast_grep_py")
 
 
 def cache_file(*parts: str) -> Path:

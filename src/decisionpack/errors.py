@@ -23,6 +23,15 @@ class NoPlanError(InputError):
     """A folder holds nothing that we read as a plan."""
 
 
+class MissingLibraryError(InputError):
+    """Some systems have no wheel of a library that rules need."""
+
+    def __init__(self, package: str) -> None:
+        super().__init__(
+            f"It needs {package}, which is not installed. Run `pip install {package}`, or check elsewhere."
+        )
+
+
 class RefusedError(DecisionPackError):
     """The request is well formed, but the question has moved on: answered, withdrawn or reworded."""
 

@@ -47,6 +47,9 @@ class Preview:
         outcomes = self._outcomes(decision.rules)
         return [place for outcome in outcomes for place in outcome.unaccepted(accepted_by(decision), self._work)]
 
+    def why_not_run(self, rules: Sequence[Rule]) -> str:
+        return next((f"A rule was not run. {one.not_run}" for one in self._outcomes(rules) if one.not_run), "")
+
     def lacks_what_it_requires(self, rules: Sequence[Rule]) -> bool:
         return any(outcome.lacks_what_it_requires for outcome in self._outcomes(rules))
 
@@ -72,6 +75,8 @@ class Preview:
     def of(self, rules: Sequence[Rule]) -> str:
         if not (outcomes := self._outcomes(rules)):
             return ""
+        if why := self.why_not_run(rules):
+            return why
         found = []
         if places := self.places(rules):
             named = (

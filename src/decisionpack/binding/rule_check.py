@@ -17,7 +17,7 @@ from decisionpack.binding.checks.interface import File, Hit, Place, Rule
 from decisionpack.binding.manifests.interface import NoManifestError
 from decisionpack.binding.scopes import ManifestScope
 from decisionpack.binding.work import Work, is_ours, shown
-from decisionpack.errors import InputError
+from decisionpack.errors import InputError, MissingLibraryError
 from decisionpack.formats.expressions import compiled
 from decisionpack.formats.globs import Scope
 
@@ -39,10 +39,12 @@ class Outcome:
         self.places: list[Place] = []
         # For a rule that requires something: whether the work could have broken it, and whether some file meets it.
         self.is_due, self.is_met = is_due, False
+        # Why it could not be run here, if a library is missing.
+        self.not_run = ""
 
     @property
     def lacks_what_it_requires(self) -> bool:
-        return self.requires and self.is_due and not self.is_met
+        return self.requires and self.is_due and not self.is_met and not self.not_run
 
     def found_in(self, file: File) -> list[Place]:
         return [_place(file.path, hit) for hit in self.check.hits(file)]
@@ -235,6 +237,8 @@ def _examine(path: str, outcomes: Sequence[Outcome], work: Work, run: RuleRun, *
                 outcome.places += _new_among(found, outcome, earlier())
             else:
                 outcome.places += found
+        except MissingLibraryError as error:
+            outcome.not_run = str(error)
         except NoManifestError as error:
             run.passed_over[path] = shown(str(error))
         except InputError as error:

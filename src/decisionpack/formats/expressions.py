@@ -3,11 +3,16 @@
 from functools import lru_cache
 from typing import Any
 
+from decisionpack.errors import MissingLibraryError
+
 
 @lru_cache(maxsize=1024)
 def compiled(pattern: str) -> Any:
     """A pattern for UTF-8 bytes, that matches within a line."""
-    import re2
+    try:
+        import re2
+    except ImportError:
+        raise MissingLibraryError("google-re2") from None
 
     options = re2.Options()
     options.log_errors = False

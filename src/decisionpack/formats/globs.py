@@ -1,4 +1,4 @@
-"""Globs, matched as .gitignore patterns are, and in linear time."""
+"""Globs, matched as .gitignore patterns are, and in linear time wherever RE2 is installed."""
 
 import re
 import warnings
@@ -85,7 +85,7 @@ def matcher(globs: tuple[str, ...]) -> "GitIgnoreSpec":
     """`*.{ts,tsx}` works too, since agents write it. What is no glob matches nothing."""
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(_patterns(filter(is_a_glob, globs)), backend="re2")
+    return GitIgnoreSpec.from_lines(_patterns(filter(is_a_glob, globs)), backend="best")
 
 
 def _patterns(globs: Iterable[str]) -> list[str]:

@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from decisionpack.cache import remembered
-from decisionpack.errors import InputError
+from decisionpack.errors import InputError, MissingLibraryError
 from decisionpack.formats.expressions import compiled
 from decisionpack.formats.globs import can_be_compiled, is_a_glob, split_globs
 from decisionpack.formats.shapes import validated
@@ -26,7 +27,9 @@ _OUTSIDE = re.compile(
 
 
 def _pattern(pattern: str) -> str:
-    compiled(pattern)
+    # Without its library, a rule is taken as written, and a check says that it was not run.
+    with suppress(MissingLibraryError):
+        compiled(pattern)
     return pattern
 
 
@@ -115,7 +118,8 @@ class WrittenRule(Model):
         if self.allow_types and not self.forbid_import:
             raise ValueError('"allow_types" goes only with "forbid_import"')
         if self.language:
-            self._require_usable_code(self.language)
+            with suppress(MissingLibraryError):
+                self._require_usable_code(self.language)
         return self
 
     def _require_usable_code(self, grammar: str) -> None:

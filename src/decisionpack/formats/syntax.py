@@ -7,6 +7,8 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any
 
+from decisionpack.errors import MissingLibraryError
+
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
@@ -106,7 +108,10 @@ def grammar_of(path: str) -> str:
 
 
 def parse(text: str, grammar: str) -> "SgNode":
-    from ast_grep_py import SgRoot
+    try:
+        from ast_grep_py import SgRoot
+    except ImportError:
+        raise MissingLibraryError("ast-grep-py") from None
 
     return SgRoot(text, grammar).root()
 

@@ -51,8 +51,9 @@ def config_for(text: str, grammar: str, *, strict: bool) -> Any:
         if not isinstance(rules, dict):
             raise ValueError(f'"{key}" must be an object that holds a rule for each name')
         config[key] = {name.removeprefix("$"): _fitted(inner, grammar, strict) for name, inner in rules.items()}
+    empty = parse("", grammar)
     try:
-        parse("", grammar).find_all(config)  # type: ignore[call-overload]
+        empty.find_all(config)  # type: ignore[call-overload]
     except Exception as error:  # ast-grep raises no narrower kind.
         causes = re.split(r"\n +\d+: |Caused by:", str(error).partition("Stack backtrace")[0])
         raise ValueError(f"ast-grep refuses it: {' '.join(causes[-1].split()).rstrip('.')}") from None

@@ -9,7 +9,9 @@ from decisionpack.binding.checks.interface import Place, Rule
 from decisionpack.binding.rule_check import run_rules
 from decisionpack.binding.work import Work
 from decisionpack.cache import stamp_of
+from decisionpack.digests import digest
 from decisionpack.formats.file_names import DATA, MARKDOWN, RECORD_NAME
+from decisionpack.language.words import joined
 from decisionpack.service.catches import Catcher, keys_of, note_catches
 from decisionpack.service.context import Context, Notes
 from decisionpack.service.workplace import Workplace
@@ -35,8 +37,11 @@ class Breaks:
         run = run_rules(rules, work, only_new=True, deadline=time.monotonic() + seconds)
         self.found: list[Break] = []
         caught: list[tuple[str, str]] = []
+        lacking: dict[str, list[str]] = {}
         for card, rule in ruled:
             outcome = run.outcomes[rule]
+            if outcome.not_run and card.id not in lacking.setdefault(outcome.not_run, []):
+                lacking[outcome.not_run].append(card.id)
             if outcome.places or outcome.lacks_what_it_requires:
                 places = outcome.unaccepted([Place(*accepted) for accepted in card.accepted], work)
                 self.found += (_break(card, *said) for said in outcome.complaints(places, vars(rule)["description"]))
@@ -44,6 +49,11 @@ class Breaks:
         note_catches(place.root, catcher, caught)
         self.unread = [why for path, why in run.unread.items() if work.holds(path)]
         self.left = run.left
+        self.not_run = [f"The rules of {joined(ids)} were not all run. {why}" for why, ids in lacking.items()]
+
+    def news_of_not_run(self, context: Context) -> list[str]:
+        """An agent can't mend that, so it hears it once."""
+        return [said for said in self.not_run if context.claim([digest(said)[:12]])]
 
 
 def own_breaks(context: Context, place: Workplace, found: Sequence[Break], written: str | None = None) -> list[Break]:

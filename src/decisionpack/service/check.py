@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, get_args
 from decisionpack.assignments.judge.cases import cases_of
 from decisionpack.binding import records
 from decisionpack.binding.branches import revoked_elsewhere, strays
+from decisionpack.binding.citations import stale_citations
 from decisionpack.binding.previews import accepted_by, run_usable
 from decisionpack.binding.report import Report, Violation
 from decisionpack.binding.rule_check import each_alone
@@ -180,7 +181,9 @@ class Check:
         yield from self._ledger.out_of_step() if self._ledger.position() else [_NO_LEDGER]
         yield from (f"Redo: {said}" for entry in self.decided for said in entry.redo)
         yield from (f"{stray.entry.id}: {stray}" for stray in strays(self._root, self.decided).values())
-        yield from revoked_elsewhere(self._root, self._ledger.entries(["revoked"]))
+        revoked = self._ledger.entries(["revoked"])
+        yield from revoked_elsewhere(self._root, revoked)
+        yield from stale_citations(self._ledger, [*revoked, *self.decided])
         yield from map(str, changed_sources(self._project, self._ledger, self.decided))
         yield from unique(warning for analysis in plans for warning in analysis.findings.plan.warnings)
 
@@ -242,6 +245,8 @@ class Check:
             outcomes = [run.outcomes[rule] for rule in rules if rule in run.outcomes]
             for outcome in outcomes:
                 rule = describe_rule(outcome.rule)
+                if outcome.not_run:
+                    self._violations.append(Violation.of(entry, "unread", f"A rule was not run. {outcome.not_run}"))
                 places = outcome.unaccepted(accepted_by(decision), self.work)
                 self.accepted_left[entry.uid] += len(outcome.places) - len(places)
                 self._caught += ((card_key(entry), key) for key in keys_of(outcome, places))
@@ -251,6 +256,8 @@ class Check:
                     self._notes.append(f"{entry.id}: no file matches a rule that {rule}.")
             if accepted := self.accepted_left[entry.uid]:
                 self._notes.append(f"{entry.id}: {counted(accepted, 'accepted violation')} left.")
+            if any(outcome.not_run for outcome in outcomes):
+                continue
             if any(outcome.covered or outcome.rule.requires for outcome in outcomes):
                 checked.add(entry.uid)
             elif any(not outcome.rule.about for outcome in outcomes):

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
+from decisionpack.binding.citations import stale_citations
 from decisionpack.errors import DecisionPackError, InputError, RefusedError
 from decisionpack.ledger import answers
 from decisionpack.ledger.imports import Merged
@@ -155,7 +156,10 @@ class Decider:
             raise InputError(
                 f"{entry.id} has no rule, so nothing breaks one. `dpack overrule` is for a model's verdict."
             )
-        places = Preview(self._project.root, rules).places(rules)
+        preview = Preview(self._project.root, rules)
+        if why := preview.why_not_run(rules):
+            raise InputError(why)
+        places = preview.places(rules)
         return self._exported(self._person.accept(entry.uid, places if shown is None else among(places, shown)))
 
     def overrule(
@@ -213,6 +217,7 @@ class Decider:
         return [
             *self._export(changed),
             *decisions_made(self.ledger, changed),
+            *map(Notice, stale_citations(self.ledger, changed)),
             *complete_packs(self._project, changed, but_for=self._running),
         ]
 

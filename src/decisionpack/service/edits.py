@@ -23,12 +23,14 @@ def newly_broken(context: Context, place: Workplace, paths: Sequence[str], writt
         heading, work = _EDIT_BREAKS, Trail(context).work(place.root, paths)
     else:
         heading, work = _FILE_BREAKS, Work(place.root, paths)
-    found = own_breaks(context, place, Breaks(place, work, _SECONDS, "edit").found, written)
+    breaks = Breaks(place, work, _SECONDS, "edit")
+    found = own_breaks(context, place, breaks.found, written)
     fresh = [
         one for path in dict.fromkeys([*paths, *(one.path for one in found)]) for one in _unsaid(context, path, found)
     ]
     context.claim(one.key.partition(" ")[0] for one in fresh)
-    return "\n".join([heading, *listed([one.text for one in fresh])]) if fresh else ""
+    lines = [heading, *listed([one.text for one in fresh])] if fresh else []
+    return "\n".join([*lines, *breaks.news_of_not_run(context)])
 
 
 def _unsaid(context: Context, path: str, found: Sequence[Break]) -> list[Break]:

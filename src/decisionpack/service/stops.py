@@ -73,6 +73,8 @@ class Stop:
             unread += [where + why for why in breaks.unread]
             left += len(breaks.left)
         unchecked = f"There was no time to check {counted(left, 'changed file')}. `dpack check` does." if left else ""
+        not_run = [said for breaks in self._breaks.values() for said in breaks.not_run]
+        unchecked = " ".join([unchecked, *not_run]).strip()
         if broken or unread:
             heading = _BROKEN if broken else _UNREAD
             lines = [heading, *listed([*broken, *unread]), unchecked, f"Fix this. {TO_CHANGE_ONE}"]
@@ -81,6 +83,7 @@ class Stop:
         texts = [] if self._context.parent else [self._reminder(place, work) for place, work in changes.items()]
         if left and self._context.claim([f"left-{left}"]):
             texts.append(unchecked)
+        texts += [said for breaks in self._breaks.values() for said in breaks.news_of_not_run(self._context)]
         return Verdict(paragraphs(*texts), for_the_person=unchecked)
 
     def news_of_choices(self) -> str:
