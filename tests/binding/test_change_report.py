@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -132,6 +133,8 @@ def test_a_very_large_and_hostile_change_fits_a_screen_and_a_comment_and_stays_t
         text = f"{number} {HOSTILE} {'語_ a ' * 80}"
         decide(text, {"forbid": f"bad{number} ", "in": ["**"]}, options=["--reason", text, "--paths", "**"])
         write(f"{'@deep/' * 30}{number} `|<b>\n#1.txt", f"bad{number} {HOSTILE}\n" * 30)
+    if sys.platform != "linux":
+        pytest.skip("only Linux allows a name that is not Unicode")
     Path(os.fsdecode(b"\xff.py")).write_text("import jwt\n")
     markdown = report(code=1)
     page = rendered(markdown)

@@ -246,3 +246,11 @@ def test_actionlint_accepts_the_action_and_its_steps():
     commit_all()
     done = subprocess.run(["actionlint"], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_the_workflow_for_other_systems_is_valid_and_runs_the_quick_tests():
+    workflow = ROOT / ".github/workflows/other-systems.yml"
+    folders = re.search(r"QUICK := (.*)", (ROOT / "Makefile").read_text())[1].split()
+    assert f"-p tests.quick tests/{{{','.join(folders)}}}" in workflow.read_text()
+    done = subprocess.run([needs(shutil.which("actionlint"), "actionlint"), workflow], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")
