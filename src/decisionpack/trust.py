@@ -64,7 +64,7 @@ class NamedLedger(NamedTuple):
         return not git_folder(self.root) or Path(os.path.realpath(self.address)).is_relative_to(self.root)
 
     def _was_used_before(self) -> bool:
-        """Release 0.2.0 asked nobody. Reading a plan, and a reminder at a stop, left traces that no later one leaves."""
+        """Release 0.2.0 asked nobody. Reading a plan, and a reminder at a stop, left traces that only it leaves."""
         of_a_plan = hashlib.sha256(os.fsencode(f"findings {self.root} ()")).hexdigest()
         status = self.file.stat()
         for trace in (cache_file("plans", of_a_plan), cache_file("handed", digest(str(self.root)))):
