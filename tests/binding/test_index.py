@@ -70,3 +70,12 @@ def test_conflict_markers_are_named():
     (record,) = Path("decisions").glob("*-d_*.md")
     write(record, record.read_text().replace("alias:", "<<<<<<< HEAD\nalias: X\n=======\nalias:", 1))
     assert all(part in dpack("check", code=2).err for part in (record.name, "line 3", "conflict markers", "--ours"))
+
+
+@pytest.mark.parametrize(("own", "is_written"), [("[catalogue]\n", True), ("export = false\n", False)])
+def test_setup_turns_exporting_on_unless_a_person_has_turned_it_off(own, is_written):
+    settings = write("decisionpack.toml", own)
+    dpack("setup", "claude")
+    decide("Be brief")
+    dpack("setup", "claude", "--remove")
+    assert (INDEX.exists(), settings.read_text()) == (is_written, own)

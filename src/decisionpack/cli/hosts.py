@@ -16,7 +16,15 @@ from decisionpack.formats.edits import Edit
 from decisionpack.hosts.adapters import HOSTS
 from decisionpack.hosts.adapters.interface import Host
 from decisionpack.hosts.doctor import examine
-from decisionpack.hosts.setup import SPECKIT_EXTENSION, hooks_left, hosts_used, removal_edits, setup_edits, wrappers
+from decisionpack.hosts.setup import (
+    SPECKIT_EXTENSION,
+    hooks_left,
+    hosts_used,
+    removal_edits,
+    settings_edit,
+    setup_edits,
+    wrappers,
+)
 from decisionpack.language.words import joined
 
 
@@ -38,11 +46,15 @@ def setup_command(host: str | None, url: str, dry_run: bool, remove: bool, yes: 
         result([Line(_speckit_command(remove=remove))])
         tell("Run that in the project: spec-kit installs and removes its extensions itself.")
         return
-    root = open_project().root
+    project = open_project()
+    root = project.root
     hosts = [HOSTS[host]] if host else hosts_used(root)
     if not hosts:
         raise InputError(f"No coding agent's settings are in {root}. Name yours: `dpack setup {'|'.join(HOSTS)}`.")
-    edits = removal_edits(hosts, root) if remove else setup_edits(hosts, root, url)
+    if remove:
+        edits = removal_edits(hosts, root, project.settings_path)
+    else:
+        edits = [*setup_edits(hosts, root, url), settings_edit(root, project.settings_path)]
     for file in wrappers(hosts, root):
         tell(
             f"{file} starts the server with your own command. {'The URL replaces it' if url else 'That is kept'}. "

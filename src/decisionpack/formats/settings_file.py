@@ -8,6 +8,7 @@ import tomlkit
 from decisionpack.formats.edits import edited, newline_of
 
 _HEADING = "# Part of the plan, beside the spec folders that dpack finds by itself.\n"
+_EXPORT = "# Write each decision to decisions/ as it is made, for you to commit.\nexport = true\n"
 
 
 def add_to_plan(file: Path, entries: Sequence[str]) -> None:
@@ -23,3 +24,12 @@ def add_to_plan(file: Path, entries: Sequence[str]) -> None:
         return added.replace("\n", newline_of(text)) + text
 
     edited(file.parent, file.name, add).save()
+
+
+def with_export(text: str) -> str:
+    """A person's own value stays."""
+    return text if "export" in tomlkit.parse(text) else _EXPORT.replace("\n", newline_of(text)) + text
+
+
+def without_export(text: str) -> str:
+    return text.replace(_EXPORT.replace("\n", newline_of(text)), "", 1)

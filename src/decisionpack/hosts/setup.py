@@ -11,6 +11,7 @@ from pathlib import Path
 
 from decisionpack.errors import InputError
 from decisionpack.formats.edits import Edit, appended, edited, newline_of
+from decisionpack.formats.settings_file import with_export, without_export
 from decisionpack.formats.text import read_text
 from decisionpack.hosts import servers
 from decisionpack.hosts.adapters import HOSTS
@@ -36,14 +37,20 @@ def setup_edits(hosts: Sequence[Host], root: Path, url: str = "") -> list[Edit]:
     return _edits(root, [(file, add) for host in hosts for file, add, _ in _parts(host, root, url)])
 
 
-def removal_edits(hosts: Sequence[Host], root: Path) -> list[Edit]:
+def settings_edit(root: Path, settings_path: str) -> Edit:
+    return edited(root, settings_path, with_export)
+
+
+def removal_edits(hosts: Sequence[Host], root: Path, settings_path: str) -> list[Edit]:
     """A file that another host still uses is left alone, and one that held nothing but ours goes."""
-    others = (host for host in hosts_set_up(root) if host not in hosts)
+    others = [host for host in hosts_set_up(root) if host not in hosts]
     shared = {(root / file).resolve() for host in others for file, _, _ in _parts(host, root)}
     changes = [(file, remove) for host in hosts for file, _, remove in _parts(host, root)]
     # Release 0.1.0 wrote there, also for a host that reads another file.
     if any(_guidance_file(host, root) for host in hosts):
         changes.append(("AGENTS.md", partial(_without_guidance, "AGENTS.md")))
+    if not others:
+        changes.append((settings_path, without_export))
     present = [(file, change) for file, change in changes if (root / file).exists()]
     wanted = [(file, change) for file, change in present if (root / file).resolve() not in shared]
     edits = _edits(root, wanted)

@@ -2,7 +2,7 @@ schema_version: "1.0"
 extension:
   id: decisionpack
   name: decisionpack
-  version: "0.2.0"
+  version: "0.3.0"
   description: Has a person decide what the plan leaves open, and checks the work against those decisions.
   license: MIT
 requires:
