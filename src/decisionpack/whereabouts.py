@@ -1,7 +1,6 @@
 """Where a project and its ledger are, seen from a folder inside it. Hooks need no more, so it loads nothing slow."""
 
 import os
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -17,8 +16,6 @@ from decisionpack.trust import NamedLedger
 SETTINGS_FILE = "decisionpack.toml"
 _OWN_FOLDER = ".decisionpack"
 _LEDGER_FILE = "ledger.db"
-# SQLite counts its transactions within this many bytes of its file's start.
-_HEADER_BYTES = 28
 
 
 class Whereabouts(NamedTuple):
@@ -92,18 +89,7 @@ def stamp_of_decisions(where: Whereabouts) -> str:
         for folder, _, names in os.walk(where.root / RECORDS_FOLDER)
         for name in names
     ]
-    return digest(sorted(records), stamp_of(where.ledger_file or ""), _transactions_in(where.ledger_file))
-
-
-def _transactions_in(ledger: Path | None) -> str:
-    """A file's time may be too coarse to show a write.
-
-    Closing the file would drop the locks that this process holds on it, so one that has loaded SQLite doesn't look.
-    """
-    if ledger and "sqlite3" not in sys.modules:
-        with suppress(OSError), ledger.open("rb") as opened:
-            return opened.read(_HEADER_BYTES).hex()
-    return ""
+    return digest(sorted(records), stamp_of(where.ledger_file or ""))
 
 
 def _has_records(folder: Path) -> bool:

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from decisionpack.binding.cards import Card
@@ -15,6 +16,8 @@ from decisionpack.whereabouts import Whereabouts, parent_of, stamp_of_decisions
 
 # A ledger behind a URL can't be glanced at. Between a prompt and the stop, it is asked at most this often.
 _SECONDS_WITHOUT_ASKING = 20
+# SQLite counts its transactions within this many bytes of its file's start.
+_HEADER_BYTES = 28
 
 
 def snapshot_of(where: Whereabouts, *, may_lag: bool = False) -> Snapshot:
@@ -42,9 +45,17 @@ def snapshot_of(where: Whereabouts, *, may_lag: bool = False) -> Snapshot:
 def _stamp(where: Whereabouts) -> str:
     code = Path(__file__).stat()
     parent = parent_of(where.root)
-    decisions = [stamp_of_decisions(place) for place in (where, parent) if place]
+    decisions = [(stamp_of_decisions(place), _transactions_in(place.ledger_file)) for place in (where, parent) if place]
     token = os.environ.get("DECISIONPACK_TOKEN")
     return digest(code.st_ctime_ns, str(where.settings), token, decisions, _sparse_index(where.root))
+
+
+def _transactions_in(ledger: Path | None) -> str:
+    """A file's time may be too coarse to show a write. Closing it drops this process's locks, but a hook holds none."""
+    if ledger:
+        with suppress(OSError), ledger.open("rb") as opened:
+            return opened.read(_HEADER_BYTES).hex()
+    return ""
 
 
 def _sparse_index(root: Path) -> str:
