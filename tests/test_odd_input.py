@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from decisionpack.hosts.shell import ShellLine
-from tests.support import decide, dpack, finish, start, write
+from tests.support import decide, dpack, finish, flagged, start, write
 
 # A pattern that is quadratic takes many minutes over this many repeats.
 MANY = 200_000
@@ -68,6 +68,13 @@ def test_swollen_manifests(file, opening, repeated, is_readable):
     decide("No pg", {"forbid_dependency": ["pg"]})
     write(file, f"{opening}{repeated * MANY}b")
     assert ("can't be read" in str(dpack("check", code=0 if is_readable else 1))) != is_readable
+
+
+@pytest.mark.parametrize(("file", "first_line"), [("A.java", "import jwt.Token;"), ("A.cs", "using jwt;")])
+def test_a_long_chain_of_names(file, first_line):
+    decide("No JWT", {"forbid_import": ["jwt"]})
+    write(file, f"{first_line}\nclass A {{ int a = b{'.c' * 15_000}; }}")
+    assert flagged() == [f"rule {file}:1"]
 
 
 @pytest.mark.filterwarnings("ignore:Possible nested set")

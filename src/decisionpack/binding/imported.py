@@ -142,17 +142,20 @@ def _csharp(tree: "SgNode") -> Found:
             [child for child in directive.children() if child.is_named() and child.kind() != "comment"][-1].text(),
             directive,
         )
+    namespaces = _of_kind(tree, "namespace_declaration", "file_scoped_namespace_declaration")
+    titles = filter(None, (namespace.field("name") for namespace in namespaces))
+    own = {part for title in titles for part in _of_kind(title, "qualified_name")}
     for name, node in _written_out(tree, "qualified_name", "member_access_expression", unless_in="using_directive"):
-        owner = next((outer for outer in node.ancestors() if outer.kind() != "qualified_name"), node)
         is_a_variable = node.kind() == "member_access_expression" and not name.removeprefix("global::")[0].isupper()
-        if not (is_a_variable or owner.kind().endswith("namespace_declaration")):
+        if not (is_a_variable or node in own):
             yield name, node
 
 
 def _written_out(tree: "SgNode", *kinds: str, unless_in: str) -> Found:
     """These languages can use a library by its full name, without any import."""
-    rule = {"any": [{"kind": kind} for kind in kinds], "not": {"inside": {"kind": unless_in, "stopBy": "end"}}}
-    return ((node.text()[:300], node) for node in tree.find_all({"rule": rule}))  # type: ignore[call-overload]
+    # Asking each node what it is inside takes minutes on a long chain of names.
+    declared = {node for holder in _of_kind(tree, unless_in) for node in _of_kind(holder, *kinds)}
+    return ((node.text()[:300], node) for node in _of_kind(tree, *kinds) if node not in declared)
 
 
 def _kotlin(tree: "SgNode") -> Found:
