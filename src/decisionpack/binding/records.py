@@ -1,10 +1,12 @@
 """The `decisions/` folder: one immutable file per decision. We never commit, and a missing file deletes nothing."""
 
 import os
-from collections.abc import Sequence
+import time
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from decisionpack.cache import remembered
 from decisionpack.errors import InputError
@@ -17,17 +19,45 @@ from decisionpack.model import Record
 
 FOLDER = RECORDS_FOLDER
 _RECORDS_KEPT = 20_000
+_SETTLING_NANOSECONDS = 2 * 10**9
 
 
 def record_files(folder: Path) -> list[Path]:
     """Known by the id that ends their names, so the folder can hold other documents too."""
-    on_disk = [
-        Path(parent, name)
-        for parent, _, names in sorted(os.walk(folder))
-        for name in sorted(names)
-        if RECORD_NAME.search(name)
-    ]
-    return [*on_disk, *left_out(folder)]
+    return [*_listing(folder).files, *left_out(folder)]
+
+
+class _Listing(NamedTuple):
+    walked: object
+    files: list[Path]
+    ids: frozenset[str]
+    # When each of its folders last gained or lost a file. Empty if that can't be relied on.
+    times: dict[str, int]
+
+
+_listings: dict[Path, _Listing] = {}
+
+
+def _listing(folder: Path) -> _Listing:
+    """A server looks several times for each page, so it is kept while its folders stay as they were."""
+    known = _listings.get(folder)
+    if known and known.times and known.times == _times_of(known.times):
+        return known
+    started, walked = time.time_ns(), sorted(os.walk(folder))
+    if not known or known.walked != walked:
+        files = [Path(top, name) for top, _, names in walked for name in sorted(names) if RECORD_NAME.search(name)]
+        known = _Listing(walked, files, frozenset(map(id_of, files)), {})
+    times = _times_of(top for top, _, _ in walked)
+    # A file system's clock is coarse, so a folder that has just changed could change again unnoticed.
+    is_settled = all(changed < started - _SETTLING_NANOSECONDS for changed in times.values())
+    _listings[folder] = known = known._replace(times=times if is_settled else {})
+    return known
+
+
+def _times_of(folders: Iterable[str]) -> dict[str, int]:
+    with suppress(OSError):
+        return {folder: Path(folder).stat().st_ctime_ns for folder in folders}
+    return {}
 
 
 def left_out(folder: Path) -> list[Path]:
@@ -93,8 +123,9 @@ def export(records: Sequence[Record], folder: Path) -> list[Path]:
 
 def unimported(root: Path, ledger: Ledger) -> tuple[list[Record], list[InputError]]:
     """The records that the ledger lacks, and why any of them can't be read."""
-    files = record_files(root / FOLDER)
-    known = set(ledger.decision_ids()) if files else set()
+    listing, in_git_only = _listing(root / FOLDER), left_out(root / FOLDER)
+    known = set(ledger.decision_ids()) if listing.files or in_git_only else set()
+    files = in_git_only if listing.ids <= known else [*listing.files, *in_git_only]
     records, problems = [], []
     for file in files:
         if id_of(file) not in known:

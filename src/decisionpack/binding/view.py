@@ -4,7 +4,6 @@ Reading imports nothing, since all worktrees share the ledger and a record may b
 a question takes its records in first.
 """
 
-import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from decisionpack.binding.following import PARENT, steps_to_follow
 from decisionpack.binding.overlay import Overlay
-from decisionpack.binding.records import FOLDER, id_of, left_out, record_files, unimported
+from decisionpack.binding.records import FOLDER, id_of, record_files, unimported
 from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.language.words import counted
 from decisionpack.ledger import Ledger, PersonLedger, search
@@ -54,7 +53,7 @@ class LedgerView(_LikeALedger):
         if records is not None:
             return Overlay(self._stored, [*records, *self._inherited(records)])
         # Records never change, so their names tell whether a pull has come.
-        listing: list[object] = [*os.walk(self.root / FOLDER), *left_out(self.root / FOLDER)]
+        listing: list[object] = [*record_files(self.root / FOLDER)]
         listing += [self._parent.stamp()] if self._parent else []
         moment = (listing, self._stored.position()) if listing else None
         if moment != self._overlay_as_of or self._unreadable:

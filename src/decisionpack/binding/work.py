@@ -77,7 +77,7 @@ class Work:
         self._on_disk = set(files)
         with suppress(InputError):
             unseen = set(self._git.tracked()).difference(files)
-            files += filter(self.has, unseen)
+            files += (name for name in unseen if not is_ours(name) and self.has(name))
         return sorted(name for name in files if not is_ours(name))
 
     @cached_property

@@ -9,6 +9,7 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from decisionpack.errors import InputError
+from decisionpack.formats.file_names import RECORD_NAME
 from decisionpack.formats.text import decode, is_file_inside
 from decisionpack.git import Git
 
@@ -25,7 +26,7 @@ class Tree:
         self.unlisted: list[str] = []
 
     def files(self) -> list[str]:
-        """Regular files that git doesn't ignore. Links are followed only to files inside the folder."""
+        """Regular files, but not our records or what git ignores. Only links to files in the folder are followed."""
         return list(self._walk(self._ignored_by_git()))
 
     def _ignored_by_git(self) -> set[str] | None:
@@ -41,7 +42,8 @@ class Tree:
         while pending:
             folder, ignores = pending.pop()
             try:
-                entries = sorted(os.scandir(self._root / folder), key=lambda entry: entry.name)
+                listed = [entry for entry in os.scandir(self._root / folder) if not RECORD_NAME.search(entry.name)]
+                entries = sorted(listed, key=lambda entry: entry.name)
             except OSError:
                 self.unlisted.append(folder)
                 continue

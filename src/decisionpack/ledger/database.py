@@ -23,6 +23,8 @@ class Database:
         self._backend = backend_for(str(location), lock_wait)
         self.name, self.path = self._backend.name, self._backend.path
         self._revision = ""
+        # By project: a position, and the ids of the decisions at it.
+        self.decision_ids: dict[str, tuple[int, list[str]]] = {}
         self.watcher = Watcher(self.exists, lambda: self.read(one_statement=True), self._backend.await_commit)
 
     def exists(self) -> bool:

@@ -229,7 +229,10 @@ class Ledger:
 
     def decision_ids(self) -> list[str]:
         with self._reading() as queries:
-            return queries.decision_ids()
+            position, known = history.last_sequence(queries.connection), self._database.decision_ids.get(self._project)
+            if not known or known[0] != position:
+                known = self._database.decision_ids[self._project] = position, queries.decision_ids()
+            return list(known[1])
 
     def standing(self, modules: Sequence[str] = ()) -> list[Entry]:
         with self._reading() as queries:
