@@ -109,7 +109,7 @@ def _offer(project: Project, sources: Sources | None, *, yes: bool, as_json: boo
     if not (asks or as_json):
         result(Proposals(project, found).lines())
     if yes:
-        adopted = adoption.adopt(project, decider, found.waiting)
+        adopted = adoption.adopt(decider, found.offers(project.root, found.waiting))
         adoption.end(decider, found.outdated)
     elif asks:
         adopted = Proposals(project, found).confirm(decider)

@@ -4,24 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from decisionpack.cli.screen import Line
 from decisionpack.language.words import counted, joined, shortened
-from decisionpack.service.health import STATES, Health, State
+from decisionpack.service.health import STATES, WAYS, Health, State
 
 _STYLES = {"broken": "bold red", "dead": "red", "stale": "yellow", "unchecked": "dim", "healthy": "green"}
-_WAYS = {
-    "rule": "checked by a rule",
-    "model": "judged by a model",
-    "plan": "checked only in the plan",
-    "nothing": "no rule checks it, and no model has judged it",
-}
-_CATCHERS = {"check": "by check", "model": "by a model", "edit": "after an edit", "stop": "at a stop"}
 _MOST_PLACES = 10
 _MOST_LISTED = 10
 _LONGEST_ORDER = 70
 
 
 def health_lines(health: Health) -> Iterator[Line]:
-    yield Line(f"{health.state}; {_WAYS[health.checked_by]}", _STYLES[health.state], "  Health: ")
-    yield Line(_caught(health), lead="  Caught: ")
+    yield Line(f"{health.state}; {WAYS[health.checked_by]}", _STYLES[health.state], "  Health: ")
+    yield Line(str(health.caught), lead="  Caught: ")
     if health.accepted_left:
         yield Line(f"{counted(health.accepted_left, 'accepted violation')} left", "magenta", "  ")
     yield from (Line(problem, "yellow", "  ") for problem in health.problems)
@@ -54,8 +47,4 @@ def _remark(health: Health) -> str:
         return joined(places, most=3)
     if health.problems:
         return health.problems[0]
-    return f"Caught {_caught(health)}" if health.caught.total else ""
-
-
-def _caught(health: Health) -> str:
-    return ", ".join(f"{count} {_CATCHERS[catcher]}" for catcher, count in health.caught if count) or "nothing yet"
+    return f"Caught {health.caught}" if health.caught.total else ""

@@ -10,13 +10,11 @@ from decisionpack.cli.consent import Consent
 from decisionpack.cli.keyboard import chooses, discard_typed_keys, read_line, read_text
 from decisionpack.cli.screen import Line, tell, write
 from decisionpack.errors import InputError
-from decisionpack.formats.listing import describe_rules
 from decisionpack.language.words import counted, joined, shortened
 from decisionpack.model import Answer, Entry, Stated
 from decisionpack.project import Project
 from decisionpack.service import adoption
 from decisionpack.service.decider import Decider
-from decisionpack.service.previews import Preview
 from decisionpack.service.submissions import Submission
 
 _MEANINGS = (
@@ -34,26 +32,25 @@ class Proposals:
 
     def __init__(self, project: Project, found: adoption.Survey) -> None:
         self._project, self._found = project, found
-        by_area = sorted(found.waiting, key=_area_order)
-        self._proposed = dict(enumerate(by_area, 1))
+        by_area = adoption.by_area(found.waiting)
+        self._proposed = dict(enumerate(found.offers(project.root, by_area), 1))
         self._edited = dict(self._proposed)
         self._outdated = dict(enumerate(found.outdated, len(by_area) + 1))
         self._dropped: set[int] = set()
         self._left: set[int] = set()
-        self._preview = Preview(project.root, (rule for stated in by_area for rule in stated.rules))
 
     def lines(self) -> Iterator[Line]:
-        for area, numbers in groupby(self._proposed, lambda number: adoption.area_of(self._proposed[number])):
+        for area, numbers in groupby(self._proposed, lambda number: adoption.area_of(self._proposed[number].stated)):
             yield from (Line(), Line(area, "bold blue"))
             for number in numbers:
-                yield from self._lines_of(number, self._preview)
+                yield from self._lines_of(number)
         if self._outdated:
             yield from (
                 Line(),
                 Line("No longer true, says the model. These are revoked unless you drop them", "bold blue"),
             )
         for number in self._outdated:
-            yield from self._lines_of(number, self._preview)
+            yield from self._lines_of(number)
 
     def confirm(self, decider: Decider) -> list[Entry]:
         """Nothing is saved until the person types a."""
@@ -72,33 +69,28 @@ class Proposals:
             except InputError as problem:
                 tell(str(problem), "yellow")
 
-    def _lines_of(self, number: int, preview: Preview) -> Iterator[Line]:
+    def _lines_of(self, number: int) -> Iterator[Line]:
         lead = f"{number:>3}. "
         if ending := self._outdated.get(number):
             yield Line(f"{ending.entry.id}: {shortened(ending.entry.answer or '', 200)}", "", lead, "cyan")
             yield Line(f"{ending.why} ({joined(map(str, ending.places))})", "dim", _INDENT)
             return
-        stated = self._edited[number]
+        offer = self._edited[number]
+        stated = offer.stated
         yield Line(stated.text, "bold" if stated.core else "", lead, "cyan")
         source = f"from {stated.place}" + (f" +{len(stated.other_places)}" if stated.other_places else "")
         facts = ["core" if stated.core else "", stated.topic, ", ".join(stated.paths), source]
         yield Line(" · ".join(filter(None, facts)), "dim", _INDENT)
         if stated.rules:
-            # Where a check has the decision's own scope, that is not said again.
-            rules = [rule.but(paths=("**",)) if rule.paths == stated.paths else rule for rule in stated.rules]
-            checks = "; ".join(describe_rules(rules))
-            yield Line(f"{checks}. {preview.of(stated.rules)}", "magenta", f"{_INDENT}Check: ", "magenta")
-        for entry in self._found.replaced_by(stated):
+            yield Line(f"{'; '.join(offer.checks)}. {offer.today}", "magenta", f"{_INDENT}Check: ", "magenta")
+        for entry in offer.replaces:
             yield Line(f"Replaces {entry.id}: {shortened(entry.answer or '', 100)}", "dim", _INDENT)
-        if doubt := self._doubt_about(stated, preview):
-            yield Line(doubt, "yellow", f"{_INDENT}Doubt: ", "bold yellow")
-
-    def _doubt_about(self, stated: Stated, preview: Preview) -> str:
-        return " ".join(filter(None, [self._found.checks_ended_by(stated), preview.doubt_about(stated)]))
+        if offer.doubt:
+            yield Line(offer.doubt, "yellow", f"{_INDENT}Doubt: ", "bold yellow")
 
     def _summary(self) -> str:
-        checked = sum(bool(stated.rules) for stated in self._proposed.values())
-        doubts = [str(number) for number, stated in self._proposed.items() if self._doubt_about(stated, self._preview)]
+        checked = sum(bool(offer.stated.rules) for offer in self._proposed.values())
+        doubts = [str(number) for number, offer in self._proposed.items() if offer.doubt]
         said = f"{counted(len(self._proposed), 'decision')}, {checked} with a check. Adopted ones bind every agent."
         return f"{said} Look at the doubts about {joined(doubts, most=15)}." if doubts else said
 
@@ -113,8 +105,9 @@ class Proposals:
         for number in numbers:
             if number in self._outdated:
                 raise InputError(f"{number} can only be dropped, or left for later.")
-            stated = self._edited[number] = _EDITS[key](self._edited[number])
-            write(self._lines_of(number, Preview(self._project.root, stated.rules)), sys.stderr)
+            stated = _EDITS[key](self._edited[number].stated)
+            (self._edited[number],) = self._found.offers(self._project.root, [stated])
+            write(self._lines_of(number), sys.stderr)
 
     def _mark(self, key: str, numbers: list[int]) -> None:
         self._dropped.difference_update(numbers)
@@ -140,21 +133,13 @@ class Proposals:
         return numbers
 
     def _save(self, decider: Decider) -> list[Entry]:
-        chosen = [
-            self._proposed[number].but(declined=True) if number in self._dropped else stated
-            for number, stated in self._edited.items()
-            if number not in self._left
-        ]
-        adopted = adoption.adopt(self._project, decider, chosen)
+        taken = [offer for number, offer in self._edited.items() if number not in self._dropped | self._left]
+        dropped = [offer.stated for number, offer in self._proposed.items() if number in self._dropped]
+        adopted = adoption.adopt(decider, taken, dropped)
         kept = [ending for number, ending in self._outdated.items() if number in self._dropped]
         ended = [ending for number, ending in self._outdated.items() if number not in self._dropped | self._left]
         write(map(views.saved_line, adoption.end(decider, ended, kept)), sys.stderr)
         return adopted
-
-
-def _area_order(stated: Stated) -> tuple[bool, str]:
-    area = adoption.area_of(stated)
-    return area != adoption.EVERYWHERE, area
 
 
 def _reword(stated: Stated) -> Stated:

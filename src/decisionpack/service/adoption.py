@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from decisionpack.assignments.adopt.proposals import Proposals, still_there
@@ -9,7 +10,7 @@ from decisionpack.binding.previews import Preview
 from decisionpack.formats.listing import describe_rules
 from decisionpack.formats.prompt import parse_globs, parse_statement
 from decisionpack.language.words import counted, shortened
-from decisionpack.model import Distillation, Entry, Location, Origin, Stated
+from decisionpack.model import Distillation, Entry, Location, Origin, Rule, Stated, unique
 from decisionpack.plans.sources import Sources
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.decider import Decider
@@ -56,6 +57,27 @@ class Ending:
 
 
 @dataclass(frozen=True)
+class Offer:
+    """A proposal as a person is shown it. `places` break its rules today, and are accepted with it."""
+
+    stated: Stated
+    replaces: list[Entry]
+    today: str
+    places: list[Location]
+    doubt: str
+    # A file that is lacking has no place, so a rule that requires it can't be accepted.
+    rules_kept: tuple[Rule, ...]
+
+    @property
+    def checks(self) -> list[str]:
+        """Where a check has the decision's own scope, that is not said again."""
+        scope = self.stated.paths
+        return list(
+            describe_rules([rule.but(paths=("**",)) if rule.paths == scope else rule for rule in self.stated.rules])
+        )
+
+
+@dataclass(frozen=True)
 class Survey:
     """`standing` holds the decisions by fingerprint. `unread` says why any document can't be read."""
 
@@ -76,7 +98,22 @@ class Survey:
     def replaced_by(self, stated: Stated) -> list[Entry]:
         return [self.standing[name] for name in stated.replaces if name in self.standing]
 
-    def checks_ended_by(self, stated: Stated) -> str:
+    def offers(self, root: Path, proposals: Sequence[Stated]) -> list[Offer]:
+        """One pass over the code for all of them."""
+        preview = Preview(root, (rule for stated in proposals for rule in stated.rules))
+        return [
+            Offer(
+                stated,
+                self.replaced_by(stated),
+                today=preview.of(stated.rules),
+                places=preview.places(stated.rules),
+                doubt=f"{self._checks_ended_by(stated)} {preview.doubt_about(stated)}".strip(),
+                rules_kept=tuple(rule for rule in stated.rules if not preview.lacks_what_it_requires([rule])),
+            )
+            for stated in proposals
+        ]
+
+    def _checks_ended_by(self, stated: Stated) -> str:
         """A sentence about the checks that it would switch off. Empty if there are none."""
         kept = set(describe_rules(stated.rules))
         rules = [rule for entry in self.replaced_by(stated) if entry.decision for rule in entry.decision.rules]
@@ -151,8 +188,18 @@ def area_of(stated: Stated) -> str:
     return "Several places" if folders else ", ".join(stated.modules) or EVERYWHERE
 
 
+def by_area(proposals: Iterable[Stated]) -> list[Stated]:
+    return sorted(proposals, key=lambda stated: (area_of(stated) != EVERYWHERE, area_of(stated)))
+
+
+def areas_touched(paths: Sequence[str], modules: Sequence[str]) -> tuple[str, ...]:
+    """Each module, and each glob's folder, up to two deep."""
+    folders = ["/".join(list(_plain_folders(glob))[:_AREA_DEPTH]) for glob in paths if not glob.startswith("!")]
+    return unique([*modules, *filter(None, folders)]) or (EVERYWHERE,)
+
+
 def _plain_folders(glob: str) -> Iterator[str]:
-    for step in glob.strip("/").split("/")[:-1]:
+    for step in glob.removeprefix("./").strip("/").split("/")[:-1]:
         if not set(step).isdisjoint("*?[{"):
             return
         yield step
@@ -168,15 +215,11 @@ def rescoped(stated: Stated, globs: Sequence[str]) -> Stated:
     return stated.but(paths=paths, rules=tuple(rule.moved_to(paths) for rule in stated.rules))
 
 
-def adopt(project: Project, decider: Decider, chosen: Sequence[Stated]) -> list[Entry]:
-    """What breaks their rules today is accepted with them, so the first check passes. Some may be `declined`."""
-    preview = Preview(project.root, (rule for stated in chosen if not stated.declined for rule in stated.rules))
-    accepting = []
-    for stated in chosen:
-        # A file that is lacking has no place, so that can't be accepted.
-        rules = () if stated.declined else [rule for rule in stated.rules if not preview.lacks_what_it_requires([rule])]
-        accepting.append(stated.but(rules=tuple(rules), accepted=tuple(preview.places(rules))))
-    return [entry for entry in decider.submit(*accepting).unless_refused().entries if entry.binds]
+def adopt(decider: Decider, offers: Iterable[Offer], dropped: Iterable[Stated] = ()) -> list[Entry]:
+    """What each was shown to flag is accepted with it, so the first check passes. The `dropped` never come again."""
+    chosen = [offer.stated.but(rules=offer.rules_kept, accepted=tuple(offer.places)) for offer in offers]
+    declined = [stated.but(declined=True, rules=()) for stated in dropped]
+    return [entry for entry in decider.submit(*chosen, *declined).unless_refused().entries if entry.binds]
 
 
 def end(decider: Decider, outdated: Iterable[Ending], kept: Iterable[Ending] = ()) -> list[Entry]:

@@ -23,6 +23,13 @@ from decisionpack.service.check import Check
 State = Literal["broken", "dead", "stale", "unchecked", "healthy"]
 STATES: tuple[State, ...] = get_args(State)
 Way = Literal["rule", "model", "plan", "nothing"]
+WAYS: dict[Way, str] = {
+    "rule": "checked by a rule",
+    "model": "judged by a model",
+    "plan": "checked only in the plan",
+    "nothing": "no rule checks it, and no model has judged it",
+}
+_CATCHERS = {"check": "by check", "model": "by a model", "edit": "after an edit", "stop": "at a stop"}
 
 
 class Caught(Model):
@@ -36,6 +43,9 @@ class Caught(Model):
     @property
     def total(self) -> int:
         return self.check + self.model + self.edit + self.stop
+
+    def __str__(self) -> str:
+        return ", ".join(f"{count} {_CATCHERS[catcher]}" for catcher, count in self if count) or "nothing yet"
 
 
 class Health(Model):

@@ -17,7 +17,8 @@ from starlette.staticfiles import StaticFiles
 from decisionpack.errors import DecisionPackError, InputError, LedgerError, NotAllowedError, NotFoundError, RefusedError
 from decisionpack.mcp.server import build_server
 from decisionpack.project import Project
-from decisionpack.web import api, choices, decisions, group_review, inbox, mends, overview, visits
+from decisionpack.service.memo import Memo
+from decisionpack.web import adopt, api, choices, decisions, group_review, inbox, mends, overview, visits
 from decisionpack.web.bearer import OPENAPI, SCOPE_KEY, Bearer
 from decisionpack.web.board import Board
 from decisionpack.web.guard import Guard
@@ -44,6 +45,7 @@ def create_app(project: Project, sessions: Sessions, hosts: Collection[str], per
     )
     app.state.sessions = sessions
     app.state.boards = defaultdict(Board)
+    app.state.memos = defaultdict(Memo)
 
     @app.get("/health")
     def health() -> dict[str, str]:
@@ -54,7 +56,7 @@ def create_app(project: Project, sessions: Sessions, hosts: Collection[str], per
             raise HTTPException(503, "The database can't be reached.") from None
         return {"status": "ok"}
 
-    for part in (visits, inbox, group_review, choices, decisions, mends, overview, api):
+    for part in (visits, inbox, group_review, choices, adopt, decisions, mends, overview, api):
         app.include_router(part.router)
     app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(transport)))
     app.mount("/static", StaticFiles(packages=[("decisionpack.web", "static")]))

@@ -1,10 +1,9 @@
 """Decisions: finding them, recording one, their history, and changing one."""
 
 from collections.abc import Sequence
-from typing import Any
-from urllib.parse import urlencode
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 from starlette.datastructures import FormData
 from starlette.responses import RedirectResponse, Response
 
@@ -12,6 +11,7 @@ from decisionpack.errors import InputError, RefusedError
 from decisionpack.formats.prompt import parse_statement
 from decisionpack.model import Entry
 from decisionpack.service.aftermath import aftermath
+from decisionpack.service.census import Wanted, applies_to, examined
 from decisionpack.service.completion import failed_packs
 from decisionpack.service.inbox import strays
 from decisionpack.service.objections import Objection
@@ -22,26 +22,32 @@ from decisionpack.web.visits import PAGE_SIZE, PageNumber, Submitted, Visit, Vis
 router = APIRouter(include_in_schema=False)
 
 
+def _wanted(q: str = "", module: str = "", layer: str = "", path: str = "", area: str = "", health: str = "") -> Wanted:
+    return Wanted(q=q, module=module, layer=layer, path=path.strip(), area=area, health=health)
+
+
 @router.get("/decisions")
-def decisions(visit: Visiting, q: str = "", module: str = "", layer: str = "", page: PageNumber = 1) -> Response:
-    return _decisions(visit, q, module, layer, page)
+def decisions(visit: Visiting, wanted: Annotated[Wanted, Depends(_wanted)], page: PageNumber = 1) -> Response:
+    return _decisions(visit, wanted, page)
 
 
-def _decisions(
-    visit: Visit, q: str = "", module: str = "", layer: str = "", page: int = 1, status: int = 200, **more: Any
-) -> Response:
-    found = visit.ledger.find(q, module, layer, PAGE_SIZE + 1, (page - 1) * PAGE_SIZE)
-    is_loose = not found and page == 1 and not (module or layer)
-    asked = {"q": q, "module": module, "layer": layer}
+def _decisions(visit: Visit, wanted: Wanted, page: int = 1, status: int = 200, **more: Any) -> Response:
+    census = visit.census()
+    rows, counts = census.find(wanted)
+    found = rows[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    if not rows and page == 1 and wanted.q and wanted == Wanted(q=wanted.q):
+        # With no decision that has every word, those that share some.
+        found = list(map(census.row_of, visit.ledger.search(wanted.q, PAGE_SIZE)))
     return visit.page(
         "decisions",
         status,
-        # With no decision that has every word, those that share some.
-        found=visit.ledger.search(q, PAGE_SIZE) if is_loose else found[:PAGE_SIZE],
-        has_more=len(found) > PAGE_SIZE,
+        census=census,
+        found=found,
+        counts=counts,
+        wanted=wanted,
+        has_more=len(rows) > page * PAGE_SIZE,
         number=page,
-        query=urlencode(asked),
-        **asked | {"problem": "", "typed": {}, "warned": ""} | more,
+        **{"problem": "", "typed": {}, "warned": ""} | more,
     )
 
 
@@ -58,18 +64,25 @@ def record(visit: Visiting, form: Submitted) -> Response:
         return _saved(answer_form.submit(visit, parse_statement(written | {"rules": rules}), form))
     except (InputError, RefusedError) as error:
         warned = answer_form.keys_seen(form, answer_form.objections_in(error))
-        return _decisions(visit, status=answer_form.status_of(error), problem=str(error), typed=form, warned=warned)
+        return _decisions(
+            visit, Wanted(), status=answer_form.status_of(error), problem=str(error), typed=form, warned=warned
+        )
 
 
 @router.get("/decisions/{name}")
-def decision(name: str, visit: Visiting, saved: str = "", change: bool = False) -> Response:
-    return _decision(visit, visit.ledger.get(name), 200, None, problem="", is_saved=bool(saved), is_changing=change)
+def decision(name: str, visit: Visiting, saved: str = "", change: bool = False, path: str = "") -> Response:
+    entry, path = visit.ledger.get(name), path.strip()
+    applies = bool(path and applies_to(visit.project, entry, path))
+    return _decision(
+        visit, entry, 200, None, problem="", is_saved=bool(saved), is_changing=change, path=path, applies=applies
+    )
 
 
 def _decision(
     visit: Visit, entry: Entry, status: int, sent: FormData | None, objections: Sequence[Objection] = (), **more: Any
 ) -> Response:
-    rules = entry.decision.rules if entry.decision else ()
+    health, why_unknown = examined(visit.project, visit.ledger, [entry])
+    rules = entry.decision.rules if entry.decision and health else ()
     preview = Preview(visit.project.root, rules)
     return visit.page(
         "decision",
@@ -81,10 +94,12 @@ def _decision(
             *failed_packs(visit.project, visit.ledger),
         ],
         stray=strays(visit.project.root, [entry]).get(entry.uid),
+        health=health.get(entry.uid),
+        why_unknown=why_unknown,
         today=preview.of(rules),
         shown=" ".join(keys_of(preview.places(rules))),
         can_accept=bool(entry.decision and preview.unaccepted(entry.decision)),
-        **answer_form.shown(visit, entry, sent, objections) | more,
+        **answer_form.shown(visit, entry, sent, objections) | {"path": ""} | more,
     )
 
 

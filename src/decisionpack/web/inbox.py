@@ -71,7 +71,7 @@ def inbox(request: Request, view: Viewing, token: str | None = None, saved: str 
     visit.decider.catch_up()
     follow_the_files(visit)
     # Reading the plan takes time, and only an empty inbox could pass for an all-clear.
-    notices = [] if visit.board.current(visit.ledger).cards else read_plans(visit.project)
+    notices = [] if visit.board.current(visit.ledger).cards else visit.plan_notices()
     queue = visit.board.current(visit.ledger)
     view = view if _page_of(queue, view) else view.but(page=1)
     first = next((card for card in _page_of(queue, view) if card.can_be_answered), None)

@@ -9,6 +9,7 @@ from starlette.responses import HTMLResponse
 from decisionpack.formats import listing
 from decisionpack.language.words import counted, duration, joined, shortened
 from decisionpack.model import SEVERITIES, now, timestamp
+from decisionpack.service.health import STATES, WAYS
 from decisionpack.web.prose import prose
 
 
@@ -24,6 +25,7 @@ _TEMPLATES.filters |= {name: function for name, function in vars(listing).items(
 _TEMPLATES.filters.update(
     ago=_ago, counted=counted, joined=joined, prose=prose, shortened=shortened, timestamp=timestamp
 )
+_TEMPLATES.globals |= {"STATES": STATES, "WAYS": WAYS}
 _TEMPLATES.globals |= {"SEVERITIES": SEVERITIES, "LAYERS": {"fe": "Front end", "be": "Back end", "db": "Database"}}
 
 

@@ -1,8 +1,9 @@
 """What every page of a signed-in person starts from, and signing in and out."""
 
 import hmac
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Query, Request
 from starlette.concurrency import run_in_threadpool
@@ -12,12 +13,17 @@ from starlette.responses import Response
 
 from decisionpack.model import Entry
 from decisionpack.project import LedgerView, Project
+from decisionpack.service.census import Census
+from decisionpack.service.completion import Notice
 from decisionpack.service.decider import Decider
 from decisionpack.service.drafts import Draft
+from decisionpack.service.inbox import read_plans
+from decisionpack.service.memo import Memo
 from decisionpack.web.board import Board
 from decisionpack.web.pages import page
 from decisionpack.web.sessions import Sessions, same, session_of
 
+_Result = TypeVar("_Result")
 PAGE_SIZE = 30
 router = APIRouter(include_in_schema=False)
 PageNumber = Annotated[int, Query(ge=1, le=10**6)]
@@ -29,10 +35,20 @@ class Visit:
     decider: Decider
     csrf: str
     board: Board
+    memo: Memo
 
     @property
     def ledger(self) -> LedgerView:
         return self.decider.ledger
+
+    def kept(self, name: str, work_out: Callable[[], _Result]) -> _Result:
+        return self.memo.of(name, work_out, self.project, self.ledger)
+
+    def census(self) -> Census:
+        return self.kept("census", lambda: Census(self.project, self.ledger))
+
+    def plan_notices(self) -> list[Notice]:
+        return self.kept("plan notices", lambda: read_plans(self.project))
 
     def draft(self, entry: Entry) -> Draft:
         return Draft(self.ledger.actor.name, entry)
@@ -50,7 +66,8 @@ def visit_of(request: Request) -> Visit:
     session = session_of(request)
     project = sessions_of(request).project_of(session)
     csrf = hmac.new(session.encode(), b"csrf", "sha256").hexdigest()
-    return Visit(project, Decider(project, "web"), csrf, request.app.state.boards[project.settings.project])
+    state, name = request.app.state, project.settings.project
+    return Visit(project, Decider(project, "web"), csrf, state.boards[name], state.memos[name])
 
 
 Visiting = Annotated[Visit, Depends(visit_of)]
