@@ -25,7 +25,7 @@ def test_it_lists_what_stands_by_area_with_links_and_is_never_read_back():
     assert re.findall(r"^## (.*)", text, re.MULTILINE) == ["Everywhere", "src/routes"]
     links = re.findall(r"\[(DEC-\d+)\]\((.*?)\)", text)
     assert [(name, Path("decisions", file).is_file()) for name, file in links] == [("DEC-001", True), ("DEC-002", True)]
-    assert ("<b>" in text, len(list(Path("decisions/closed").iterdir()))) == (False, 2)
+    assert ("<b>" in text, len(list(Path("decisions/closed").iterdir()))) == (False, 3)
     assert (flagged(), dpack("list").err) == ([], "No question is open.\n")
     assert dpack("adopt", "--read", "--json").json["documents"] == []
     assert dpack("adopt", "--json").json["decisions"] == []
@@ -79,3 +79,12 @@ def test_setup_turns_exporting_on_unless_a_person_has_turned_it_off(own, is_writ
     decide("Be brief")
     dpack("setup", "claude", "--remove")
     assert (INDEX.exists(), settings.read_text()) == (is_written, own)
+
+
+def test_a_revoked_decisions_record_moves_aside_and_that_fails_no_check():
+    name = decide("Use tabs")
+    commit_all()
+    dpack("revoke", name)
+    assert (list(Path("decisions").glob("*-d_*")), flagged("--since", "HEAD")) == ([], [])
+    git("add", "-A")
+    assert flagged("--staged") == []

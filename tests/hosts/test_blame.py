@@ -222,3 +222,14 @@ def test_when_it_cannot_check_the_person_is_told():
     agent = Conversation()
     write("decisionpack.toml", "<<<<<<< HEAD")
     assert (agent.stop(), "decisionpack.toml" in agent.reply["systemMessage"]) == ("", True)
+
+
+def test_a_rule_that_comes_between_turns_holds_its_earlier_work():
+    agent = Conversation()
+    agent.write("mine.py", "import jose\n")
+    assert agent.stop() == ""
+    decide("No JOSE", {"forbid_import": ["jose"]})
+    dpack("export")
+    write("yours.py", "import jose\n")
+    agent.prompt("Go on")
+    assert blamed(agent) == ["mine.py:1"]

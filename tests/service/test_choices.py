@@ -274,3 +274,33 @@ async def test_over_mcp():
         offered = await client("propose_decision", decision="Never print", paths=["app/**"], rules=[PROOF])
     dpack("answer", offered["id"], "A")
     assert standing() == [("DEC-001", "Never print", "", ["app/**"], 1)]
+
+
+def test_an_agent_that_was_sent_back_is_asked_at_its_next_stop():
+    decide("No JWT", {"forbid_import": ["jwt"]})
+    agent = Conversation()
+    agent.write(FILE, CODE + "import jwt\n")
+    assert "--judge" not in agent.stop()
+    agent.write(FILE, CODE)
+    agent.stop(stop_hook_active=True)
+    agent.prompt("Thanks")
+    assert "--judge" in agent.stop()
+
+
+def test_a_confirmed_offer_leaves_no_twin():
+    dpack("answer", offer := dpack(*OFFER, code=3).json["id"], "A")
+    dpack("revoke", "DEC-001")
+    assert [one["id"] for one in dpack("search", "--json").json["decisions"]] in ([], ["DEC-001"])
+    assert "Health" not in dpack("show", offer).out
+
+
+def test_a_wish_list_in_a_codebase_does_not_fill_the_inbox():
+    write("docs/ideas.md", "# Ideas\n\n## Open questions\n\n- Should we have themes?\n")
+    decide("Be brief")
+    assert ("1 point open" in dpack("inbox").err, list(statuses()), Path("agent_output").exists()) == (
+        True,
+        ["DEC-001"],
+        False,
+    )
+    dpack("run", code=3)
+    assert "themes" in dpack("inbox", code=3).out

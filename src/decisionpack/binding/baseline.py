@@ -14,6 +14,8 @@ from decisionpack.git import Git
 # What the reflog calls such a move.
 _MADE_HERE = r"""(?x) (?: commit | cherry-pick | revert | am\b
     | [^:]* \( (?:pick|continue|reword|edit|squash|fixup) \) | .* Merge\ made\ by ) (?! .* [Ff]ast-forward $ )"""
+# Each uncommitted file's stamp, and under "" the last commit.
+Stamps = dict[str, str]
 _MOST_COPIES = 300
 _LARGEST_COPY = 2**20
 
@@ -62,7 +64,11 @@ class Baseline(NamedTuple):
 
 def state_of(root: Path, head: str, uncommitted: Iterable[str]) -> str:
     """It changes with any work in the checkout."""
-    return digest(head, [(name, stamp_of(root / name)) for name in sorted(uncommitted)])
+    return digest(stamps_of(root, head, uncommitted))
+
+
+def stamps_of(root: Path, head: str, uncommitted: Iterable[str]) -> Stamps:
+    return {"": head} | {name: stamp_of(root / name) for name in uncommitted}
 
 
 def _is_older(file: Path, moment: float) -> bool:

@@ -12,7 +12,7 @@ from decisionpack.binding.report import Violation
 from decisionpack.formats.gfm import code, prose
 from decisionpack.formats.listing import describe_rules
 from decisionpack.language.words import counted, joined
-from decisionpack.model import Entry, Location
+from decisionpack.model import Entry, Location, unique
 
 # By their names in a check's report. What a reviewer must check by eye comes first.
 WAYS = {
@@ -165,7 +165,7 @@ def _revision(revision: Revision) -> str:
     verb = "Changed" if before else "Added"
     head = f"**{verb}** {name} {_order(now)}"
     if accepted:
-        places = joined(map(_place, accepted), most=4)
+        places = joined(unique(code(place.path, _SENTENCE) for place in accepted), most=4)
         details.insert(0, f"Accepts {counted(len(accepted), 'violation')}: {places}")
     # Each of these may weaken the decision, so none is left out.
     return "\n  - ".join([f"- {head}", *details])

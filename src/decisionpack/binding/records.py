@@ -113,12 +113,22 @@ def export(records: Sequence[Record], folder: Path) -> list[Path]:
     for record in records:
         if (file := present.get(record.decision.id)) and read_record(file, folder.parent) != record:
             raise InputError.at(str(file), "", "it differs from the decision with its id", "Restore it from git.")
-    written = []
+    written, known = [], set(present)
     for record in records:
-        if record.decision.id not in present:
+        if record.decision.id not in known:
             written.append(folder / decision_file.path_of(record))
             write_atomically(written[-1], decision_file.render(record).encode())
+            present[record.decision.id] = written[-1]
+            for ended in record.decision.supersedes if not record.decision.binds else ():
+                _put_aside(present.pop(ended, None), written[-1].parent)
     return written
+
+
+def _put_aside(file: Path | None, closed: Path) -> None:
+    """A reader of the folder would take an ended decision for a standing one. Its file is known by its name alone."""
+    if file and file.parent != closed and file.exists():
+        with suppress(OSError):
+            file.rename(closed / file.name)
 
 
 def unimported(root: Path, ledger: Ledger) -> tuple[list[Record], list[InputError]]:

@@ -16,7 +16,7 @@ from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.language.words import counted
 from decisionpack.ledger import Ledger, PersonLedger, search
 from decisionpack.ledger.queries import the_one_named
-from decisionpack.model import OPEN, Entry, Event, Hint, Mend, Question, Record, Stale, Status, Summary
+from decisionpack.model import OPEN, Entry, Event, Hint, Mend, Origin, Question, Record, Stale, Status, Summary
 
 if TYPE_CHECKING:
     _LikeALedger = Ledger
@@ -173,15 +173,15 @@ class LedgerView(_LikeALedger):
     def search(self, text: str, limit: int = 20, offset: int = 0) -> list[Entry]:
         overlay = self.overlay()
         if not overlay.records:
-            return self._stored.search(text, limit, offset)
-        entries = overlay.added_to(self._stored.search(text, offset + limit))
+            return _without_offers(self._stored.search(text, limit, offset))
+        entries = overlay.added_to(_without_offers(self._stored.search(text, offset + limit)))
         return search.best_first(entries, text)[offset : offset + limit]
 
     def find(self, text: str, module: str = "", layer: str = "", limit: int = 20, offset: int = 0) -> list[Entry]:
         overlay = self.overlay()
         if not overlay.records:
-            return self._stored.find(text, module, layer, limit, offset)
-        entries = overlay.added_to(self._stored.find(text, module, layer, offset + limit))
+            return _without_offers(self._stored.find(text, module, layer, limit, offset))
+        entries = overlay.added_to(_without_offers(self._stored.find(text, module, layer, offset + limit)))
         return search.best_first(filter(search.fitting(text, module, layer), entries), "")[offset : offset + limit]
 
     def different_answers(self, text: str, limit: int) -> list[Entry]:
@@ -226,3 +226,7 @@ class LedgerView(_LikeALedger):
 
 def _in(statuses: Collection[Status] | None, entries: Iterable[Entry]) -> list[Entry]:
     return [entry for entry in entries if statuses is None or entry.status in statuses]
+
+
+def _without_offers(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.question.origin is not Origin.OFFER]

@@ -7,7 +7,15 @@ import click
 
 from decisionpack.cli.assignments import Reading, hand_out, print_receipts, reading_options, stop_at_failures
 from decisionpack.cli.keyboard import confirms, is_terminal
-from decisionpack.cli.options import WAITING, db_option, json_option, open_project, plan_argument, report_reading
+from decisionpack.cli.options import (
+    WAITING,
+    db_option,
+    json_option,
+    mention_records,
+    open_project,
+    plan_argument,
+    report_reading,
+)
 from decisionpack.cli.proposals import Proposals, settle
 from decisionpack.cli.screen import print_json, result, tell
 from decisionpack.hosts.adapters import channel_label
@@ -136,7 +144,8 @@ def _sum_up(adopted: list[Entry], found: adoption.Survey, *, is_left: bool) -> N
         tell(f"Adopted {counted(len(made), 'decision')}, {checked} with a check.", "bold green")
         if accepted:
             tell(f"{counted(accepted, 'violation')} of today accepted, so only new ones fail `dpack check`.")
-        tell("`dpack brief` shows what binds, and `dpack export` writes it to decisions/ for you to commit.")
+        tell("`dpack brief` shows what binds. Commit decisions/, so that it binds your team too.")
+        mention_records(open_project())
     elif not found.waiting and not found.outdated:
         tell("Nothing waits to be adopted.")
     elif is_left:

@@ -60,9 +60,9 @@ def decided(event: str, uid: str, made: Record, standing: Decision) -> Change:
     decision = made.decision
     outcome = {"standing": standing.id, "status": "revoked" if standing.revokes else "answered"}
     branch = {"branch": standing.branch.plain()} if standing.branch and standing.id == decision.id else {}
-    return Change(
-        event, uid, {**made.plain(), **outcome, **branch, "terms": search.words_of_decision(made.question, decision)}
-    )
+    # A confirmed offer is found as the decision that it made.
+    terms = "" if made.question.origin is Origin.OFFER else search.words_of_decision(made.question, decision)
+    return Change(event, uid, {**made.plain(), **outcome, **branch, "terms": terms})
 
 
 def contenders(decisions: Sequence[Decision]) -> list[Decision]:

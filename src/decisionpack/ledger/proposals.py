@@ -69,6 +69,6 @@ def of_a_clash(one: Entry, other: Entry, why: str, agent: str) -> Question:
 
 
 def _order_of(entry: Entry) -> str:
-    if not entry.binds or not entry.answer or entry.question.origin.is_about_decisions:
+    if not entry.binds or not entry.answer:
         raise InputError(f"{entry.id} is no standing decision. `dpack brief` lists those.")
     return entry.answer

@@ -280,7 +280,8 @@ class Entry(Model):
 
     @property
     def binds(self) -> bool:
-        return self.status == "answered" and self.decision is not None and self.decision.binds
+        is_decided = self.status == "answered" and self.decision is not None and self.decision.binds
+        return is_decided and not self.question.origin.is_about_decisions
 
     @property
     def waits_for(self) -> str:
@@ -296,6 +297,8 @@ class Entry(Model):
     def option_indexes(self, choice: str) -> list[int]:
         """`choice` is a letter or a number, or several with commas between them."""
         count = len(self.question.options)
+        if not count:
+            raise InputError(f"{self.id} has no options. Give your words with --custom TEXT.")
         names = {name: index for index in range(count) for name in (letter(index), str(index + 1))}
         parts = choice.upper().replace(",", " ").split()
         if not parts or not names.keys() >= set(parts):

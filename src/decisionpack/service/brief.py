@@ -118,7 +118,7 @@ def lapsed_condition(entry: Entry, ledger: LedgerView) -> str:
 
 
 def to_be_told(entries: Sequence[Entry]) -> list[Entry]:
-    return [entry for entry in entries if entry.binds and not entry.question.origin.is_about_decisions]
+    return [entry for entry in entries if entry.binds]
 
 
 def card_key(entry: Entry) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from decisionpack.assignments.judge.cases import cases_of
@@ -215,11 +216,13 @@ class Check:
                     raise
                 self._violations.append(Violation(kind="unread", message=str(error), path=name))
         present = {record.decision.id: record for record in found}
+        added = {records.id_of(Path(name)) for name, change in (self.work.changed or {}).items() if change == "A"}
         for name, change in (self.work.changed or {}).items():
             if change != "A" and name.startswith(f"{records.FOLDER}/") and RECORD_NAME.search(name):
                 with suppress(InputError):
                     earlier = decision_file.parse(decode(self.work.before(name), name))
-                    if present.get(earlier.decision.id) != earlier or (self.work.staged and change == "D"):
+                    is_unstaged = self.work.staged and change == "D" and earlier.decision.id not in added
+                    if present.get(earlier.decision.id) != earlier or is_unstaged:
                         message = f"This record was {'deleted' if change == 'D' else 'edited'}. Restore it."
                         self._violations.append(Violation(kind="record", message=message, path=name))
                         present[earlier.decision.id] = earlier

@@ -1,6 +1,6 @@
 """What an inbox must know before it can say that nothing is waiting."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -10,6 +10,7 @@ from decisionpack.errors import DecisionPackError, NoPlanError
 from decisionpack.language.words import counted
 from decisionpack.model import Entry, Module, Option, digest
 from decisionpack.pack.plan_folders import all_plans
+from decisionpack.plans.layouts import DOCUMENT
 from decisionpack.plans.sources import Sources
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.completion import Notice
@@ -63,6 +64,8 @@ def read_plans(project: Project) -> list[Notice]:
     ledger = project.as_agent("dpack", "run")
     notices: list[Notice] = []
     try:
+        if _has_only_loose_documents(project, ledger):
+            return list(_left_unasked(project, ledger))
         for sources in all_plans(project, ledger):
             with suppress(NoPlanError):
                 notices += _read(project, sources)
@@ -73,6 +76,30 @@ def read_plans(project: Project) -> list[Notice]:
             Notice(f"The plan can't be read, so it may hold questions. {error}", True, is_about_an_unread_file=True)
         )
     return notices
+
+
+def _has_only_loose_documents(project: Project, ledger: LedgerView) -> bool:
+    """In a codebase with decisions of its own, a wish list under docs/ is no plan until a person treats it as one."""
+    if project.settings.plan or ledger.packs():
+        return False
+    plans = list(all_plans(project, ledger))
+    layouts = {document.layout for sources in plans for document in sources.documents.values()}
+    if not layouts or not layouts <= {"", DOCUMENT} or any(sources.pipeline for sources in plans):
+        return False
+    return any(entry.question.is_unasked for entry in ledger.standing())
+
+
+def _left_unasked(project: Project, ledger: LedgerView) -> Iterator[Notice]:
+    for sources in all_plans(project, ledger):
+        with suppress(NoPlanError):
+            found = scan(project, ledger, sources)
+            if left := len({question.fingerprint for question in found.questions} - found.decided.keys()):
+                yield Notice(f"Your documents leave {counted(left, 'point')} open. `dpack scan` lists them.")
+            yield from _not_read(found.plan.unread.values())
+
+
+def _not_read(reasons: Iterable[str]) -> Iterator[Notice]:
+    return (Notice(f"Not read: {why}", True, is_about_an_unread_file=True) for why in reasons)
 
 
 def _read(project: Project, sources: Sources) -> Iterator[Notice]:
@@ -92,7 +119,7 @@ def _read(project: Project, sources: Sources) -> Iterator[Notice]:
         run.finish()
     if left_out := unasked():
         yield Notice(f"The last run left out {counted(left_out, 'question')} of the plan. `dpack run` asks them.", True)
-    yield from (Notice(f"Not read: {why}", True, is_about_an_unread_file=True) for why in found.plan.unread.values())
+    yield from _not_read(found.plan.unread.values())
     if not undecided and run.tracker.state().status == "completed":
         yield Notice(f"Every question of the plan is answered. The decisions are in {run.nodes.path('decisions')}")
 

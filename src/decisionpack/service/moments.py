@@ -134,8 +134,7 @@ class Moments:
         if lets_go and self._context.get("was sent back") and self._context.get("since"):
             verdict = Verdict(for_the_person=stop.left_broken())
         elif not lets_go:
-            # A turn that only talks is not held up for what an earlier one left.
-            verdict = verdict if self._trail.is_as_found(states) else stop.verdict()
+            verdict = stop.verdict(only_talked=self._trail.is_as_found(states))
             news = News(self._places.current, self._context)
             said = news.answers(only_own=True) if has_all_news else news.everything()
             verdict = verdict._replace(text=paragraphs(verdict.text, said))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from decisionpack.assignments.judge.changes import Piece, change_in
 from decisionpack.assignments.judge.reminders import may_hold_a_choice, new_code, touched
-from decisionpack.binding.baseline import state_of
+from decisionpack.binding.baseline import Stamps, stamps_of
 from decisionpack.binding.own_work import OwnWork
 from decisionpack.digests import digest
 from decisionpack.formats.file_names import MARKDOWN
@@ -47,8 +47,8 @@ class Stop:
         self._context, self._here = context, places[0] if places else None
         self._work = {place: Trail(context).work(place.root) for place in places}
 
-    def states(self) -> dict[str, str]:
-        return {str(work.root): state_of(work.root, work.head, work.uncommitted) for work in self._work.values()}
+    def states(self) -> dict[str, Stamps]:
+        return {str(work.root): stamps_of(work.root, work.head, work.uncommitted) for work in self._work.values()}
 
     @cached_property
     def _changes(self) -> dict[Workplace, OwnWork]:
@@ -63,14 +63,18 @@ class Stop:
         own = [one for place, breaks in self._breaks.items() for one in own_breaks(self._context, place, breaks.found)]
         return f"The agent left {counted(len(own), 'violation')} of your decisions; see `dpack check`." if own else ""
 
-    def verdict(self) -> Verdict:
+    def verdict(self, *, only_talked: bool) -> Verdict:
+        """A turn that changed nothing is not held up for a break that it was sent back for before."""
         broken, unread, left = [], [], 0
         changes = self._changes
         for place, breaks in self._breaks.items():
             where = "" if place is self._here else f"In {place.root}: "
-            own = (one.text for one in own_breaks(self._context, place, breaks.found))
-            broken += [where + text for text in (*own, *in_documents(place, changes[place]))]
-            unread += [where + why for why in breaks.unread]
+            own = {one.text: f"held-{digest(one.key)[:12]}" for one in own_breaks(self._context, place, breaks.found)}
+            fresh = self._context.claim(own.values())
+            broken += [where + text for text, name in own.items() if name in fresh or not only_talked]
+            if not only_talked:
+                broken += [where + text for text in in_documents(place, changes[place])]
+                unread += [where + why for why in breaks.unread]
             left += len(breaks.left)
         unchecked = f"There was no time to check {counted(left, 'changed file')}. `dpack check` does." if left else ""
         not_run = [said for breaks in self._breaks.values() for said in breaks.not_run]

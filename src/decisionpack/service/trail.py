@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from decisionpack.binding.baseline import Baseline, state_of
+from decisionpack.binding.baseline import Baseline, Stamps, stamps_of
 from decisionpack.cache import stamp_of
 from decisionpack.git import Git
 from decisionpack.service.context import Context, Notes
@@ -33,21 +33,32 @@ class Trail:
             self._keep(root, Baseline.take(root))
 
     def resume(self, roots: Sequence[Path]) -> None:
-        """What changed while it was idle is a person's work, or another agent's. So it starts afresh there."""
+        """What changed while it was idle is a person's work, or another agent's."""
         if not self._context.get("since"):
             self.begin(roots)
         elif left := self._context.get("left"):
+            found = {str(root): stamps_of(root, *Git(root).status()) for root in self.roots}
             self._context.put("left", value=None)
-            self._context.put("found", value=left)
+            self._context.put("found", value=found)
             self._context.put("since", value=time.time())
             for root in self.roots:
-                if left.get(str(root)) != state_of(root, *Git(root).status()):
-                    self._keep(root, Baseline.take(root))
+                if left.get(str(root)) != found[str(root)]:
+                    self._catch_up(root, left.get(str(root), {}), found[str(root)])
 
-    def rest(self, states: dict[str, str]) -> None:
+    def _catch_up(self, root: Path, left: Stamps, found: Stamps) -> None:
+        """After a commit it starts afresh. Otherwise, the files that nobody has touched stay its own."""
+        fresh = Baseline.take(root)
+        if left.get("") == found[""]:
+            touched, old = {name for name, _ in left.items() ^ found.items()}, self.enter(root)
+            kept = {name: entry for name, entry in old.uncommitted.items() if name not in touched}
+            taken = {name: entry for name, entry in fresh.uncommitted.items() if name in touched}
+            fresh = old._replace(uncommitted=kept | taken)
+        self._keep(root, fresh)
+
+    def rest(self, states: dict[str, Stamps]) -> None:
         self._context.put("left", value=states)
 
-    def is_as_found(self, states: dict[str, str]) -> bool:
+    def is_as_found(self, states: dict[str, Stamps]) -> bool:
         """Whether this turn has changed nothing."""
         return bool(self._context.get("found") == states)
 
