@@ -361,3 +361,12 @@ def common_folder(root: Path) -> Path | None:
     if folder and (pointer := folder / "commondir").is_file():
         return (folder / os.fsdecode(pointer.read_bytes().strip())).resolve()
     return folder
+
+
+def repositories_in(folder: Path) -> list[Path]:
+    """Those directly in a folder that is no repository itself."""
+    with suppress(OSError):
+        return (
+            [] if git_folder(folder) else sorted(child for child in folder.iterdir() if os.path.lexists(child / ".git"))
+        )
+    return []

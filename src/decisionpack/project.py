@@ -21,7 +21,7 @@ from decisionpack.binding.view import LedgerView, Parent
 from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import relative_name
-from decisionpack.git import Git, git_folder
+from decisionpack.git import Git, git_folder, repositories_in
 from decisionpack.language.catalogue import Catalogue, catalogue_with
 from decisionpack.ledger import Checkout, Database, Ledger, PersonLedger
 from decisionpack.ledger.askers import BY_TOKEN
@@ -34,7 +34,6 @@ from decisionpack.whereabouts import (
     Whereabouts,
     parent_of,
     read_toml,
-    repositories_in,
     stamp_of_decisions,
 )
 
@@ -153,7 +152,9 @@ class Project:
         return Ledger(self.database, self.settings.project, actor, owner=owner, checkout=self._checkout)
 
     def view_of(self, stored: Ledger) -> LedgerView:
-        return LedgerView(stored, self.root, lambda: self.as_person("import"), None if self.token else self._parent)
+        view = LedgerView(stored, self.root, lambda: self.as_person("import"), None if self.token else self._parent)
+        view.exports_at_once = self.settings.export
+        return view
 
     @property
     def _parent(self) -> Parent | None:

@@ -1,7 +1,6 @@
 """Where a project and its ledger are, seen from a folder inside it. Hooks need no more, so it loads nothing slow."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -71,15 +70,6 @@ def parent_of(root: Path) -> Whereabouts | None:
     return Whereabouts(
         folder, folder / SETTINGS_FILE, _settings_in(folder), str(folder / _OWN_FOLDER / _LEDGER_FILE), ""
     )
-
-
-def repositories_in(folder: Path) -> list[Path]:
-    """Those directly in a folder that is no repository itself."""
-    with suppress(OSError):
-        return (
-            [] if git_folder(folder) else sorted(child for child in folder.iterdir() if os.path.lexists(child / ".git"))
-        )
-    return []
 
 
 def stamp_of_decisions(where: Whereabouts) -> str:

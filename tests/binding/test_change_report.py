@@ -89,7 +89,7 @@ def test_new_records_show_what_is_ended_changed_added_and_accepted(branch):
         "Decisions added, changed or ended",
         "Ended DEC-002 Loans are never deleted — Reason: The law changed.",
         "Changed DEC-001 No jwt",
-        "Accepts 1 violation: src/app.py:1",
+        "Accepts 1 violation: src/app.py",
         "Changed DEC-003 Any package manager",
         "Was: No yarn",
         "Loses 1 rule: forbids any file named yarn.lock",
@@ -108,7 +108,7 @@ def test_only_newly_accepted_violations_count_and_a_narrowed_scope_shows(branch)
     dpack("accept", "DEC-001")
     dpack("rule", "DEC-002", "--paths", "src/loans/old/**")
     shown = lines(report())
-    assert {"Accepts 1 violation: b.py:1", "Applies to src/loans/old/**, in place of src/loans/**"} <= set(shown)
+    assert {"Accepts 1 violation: b.py", "Applies to src/loans/old/**, in place of src/loans/**"} <= set(shown)
 
 
 def test_a_moved_record_is_no_new_decision_and_a_deleted_one_fails(branch):

@@ -184,7 +184,7 @@ def test_a_sparse_checkout_reads_the_records_from_git(sparse_clone):
 
 
 def test_a_record_that_git_cannot_give_does_not_pass(sparse_clone):
-    blob = git("ls-files", "--stage", "decisions").split()[1]
+    blob = git("ls-files", "--stage", "decisions/*-d_*").split()[1]
     Path(".git/objects", blob[:2], blob[2:]).unlink()
     assert "git sparse-checkout add decisions" in dpack("check", code=2).err
 

@@ -44,7 +44,7 @@ def test_copies_bind_in_a_fresh_clone_and_say_where_they_came_from(platform, by_
     decide("Be brief")
     dpack("export")
     follow((tmp_path / "platform").as_uri() if by_url else "../platform")
-    assert len(list(Path("decisions/platform").iterdir())) == 2
+    assert len(list(Path("decisions/platform").glob("*.md"))) == 2
     commit_all()
     git("clone", "-q", here, tmp_path / "clone")
     monkeypatch.chdir(tmp_path / "clone")
@@ -132,6 +132,7 @@ def test_a_parent_folders_decisions_hold_in_its_repositories(repositories, here,
         write(f"{name}/src/a.py", "import jwt\nprint(1)")
     assert sorted(flagged()) == ["rule api/src/a.py:1", "rule api/src/a.py:2", "rule web/src/a.py:1"]
     assert (flagged("web"), "2 checked in code" in dpack("check", code=1).out) == (["rule web/src/a.py:1"], True)
+    assert "inside each repository" in dpack("accept", "DEC-001", code=2).err
     monkeypatch.chdir("web")
     assert (standing(), flagged()) == ({"DEC-parent-001": "No JWT"}, ["rule src/a.py:1"])
     assert "Wrote 0" in dpack("export").out
@@ -155,3 +156,31 @@ def test_a_submodule_is_named_as_unchecked(tmp_path):
     git("-c", "protocol.file.allow=always", "submodule", "add", tmp_path / "library", "vendor/library")
     decide("No JWT", NO_JWT)
     assert "Not checked, as submodules: vendor/library" in dpack("check").err
+
+
+def test_the_address_is_kept_and_another_source_is_refused(platform, tmp_path):
+    follow()
+    platform("decide", "Be brief")
+    assert "Be brief" in dpack("import", "--as", "platform").out
+    dpack("-C", write(tmp_path / "other/decisionpack.toml", "export = true").parent, "decide", "Be long")
+    assert ("another name" in follow("../other", code=2).err, len(standing())) == (True, 2)
+
+
+def test_an_acceptance_and_an_update_in_two_clones_both_hold(platform, tmp_path, here, monkeypatch):
+    write("a.py", "import jwt")
+    follow()
+    commit_all()
+    git("clone", "-q", here, tmp_path / "clone")
+    dpack("accept", ID)
+    dpack("export")
+    commit_all()
+    monkeypatch.chdir(tmp_path / "clone")
+    platform("supersede", "DEC-001", "--custom", "No tokens", "--keep-rules")
+    follow()
+    commit_all()
+    git("pull", "--no-rebase", "--no-edit")
+    assert (standing(), flagged()) == ({ID: "No tokens"}, [])
+    platform("rule", "DEC-001", "--rule", '{"forbid_import": ["jose"]}')
+    follow()
+    write("b.py", "import jose")
+    assert flagged() == ["rule b.py:1"]

@@ -88,3 +88,56 @@ def test_a_revoked_decisions_record_moves_aside_and_that_fails_no_check():
     assert (list(Path("decisions").glob("*-d_*")), flagged("--since", "HEAD")) == ([], [])
     git("add", "-A")
     assert flagged("--staged") == []
+
+
+def on_two_branches(*commands):
+    commit_all()
+    for name, command in zip(("one", "two"), commands, strict=True):
+        git("checkout", "-qb", name, "main")
+        dpack("--db", f"../{name}.db", *command)
+        commit_all()
+    git("merge", "--no-edit", "one")
+
+
+@pytest.mark.parametrize("imports", [False, True])
+@pytest.mark.parametrize(
+    ("other", "stands"),
+    [
+        (("supersede", "DEC-001", "--custom", "No tokens", "--keep-rules"), ["No tokens"]),
+        (("rule", "DEC-001", "--rule", '{"forbid_import": ["jose"]}'), ["No JWT"]),
+        (("revoke", "DEC-001"), []),
+    ],
+)
+def test_an_amendment_on_one_branch_and_a_change_on_another_are_combined(other, stands, imports):
+    write("a.py", "import jwt")
+    decide("No JWT", {"forbid_import": ["jwt"]})
+    on_two_branches(("accept", "DEC-001"), other)
+    if imports:
+        dpack("import")
+    write("b.py", "import jwt")
+    assert [one["answer"] for one in dpack("brief", "--json").json["decisions"]] == stands
+    assert (flagged(), dpack("list", "--json").json["questions"]) == (["rule b.py:1"] * len(stands), [])
+    dpack("export")
+    assert re.findall(r"^- (.*) \(", INDEX.read_text(), re.MULTILINE) == stands
+
+
+def test_changes_to_neighbours_merge_into_a_true_index_and_a_false_one_is_named():
+    for name in ("Use A", "Use B"):
+        decide(name)
+    before = INDEX.read_text()
+    on_two_branches(("supersede", "DEC-001", "--custom", "Use Aa"), ("supersede", "DEC-002", "--custom", "Use Bb"))
+    assert re.findall(r"^- (.*) \(", INDEX.read_text(), re.MULTILINE) == ["Use Aa", "Use Bb"]
+    assert "index" not in dpack("check").err
+    write(INDEX, INDEX.read_text() + before)
+    assert "index" in dpack("check").err
+
+
+def test_another_branchs_decisions_are_left_to_that_branch():
+    decide("Be brief")
+    commit_all()
+    git("checkout", "-qb", "trial")
+    dpack("revoke", "DEC-001")
+    decide("Be bold")
+    commit_all()
+    git("checkout", "-q", "main")
+    assert ("exported" in dpack("list").err, "Wrote 0" in dpack("export").out, git("status", "-s")) == (False, True, "")

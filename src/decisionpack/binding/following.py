@@ -46,11 +46,15 @@ def _step(copy: Record, history: Sequence[Record], current: Record | None) -> St
         and not here.rules
         and any(record.decision.revokes for record in history)
     )
-    if not has_opted_back_in and any(record.question.source.refs == copy.question.source.refs for record in copies):
+    # A person's choice between two clones' records may have brought back the source's older words.
+    is_behind = here.order != new.order and any(record.decision.order == here.order for record in copies) and here.binds
+    is_known = any(record.question.source.refs == copy.question.source.refs for record in copies)
+    is_latest = last.question.source.refs == copy.question.source.refs
+    if is_known and not (is_latest and (is_behind or has_opted_back_in)):
         return None
     if not (here.binds or new.binds):
         return None
-    if not copies or (here.order != last.decision.order and not has_opted_back_in):
+    if not copies or (here.order != last.decision.order and not (is_behind or has_opted_back_in)):
         return Step("overridden", current) if copies else None
     new = new.but(supersedes=tuple(sorted(record.decision.id for record in history)))
     if not new.binds:

@@ -1,6 +1,7 @@
 """The index in `decisions/`, for a teammate who has installed nothing. It is derived, and never read back."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
@@ -34,18 +35,31 @@ def write_index(folder: Path, known: Sequence[Record]) -> None:
     if not files or not name:
         return
     by_area = defaultdict(list)
-    for entry in standing_among([record for record in known if record.decision.id in files]):
+    standing = standing_among([record for record in known if record.decision.id in files])
+    uses = Counter(entry.alias for entry in standing)
+    for entry in (entry.told_apart() if uses[entry.alias] > 1 else entry for entry in standing):
         assert entry.decision
         by_area[_area_of(entry)].append(_line(entry, files[entry.decision.id]))
     # In the order of their words, so that two branches seldom add a line at the same place. And no counts.
+    # git would take changes to neighbouring lines for one, so a blank line parts them.
     areas = sorted(by_area, key=lambda area: (area != _EVERYWHERE, area.casefold()))
-    text = _TOP + "".join(f"\n## {plain_line(area)}\n\n{''.join(sorted(by_area[area]))}" for area in areas)
+    text = _TOP + "".join(f"\n## {plain_line(area)}\n{''.join(sorted(by_area[area]))}" for area in areas)
     if text != texts[name]:
         write_atomically(folder / name, text.encode())
     # Where they do, git keeps both lines.
     attributes, merging = _text_if_any(folder / ".gitattributes"), f"/{name} merge=union"
     if merging not in attributes:
         write_atomically(folder / ".gitattributes", f"{attributes}\n{merging}\n".lstrip().encode())
+
+
+def is_out_of_date(folder: Path, entries: Sequence[Entry]) -> bool:
+    """As after a merge that kept both sides' lines. `entries` are the standing and the revoked decisions."""
+    index = next((text for name in INDEX_NAMES if INDEX_MARK in (text := _text_if_any(folder / name))), "")
+    listed, present = set(re.findall(r"d_[0-9a-f]{20}", index)), set(map(id_of, record_files(folder)))
+    here = (entry.decision for entry in entries if entry.decision and entry.decision.id in present)
+    return bool(index) and any(
+        (decision.id in listed) != decision.binds or not listed.isdisjoint(decision.supersedes) for decision in here
+    )
 
 
 def _text_if_any(file: Path) -> str:
@@ -64,8 +78,8 @@ def _area_of(entry: Entry) -> str:
 def _line(entry: Entry, file: str) -> str:
     assert entry.decision
     asked = "" if entry.title == entry.answer else f" — {shortened(entry.title, 150)}"
-    notes = [f"[{entry.alias}]({quote(file)})", "core" * entry.is_core, "checked" * bool(entry.decision.rules)]
+    notes = [f"[{entry.id}]({quote(file)})", "core" * entry.is_core, "checked" * bool(entry.decision.rules)]
     notes.append(plain_line(", ".join(entry.scope)))
     return (
-        f"- {plain_line(shortened(entry.answer or '', _LONGEST_ORDER) + asked)} ({' · '.join(filter(None, notes))})\n"
+        f"\n- {plain_line(shortened(entry.answer or '', _LONGEST_ORDER) + asked)} ({' · '.join(filter(None, notes))})\n"
     )

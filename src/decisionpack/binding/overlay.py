@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from decisionpack.ledger import Ledger
 from decisionpack.ledger.imports import contenders
+from decisionpack.ledger.reconciling import reconciled
 from decisionpack.model import Actor, Entry, Event, Record, now
 
 
@@ -60,6 +61,9 @@ class Overlay:
         merged, contested = [], []
         for fingerprint, history in histories.items():
             rivals = contenders([record.decision for record in history.values()])
+            if both := reconciled(rivals, list(history.values())):
+                history[both.decision.id], rivals = both, [both.decision]
+                self.records = [*self.records, both]
             merged.append(entry_of(history[rivals[0].id], asked.get(fingerprint)))
             if len(rivals) > 1:
                 contested.append(fingerprint)

@@ -9,6 +9,7 @@ from decisionpack.binding.rule_check import Outcome, RuleRun, each_alone, run_ru
 from decisionpack.binding.work import Work
 from decisionpack.formats.globs import matcher
 from decisionpack.formats.rules import unusable_among
+from decisionpack.git import repositories_in
 from decisionpack.language.words import counted, is_printable, joined, reads_as_a_question
 from decisionpack.model import Decision, Location, Rule, Stated
 from decisionpack.plans.vocabulary import marks_an_assumption
@@ -77,6 +78,8 @@ class Preview:
             return ""
         if why := self.why_not_run(rules):
             return why
+        if repositories_in(self._work.root):
+            return "`dpack check` shows what this flags in the repositories here."
         found = []
         if places := self.places(rules):
             named = (

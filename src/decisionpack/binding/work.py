@@ -13,7 +13,7 @@ from decisionpack.git import Git
 
 _OUR_OUTPUT = (
     *(f"reconciliation/{node}.json" for node in (*QUESTION_FILES, "decisions")),
-    *(f"{RECORDS_FOLDER}/{name}" for name in INDEX_NAMES),
+    *(f"{RECORDS_FOLDER}/{name}" for name in (*INDEX_NAMES, ".gitattributes")),
     "skills/decisionpack/SKILL.md",
     ".sarif",
 )

@@ -80,9 +80,9 @@ def import_command(paths: tuple[str, ...], name: str | None) -> None:
 def _follow(ledger: LedgerView, sources: tuple[str, ...], name: str) -> None:
     from decisionpack.service.following import follow
 
-    if len(sources) != 1:
+    if len(sources) > 1:
         raise click.UsageError("With --as, give one PATH or URL.")
-    steps = follow(ledger, sources[0], name)
+    steps = follow(ledger, "".join(sources), name)
     for what, record in steps:
         said = record.question.text if what == "ended" else record.decision.order
         if what == "overridden":

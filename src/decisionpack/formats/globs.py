@@ -70,12 +70,11 @@ def is_a_glob(glob: str) -> bool:
 
 def can_be_compiled(globs: Sequence[str]) -> bool:
     """RE2 also limits their size together."""
-    import re2
     from pathspec import GitIgnoreSpec
 
     try:
-        GitIgnoreSpec.from_lines(_patterns(globs), backend="re2")
-    except (ValueError, re.error, re2.error):
+        GitIgnoreSpec.from_lines(_patterns(globs), backend="best")
+    except Exception:  # Each backend has an error of its own, and RE2 may not be installed.
         return False
     return True
 

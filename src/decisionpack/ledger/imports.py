@@ -8,6 +8,7 @@ from decisionpack.ledger import history, search
 from decisionpack.ledger.history import Change
 from decisionpack.ledger.identity import Registrar, asked_as
 from decisionpack.ledger.queries import CONTEST, Queries
+from decisionpack.ledger.reconciling import reconciled
 from decisionpack.ledger.rows import intact
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import (
@@ -51,6 +52,11 @@ def merge(queries: Queries, actor: Actor, records: Sequence[Record]) -> Merged:
         else:
             repeated += 1
         known[record.decision.id] = record
+    for uid in touched:
+        if len(heads := contenders(made := queries.decisions_of(uid))) > 1 and (
+            both := reconciled(heads, queries.records([decision.id for decision in made]))
+        ):
+            _add(queries, actor, both)
     added = queries.matching("uid", touched)
     contests = [contest for entry in added if (contest := update_contest(queries, actor, entry))]
     return Merged(added=tuple(added), new=len(records) - repeated, known=repeated, contests=tuple(contests))
@@ -137,7 +143,7 @@ def _question_of(queries: Queries, record: Record) -> Entry | None:
 def _contest(entry: Entry, rivals: list[Decision]) -> Question:
     options = tuple(
         Option(
-            label=f"Keep the answer of {rival.by}: {rival.order}",
+            label=f"Keep the answer of {rival.saved_by}: {rival.order}",
             impact=f"Given at {timestamp(rival.at)}. {rival.reason} The other answers are superseded.",
             rules=rival.rules,
         )

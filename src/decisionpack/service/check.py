@@ -10,6 +10,7 @@ from decisionpack.assignments.judge.cases import cases_of
 from decisionpack.binding import records
 from decisionpack.binding.branches import revoked_elsewhere, strays
 from decisionpack.binding.citations import stale_citations
+from decisionpack.binding.index import is_out_of_date
 from decisionpack.binding.previews import accepted_by, run_usable
 from decisionpack.binding.report import Report, Violation
 from decisionpack.binding.rule_check import each_alone
@@ -20,7 +21,7 @@ from decisionpack.formats import decision_file
 from decisionpack.formats.file_names import DATA, MARKDOWN, RECORD_NAME
 from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.text import decode
-from decisionpack.git import Git
+from decisionpack.git import Git, repositories_in
 from decisionpack.language.words import counted, joined, shortened
 from decisionpack.model import SEVERITIES, Entry, Location, Origin, Question, Record, Status, unique
 from decisionpack.pack.analysis import Analysis
@@ -30,7 +31,6 @@ from decisionpack.service.catches import break_key, keys_of, note_catches
 from decisionpack.service.choices import keep_up
 from decisionpack.service.owed import edits_owed, from_root, suspicions
 from decisionpack.service.scans import analyses
-from decisionpack.whereabouts import repositories_in
 
 __all__ = ["Check", "Report", "sarif"]
 
@@ -57,6 +57,7 @@ class Check:
         self._project, self._ledger, self._root = project, ledger, project.root
         self.work = Work(project.root, paths, staged=staged, since=since, whole=whole)
         self._only_new = False
+        self._held = repositories_in(self._root)
         self._violations: list[Violation] = []
         self._notes: list[str] = []
         self._contradicted: set[str] = set()
@@ -144,7 +145,7 @@ class Check:
         """Those that a parent folder holds. Returns its own decisions that some rule could check there."""
         own = {entry.question.fingerprint: entry for entry in self.decided}
         checked: set[str] = set()
-        for folder in repositories_in(self._root):
+        for folder in self._held:
             inside = [path.removeprefix(folder.name).lstrip("/") or "." for path in self.work.paths_in(folder.name)]
             if not inside:
                 continue
@@ -184,6 +185,8 @@ class Check:
         yield from (f"{stray.entry.id}: {stray}" for stray in strays(self._root, self.decided).values())
         revoked = self._ledger.entries(["revoked"])
         yield from revoked_elsewhere(self._root, revoked)
+        if is_out_of_date(self._root / records.FOLDER, [*revoked, *self.decided]):
+            yield f"The index in {records.FOLDER}/ is out of date. `dpack export` writes it anew."
         yield from stale_citations(self._ledger, [*revoked, *self.decided])
         yield from map(str, changed_sources(self._project, self._ledger, self.decided))
         yield from unique(warning for analysis in plans for warning in analysis.findings.plan.warnings)
@@ -255,7 +258,7 @@ class Check:
                 self._caught += ((card_key(entry), key) for key in keys_of(outcome, places))
                 complaints = outcome.complaints(places, rule)
                 self._violations += [Violation.of(entry, "rule", said, place) for place, said in complaints]
-                if not (outcome.covered or outcome.lacks_what_it_requires or outcome.rule.about):
+                if not (outcome.covered or outcome.lacks_what_it_requires or outcome.rule.about or self._held):
                     self._notes.append(f"{entry.id}: no file matches a rule that {rule}.")
             if accepted := self.accepted_left[entry.uid]:
                 self._notes.append(f"{entry.id}: {counted(accepted, 'accepted violation')} left.")

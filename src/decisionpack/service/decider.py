@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from decisionpack.binding.citations import stale_citations
 from decisionpack.errors import DecisionPackError, InputError, RefusedError
+from decisionpack.git import repositories_in
 from decisionpack.ledger import answers
 from decisionpack.ledger.imports import Merged
 from decisionpack.limits import QUESTIONS_PER_SITTING
@@ -156,6 +157,8 @@ class Decider:
             raise InputError(
                 f"{entry.id} has no rule, so nothing breaks one. `dpack overrule` is for a model's verdict."
             )
+        if repositories_in(self._project.root):
+            raise InputError(f"Accept them inside each repository, where {entry.id} has “parent” in its id.")
         preview = Preview(self._project.root, rules)
         if why := preview.why_not_run(rules):
             raise InputError(why)

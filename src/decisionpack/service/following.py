@@ -10,30 +10,46 @@ from decisionpack.binding.records import FOLDER, export, read_record, record_fil
 from decisionpack.errors import InputError
 from decisionpack.formats import decision_file
 from decisionpack.formats.file_names import RECORD_NAME
-from decisionpack.formats.text import decode, within_limit
+from decisionpack.formats.text import decode, read_text, within_limit, write_atomically
 from decisionpack.git import Git
 from decisionpack.model import Record
 from decisionpack.project import LedgerView
 
-_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
+_CREDENTIALS = re.compile(r"(?:(?<=http://)|(?<=https://))[^/@\s]+@")
+# For teammates. A path of this machine would be of no use to them.
+_ADDRESS = "source.txt"
 
 
 def follow(ledger: LedgerView, source: str, name: str) -> list[Step]:
     """Nothing is written until the source has been read whole."""
     if not decision_file.is_a_name(name) or name == PARENT:
         raise InputError(f"--as {name!r}: give a short name in lower-case letters and digits, such as platform.")
+    address = ledger.root / FOLDER / name / _ADDRESS
+    source = source or _noted_in(address, name)
     try:
         theirs = _records_of(source)
     except InputError as error:
         raise InputError(_CREDENTIALS.sub("", f"{source} can't be followed, so nothing has changed. {error}")) from None
     ledger.standing(whole=True)
     ours = [record for record in ledger.records() if record.question.followed_from == name]
+    if ours and {record.decision.id for record in theirs}.isdisjoint(
+        ref for record in ours for ref in record.question.source.refs
+    ):
+        raise InputError(f"That source has none of the decisions that are followed as {name}. Give it another name.")
     steps = steps_to_follow(name, theirs, ours)
     # All worktrees share the ledger, so it may hold copies that this branch lacks.
     fresh = [step.record for step in steps if step.what != "overridden"]
     export([*ours, *fresh], ledger.root / FOLDER)
+    if not address.exists() and not Path(source).is_absolute():
+        write_atomically(address, f"{_CREDENTIALS.sub('', source)}\n".encode())
     write_index(ledger.root / FOLDER, ledger.records())
     return steps
+
+
+def _noted_in(address: Path, name: str) -> str:
+    if not address.is_file():
+        raise InputError(f"Give the PATH or URL to follow as {name}.")
+    return read_text(address, f"{FOLDER}/{name}/{_ADDRESS}").text.strip()
 
 
 def _records_of(source: str) -> list[Record]:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from decisionpack.binding.cards import Card, Focus, choose, within
 from decisionpack.digests import digest
+from decisionpack.git import repositories_in
 from decisionpack.language.words import counted, joined, shortened
 from decisionpack.service.context import Context
 from decisionpack.service.news import News
 from decisionpack.service.trail import Trail
 from decisionpack.service.wording import HEADING, TO_CHANGE_ONE, paragraphs
 from decisionpack.service.workplace import Workplace, Workplaces
-from decisionpack.whereabouts import repositories_in
 
 if TYPE_CHECKING:
     from decisionpack.service.stops import Verdict

@@ -1,0 +1,41 @@
+"""Two branches that changed one decision in ways that don't clash, such as a rewording and an accepted violation."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from decisionpack.model import Decision, Record, digest, unique
+
+_AMENDABLE = ("core", "paths", "reason")
+
+
+def reconciled(heads: Sequence[Decision], history: Sequence[Record]) -> Record | None:
+    """A record with all of those changes, the same in every clone. None unless at most one is a change of mind."""
+    common = set.intersection(*(set(head.supersedes) for head in heads)) if len(heads) > 1 else set()
+    ancestors = [record.decision for record in history if record.decision.id in common]
+    if not ancestors:
+        return None
+    before = max(ancestors, key=lambda decision: (len(decision.supersedes), decision.id))
+    changes_of_mind = [head for head in heads if not head.says_the_same_as(before)]
+    if len(changes_of_mind) > 1 or not before.binds:
+        return None
+    base = merged = next(iter(changes_of_mind), heads[0])
+    for head in heads:
+        if head is not base and base.binds:
+            merged = _with_amendment(merged, head, before)
+    merged = merged.but(supersedes=tuple(sorted(record.decision.id for record in history)), branch=None, id="")
+    record = next(record for record in history if record.decision.id == base.id)
+    return record.but(decision=merged.but(id=f"d_{digest(merged.plain())[:20]}"))
+
+
+def _with_amendment(merged: Decision, amended: Decision, before: Decision) -> Decision:
+    changes: dict[str, Any] = {
+        name: getattr(amended, name) for name in _AMENDABLE if getattr(merged, name) == getattr(before, name)
+    }
+    # New words may have ended the rules, and then what was added to those ends too.
+    if merged.rules or merged.says_the_same_as(before):
+        kept = (rule for rule in merged.rules if rule in amended.rules or rule not in before.rules)
+        changes["rules"] = unique([*kept, *(rule for rule in amended.rules if rule not in before.rules)])
+    ours, theirs, earlier = (Counter(decision.accepted) for decision in (merged, amended, before))
+    changes["accepted"] = tuple(((ours - (earlier - theirs)) | (theirs - (earlier - ours))).elements())
+    return merged.but(**changes)
