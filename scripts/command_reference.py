@@ -1,20 +1,48 @@
-"""Print the command reference, made from each command's --help."""
+"""Print the list of commands and their options. What each option does is left to --help."""
 
 import click
 
-from decisionpack.cli import dpack
+from decisionpack.cli import COMMANDS, dpack
+
+TOP = """\
+# Commands
+
+`dpack COMMAND --help` explains each option, and the command's own exit codes. In general, 0 is done, 1 a failed check,
+2 bad input or usage, and 3 waiting for a person. Results go to stdout, and everything else to stderr.
+
+`dpack -C DIR COMMAND` runs as if started in DIR. Every command that uses the [ledger](settings.md) takes `--db PATH|URL`.
+`make docs` writes this page.
+"""
 
 
-def sections(command, context):
-    yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
-    for name in command.list_commands(context) if isinstance(command, click.Group) else ():
-        child = command.get_command(context, name)
-        yield from sections(child, click.Context(child, info_name=name, parent=context))
+def spelling(option, context):
+    """Such as `--reason TEXT`, or `--core / --no-core`."""
+    names = " / ".join([next(name for name in option.opts if name.startswith("--")), *option.secondary_opts])
+    return f"`{names}`" if option.is_flag else f"`{names} {option.make_metavar(context)}`"
+
+
+def entries(name, command, summary):
+    if isinstance(command, click.Group):
+        for child_name, child in command.commands.items():
+            yield from entries(f"{name} {child_name}", child, child.get_short_help_str(100))
+        return
+    context = click.Context(command)
+    arguments = [one.make_metavar(context) for one in command.params if isinstance(one, click.Argument)]
+    options = [one for one in command.params if isinstance(one, click.Option) and not one.hidden]
+    spelled = ", ".join(spelling(option, context) for option in options if "--db" not in option.opts)
+    yield f"- **`{' '.join([name, *arguments])}`**: {summary}"
+    if spelled:
+        yield f"  Options: {spelled}"
 
 
 def reference():
-    context = click.Context(dpack, info_name="dpack", terminal_width=100, **dpack.context_settings)
-    return "\n".join(["# Commands\n\nMade from `--help` by `make docs`.\n", *sections(dpack, context)])
+    lines = [TOP]
+    for title, commands in COMMANDS.items():
+        lines.append(f"## {title}\n")
+        for name, (_, summary) in commands.items():
+            lines += entries(name, dpack.get_command(click.Context(dpack), name), summary)
+        lines.append("")
+    return "\n".join(lines)
 
 
 if __name__ == "__main__":
