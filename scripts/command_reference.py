@@ -10,8 +10,8 @@ TOP = """\
 `dpack COMMAND --help` explains each option, and the command's own exit codes. In general, 0 is done, 1 a failed check,
 2 bad input or usage, and 3 waiting for a person. Results go to stdout, and everything else to stderr.
 
-`dpack -C DIR COMMAND` runs as if started in DIR. Every command that uses the [ledger](settings.md) takes `--db PATH|URL`.
-`make docs` writes this page.
+`dpack -C DIR COMMAND` runs as if started in DIR. Every command that uses the [ledger](settings.md) takes
+`--db PATH|URL`. `make docs` writes this page.
 """
 
 
