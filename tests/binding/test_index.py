@@ -141,3 +141,22 @@ def test_another_branchs_decisions_are_left_to_that_branch():
     commit_all()
     git("checkout", "-q", "main")
     assert ("exported" in dpack("list").err, "Wrote 0" in dpack("export").out, git("status", "-s")) == (False, True, "")
+
+
+def test_two_people_who_settle_one_conflict_differently_are_asked_again():
+    decide("Use tabs")
+    on_two_branches(*(("supersede", "DEC-001", "--custom", f"Use {width} spaces") for width in (2, 4)))
+    merged = git("rev-parse", "HEAD").strip()
+    for name in ("A", "B"):
+        git("checkout", "-qb", name, merged)
+        dpack("--db", f"../{name}.db", "import")
+        dpack("--db", f"../{name}.db", "answer", "CQ-001", name)
+        commit_all()
+    git("merge", "--no-edit", "A")
+    assert "different answers" in dpack("check", code=1).out
+
+
+def test_two_new_scopes_are_rivals():
+    decide("No TODO", {"forbid": "TODO"}, options=["--paths", "src/**"])
+    on_two_branches(*(("rule", "DEC-001", "--paths", f"{folder}/**") for folder in ("api", "web")))
+    assert "different answers" in dpack("check", code=1).out

@@ -20,7 +20,7 @@ _TOP = f"""\
 {INDEX_MARK}
 
 What people have decided about this project, and still stands. Coding agents are held to it. A record that is not listed
-here was replaced, or has ended.
+here was replaced, or has ended. A merge may leave old lines in this list, until the next decision or `dpack export`.
 """
 _EVERYWHERE = "Everywhere"
 _LONGEST_ORDER = 300

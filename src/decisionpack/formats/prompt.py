@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from decisionpack.errors import InputError
 from decisionpack.formats.json_text import without_lone_surrogates
 from decisionpack.formats.loose import severity_named, snake
-from decisionpack.formats.rules import Globs, WrittenRule
+from decisionpack.formats.rules import Globs, WrittenRule, as_list
 from decisionpack.formats.sdp import ID_PATTERN, MOST_OPTIONS, require_option
 from decisionpack.formats.shapes import validated
 from decisionpack.language.footprints import folders_of, rules_of_order
@@ -178,6 +178,9 @@ def parse_globs(globs: Sequence[str]) -> tuple[str, ...]:
 
 def parse_statement(data: Any) -> Stated:
     """Its rules keep to its paths. Without any, it gets the catalogue's."""
+    if isinstance(data, dict) and data.get("paths") and isinstance(data.get("rules"), list | tuple):
+        scope = {"in": parse_globs(as_list(data["paths"]))}
+        data = data | {"rules": [_scoped(rule, scope) for rule in data["rules"]]}
     written = validated(Statement, data, "the decision")
     paths = unique(written.paths)
     rules = unique(rule.rule().but(paths=rule.paths or paths) for rule in written.rules)
@@ -189,6 +192,11 @@ def parse_statement(data: Any) -> Stated:
         core=written.core,
         rules=rules or rules_of_order(written.text, paths or folders_of(written.modules)),
     )
+
+
+def _scoped(rule: Any, scope: dict[str, Any]) -> Any:
+    """A regular expression needs paths before it is valid."""
+    return scope | rule if isinstance(rule, dict) and "paths" not in rule else rule
 
 
 def parse_prompts(data: Any, name: str, question_named: Callable[[str], Question], **defaults: str) -> list[Question]:

@@ -17,7 +17,10 @@ def reconciled(heads: Sequence[Decision], history: Sequence[Record]) -> Record |
         return None
     before = max(ancestors, key=lambda decision: (len(decision.supersedes), decision.id))
     changes_of_mind = [head for head in heads if not head.says_the_same_as(before)]
-    if len(changes_of_mind) > 1 or not before.binds:
+    # Where they go back to rival answers, each of them is a choice between those.
+    is_a_choice = bool(changes_of_mind) and not common <= {before.id, *before.supersedes}
+    scopes = {head.paths for head in heads} - {before.paths}
+    if len(changes_of_mind) > 1 or is_a_choice or len(scopes) > 1 or not before.binds:
         return None
     base = merged = next(iter(changes_of_mind), heads[0])
     for head in heads:

@@ -86,7 +86,8 @@ def _proved(project: Project, rules: Sequence[Any], scope: Sequence[str]) -> lis
             # A person confirms this one by itself, so they are shown the very pattern.
             parsed.append(proved(rule, f"rules[{index}]", project.root, scope).but(example=""))
         else:
-            parsed.append(parse_rule(rule, f"rules[{index}]"))
+            is_bare = scope and isinstance(rule, dict) and any(map(rule.get, ("forbid", "require", "must_have")))
+            parsed.append(parse_rule({"in": list(scope)} | rule if is_bare else rule, f"rules[{index}]"))
     return parsed
 
 
