@@ -1,4 +1,4 @@
-"""Find what a plan leaves open, ask a person, and bind coding agents to the answers.
+"""Tell coding agents what you have decided, catch them when they break it, and see what they decide for you.
 
 The names below are the whole public API. They load on first use, so that the command starts quickly.
 """

@@ -105,7 +105,7 @@ class _LazyGroup(click.Group):
 @click.version_option(package_name="decisionpack", prog_name="dpack")
 @click.pass_context
 def dpack(ctx: click.Context, folder: str | None, db: str | None) -> None:
-    """Find what a plan leaves open, ask a person, and bind coding agents to the answers.
+    """Tell coding agents what you have decided, catch them when they break it, and see what they decide for you.
 
     Exit codes: 0 done, 1 a check failed, 2 bad input or usage, 3 waiting for a person.
     """
