@@ -236,7 +236,8 @@ if (!location.hash) cards[0]?.focus({ preventScroll: true });
 scopes.forEach(keepDrafts);
 scopes.forEach(guideChoices);
 if (scopes.length) guardUnseenWords();
-refusal?.focus();
+// One that stays in view would otherwise scroll the refused words out of it.
+refusal?.focus({ preventScroll: Boolean(refusal.closest(".stays")) });
 // "/" shows whichever question is first, so a reload there could swap this one for another.
 if (form && location.pathname === "/") history.replaceState(null, "", form.getAttribute("action"));
 document.querySelectorAll("#new-decision").forEach(keepNewDecision);
