@@ -233,3 +233,11 @@ def test_a_rule_that_comes_between_turns_holds_its_earlier_work():
     write("yours.py", "import jose\n")
     agent.prompt("Go on")
     assert blamed(agent) == ["mine.py:1"]
+
+
+def test_a_break_that_an_earlier_conversation_made_and_undid_is_its_own():
+    for _ in range(2):
+        agent = Conversation()
+        write("shared.py", BAD)
+        assert "shared.py:1" in agent.send("PostToolUse", tool_name="Edit", tool_input={"file_path": "shared.py"})
+        git("checkout", ".")

@@ -60,10 +60,13 @@ def own_breaks(context: Context, place: Workplace, found: Sequence[Break], writt
     """Without those that another conversation's edit made. `written` is what this one has just put into the files."""
     project, own = Notes(str(place.root)), []
     for one in found:
-        makers = project.get("broke", one.key) or []
+        made_at, makers = project.get("broke", one.key) or (0, [])
+        # An older one would be in its baseline, so that was mended, and this is made anew.
+        if made_at < (context.get("since") or 0):
+            makers = []
         if written is not None and (not makers or "".join(one.quote.split()) in "".join(written.split())):
             makers = [*dict.fromkeys([*context.family, *makers])][:_MAKERS_KEPT]
-            project.put("broke", one.key, value=makers)
+            project.put("broke", one.key, value=[time.time(), makers])
         # Only an edit by a tool is known to be someone's.
         stamp, _ = project.get("written", one.path) or (None, [])
         if not makers or context.name in makers or stamp != stamp_of(place.root / one.path):

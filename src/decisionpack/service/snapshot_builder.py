@@ -42,7 +42,8 @@ def build(where: Whereabouts) -> Snapshot:
             revoked={one.question.fingerprint: f"{_named(one)}: revoked. It binds no more." for one in revoked},
             unreadable=len(ledger.unreadable()) + sum(entry.damaged for entry in standing),
             knows_a_plan=bool(ledger.packs()) or any(entry.question.origin.is_from_a_plan for entry in standing),
-            binds_a_plan=any(any(declarations_in(said, project.catalogue)) for said in as_statements(binding)),
+            binds_a_plan=any(entry.question.origin.is_from_a_plan for entry in binding)
+            or any(any(declarations_in(said, project.catalogue)) for said in as_statements(binding)),
             is_on_branches=any(entry.decision and entry.decision.branch for entry in binding),
             choices=[entry.id for entry in choices if entry.status == "pending"],
             files_of_choices=[place.path for entry in choices for place in entry.question.source.locations],
