@@ -366,7 +366,6 @@ def common_folder(root: Path) -> Path | None:
 def repositories_in(folder: Path) -> list[Path]:
     """Those directly in a folder that is no repository itself."""
     with suppress(OSError):
-        return (
-            [] if git_folder(folder) else sorted(child for child in folder.iterdir() if os.path.lexists(child / ".git"))
-        )
+        if not git_folder(folder):
+            return sorted(child for child in folder.iterdir() if os.path.lexists(child / ".git"))
     return []

@@ -50,9 +50,7 @@ class Overlay:
         return sorted(events, key=lambda event: event.at)
 
     def _merge_with(self, stored: Ledger) -> None:
-        histories: dict[str, dict[str, Record]] = defaultdict(dict)
-        for record in self.records:
-            histories[record.question.fingerprint][record.decision.id] = record
+        histories = _histories_of(self.records)
         asked = {entry.question.fingerprint: entry for entry in stored.by_fingerprint(list(histories))}
         if any(entry.decision for entry in asked.values()):
             for record in stored.records():
@@ -78,14 +76,19 @@ class Overlay:
         return entry.told_apart() if entry.alias in self._shared_aliases else entry
 
 
-def latest_among(records: Iterable[Record]) -> dict[str, Record]:
-    """By fingerprint: the record that counts for each question."""
+def _histories_of(records: Iterable[Record]) -> dict[str, dict[str, Record]]:
+    """By fingerprint, and then by the decision's id."""
     histories: dict[str, dict[str, Record]] = defaultdict(dict)
     for record in records:
         histories[record.question.fingerprint][record.decision.id] = record
+    return histories
+
+
+def latest_among(records: Iterable[Record]) -> dict[str, Record]:
+    """By fingerprint: the record that counts for each question."""
     return {
         fingerprint: history[contenders([record.decision for record in history.values()])[0].id]
-        for fingerprint, history in histories.items()
+        for fingerprint, history in _histories_of(records).items()
     }
 
 

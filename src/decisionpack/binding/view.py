@@ -83,15 +83,15 @@ class LedgerView(_LikeALedger):
 
     def out_of_step(self) -> list[str]:
         """What to tell the user about decisions that only the ledger has."""
-        count = len(self._unexported() - self.for_other_branches())
+        count = len(self._unexported() - self._for_other_branches())
         if not count:
             return []
         return [f"{counted(count, 'decision')} not exported yet: run `dpack export`, and commit {FOLDER}/."]
 
-    def for_other_branches(self) -> set[str]:
+    def _for_other_branches(self) -> set[str]:
         """The ids of decisions whose records come with a branch that is not merged here."""
-        missing = self._unexported()
-        if not 0 < len(missing) <= _MOST_TRACED or not self.exports_at_once:
+        missing = self._unexported() if self.exports_at_once else set()
+        if not 0 < len(missing) <= _MOST_TRACED:
             return set()
         made = [entry.decision for entry in self._stored.named(sorted(missing)) if entry.decision]
         fate_of = cache(Git(self.root).fate_of)
@@ -222,7 +222,7 @@ class LedgerView(_LikeALedger):
         """Those that belong in the folder."""
         inherited = (record for record in self.overlay().records if record.question.followed_from == PARENT)
         borrowed = {record.decision.id for record in inherited} - set(map(id_of, record_files(self.root / FOLDER)))
-        left_out = borrowed | self.for_other_branches()
+        left_out = borrowed | self._for_other_branches()
         return [record for record in self.records() if record.decision.id not in left_out]
 
     def events(self, name: str | None = None, limit: int | None = None) -> list[Event]:

@@ -38,6 +38,7 @@ _LONGEST_PROMPT_READ = 4000
 _MOST_OBJECTIONS_TO_A_PLAN = 2
 # In a parent folder, the others get their baseline when the agent first edits there.
 _MOST_REPOSITORIES = 20
+_MAKE_COMMITS = frozenset({"commit", "merge", "rebase", "cherry-pick", "pull"})
 _BRIEFED = "briefed"
 
 
@@ -101,7 +102,7 @@ class Moments:
         """After a tool, or before an edit. `written` holds what it put into the `edited` files."""
         here = self._places.current
         texts = [self._brief_if_lost()]
-        for place, paths in self._places.holding([*edited]).items():
+        for place, paths in self._places.holding(edited).items():
             texts.append(self._newly_broken(place, paths, written))
         for place, paths in self._places.holding([*read, *edited]).items():
             texts.append(self._for_files(place, paths))
@@ -113,9 +114,7 @@ class Moments:
         return paragraphs(*texts, news.answers())
 
     def ran_git(self, folder: Path, arguments: Sequence[str]) -> None:
-        if not self._context.get("since") or set(arguments).isdisjoint(
-            ("commit", "merge", "rebase", "cherry-pick", "pull")
-        ):
+        if not self._context.get("since") or _MAKE_COMMITS.isdisjoint(arguments):
             return
         place = self._places.responsible_for(folder)
         if place.is_in_git:

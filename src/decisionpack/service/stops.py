@@ -121,12 +121,10 @@ class Stop:
         cards = touched(unsaid, pieces)[:_MOST_HELD_AGAINST]
         self._context.claim(f"held-{card.key}" for card in cards)
         untold = self._context.claim(card.key for card in cards)
-        told = (
-            [f"- {joined(names)}, which you were told"]
-            if (names := [one.id for one in cards if one.key not in untold])
-            else []
-        )
-        return [*told, *(card.line for card in cards if card.key in untold)]
+        lines = [card.line for card in cards if card.key in untold]
+        if told := [card.id for card in cards if card.key not in untold]:
+            lines.insert(0, f"- {joined(told)}, which you were told")
+        return lines
 
     def _is_a_real_change(self, place: Workplace, pieces: Sequence[Piece]) -> bool:
         """What it was asked about before doesn't count again."""

@@ -1,8 +1,8 @@
 """The projects that a coding agent is working in, and that a hook speaks for."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,16 +29,11 @@ class Workplace:
     def is_in_git(self) -> bool:
         return bool(git_folder(self.root))
 
-    @contextmanager
-    def whole(self) -> Iterator["Project"]:
+    def whole(self) -> "closing[Project]":
         """With its ledger and its plans, which are slow to load."""
         from decisionpack.project import Project
 
-        project = Project.at(self.where)
-        try:
-            yield project
-        finally:
-            project.close()
+        return closing(Project.at(self.where))
 
     def keep_choices_up(self) -> Sequence[str]:
         """Returns the ids of those that are still open."""
@@ -63,16 +58,19 @@ class Workplaces:
         self._folder, self._db, self._may_lag = Path(folder or home or "."), db, may_lag
         self._home = Path(home).resolve() if home else None
         self._by_root: dict[Path, Workplace] = {}
+        self._by_folder: dict[Path, Workplace] = {}
 
     @cached_property
     def current(self) -> Workplace:
         return self._responsible(self._folder, self._home)
 
     def at(self, folder: Path) -> Workplace:
-        where = Whereabouts.find(folder, self._db)
-        return self._by_root.setdefault(where.root, Workplace(where, may_lag=self._may_lag))
+        if folder not in self._by_folder:
+            where = Whereabouts.find(folder, self._db)
+            self._by_folder[folder] = self._by_root.setdefault(where.root, Workplace(where, may_lag=self._may_lag))
+        return self._by_folder[folder]
 
-    def holding(self, files: list[str]) -> dict[Workplace, list[str]]:
+    def holding(self, files: Sequence[str]) -> dict[Workplace, list[str]]:
         """Each file's project, with its path in there. A file that lies in none is left out."""
         found: dict[Workplace, list[str]] = {}
         for file in files:
