@@ -146,7 +146,9 @@ def test_twenty_processes_make_the_first_start_at_once(db):
     dpack("verify", code=0)
 
 
-def test_a_full_disk_is_a_clear_error_and_loses_nothing():
+def test_a_full_disk_is_a_clear_error_and_loses_nothing(monkeypatch):
+    # The limit holds for every file of the child, and the one that coverage writes is about as large as the ledger.
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
     ask(prompt())
     size = Path(".decisionpack/ledger.db").stat().st_size
     large = write("large.json", [prompt(f"{number} " * 5000) for number in range(9)])
