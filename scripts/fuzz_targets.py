@@ -23,7 +23,7 @@ from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.prompt import parse_globs
 from decisionpack.formats.rules import parse_rule
 from decisionpack.formats.text import Text, decode
-from decisionpack.git import Git
+from decisionpack.git.files import Git
 from decisionpack.hosts import hooks, servers
 from decisionpack.hosts.adapters import HOSTS
 from decisionpack.hosts.hook_settings import with_hooks, without_hooks

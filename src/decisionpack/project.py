@@ -21,7 +21,8 @@ from decisionpack.binding.view import LedgerView, Parent
 from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import relative_name
-from decisionpack.git import Git, git_folder, repositories_in
+from decisionpack.git.branches import Branches
+from decisionpack.git.folders import git_folder, repositories_in
 from decisionpack.language.catalogue import Catalogue, catalogue_with
 from decisionpack.ledger import Checkout, Database, Ledger, PersonLedger
 from decisionpack.ledger.askers import BY_TOKEN
@@ -152,9 +153,7 @@ class Project:
         return Ledger(self.database, self.settings.project, actor, owner=owner, checkout=self._checkout)
 
     def view_of(self, stored: Ledger) -> LedgerView:
-        view = LedgerView(stored, self.root, lambda: self.as_person("import"), None if self.token else self._parent)
-        view.exports_at_once = self.settings.export
-        return view
+        return LedgerView(stored, self.root, lambda: self.as_person("import"), None if self.token else self._parent)
 
     @property
     def _parent(self) -> Parent | None:
@@ -181,7 +180,7 @@ class Project:
     def _branch(self) -> Branch | None:
         if self.token:
             return self.client_branch
-        return Git(self.root).side_branch() if self.is_in_git else None
+        return Branches(self.root).side() if self.is_in_git else None
 
     def _highest_numbers(self, ledger: Ledger) -> Mapping[str, int]:
         return Counter(highest_numbers(self.root, ledger)) | Counter(self.client_numbers)

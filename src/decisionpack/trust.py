@@ -11,7 +11,9 @@ from decisionpack.cache import cache_file
 from decisionpack.digests import digest
 from decisionpack.errors import InputError
 from decisionpack.formats.text import decode, printable_line, relative_name
-from decisionpack.git import Git, git_folder
+from decisionpack.git.files import Git
+from decisionpack.git.folders import git_folder
+from decisionpack.git.history import History
 
 # The password in "//ada:secret@host" or in "?password=secret".
 _PASSWORD = re.compile(r"(?P<before> ://[^:/@]*: ) .*(?=@) | (?P<key> password= ) [^&]*", re.VERBOSE)
@@ -75,15 +77,15 @@ class NamedLedger(NamedTuple):
 
     def _was_written_here(self) -> bool:
         """Whatever git can't show counts as received."""
-        git, name = Git(self.root), relative_name(self.file, self.root)
+        git, history, name = Git(self.root), History(self.root), relative_name(self.file, self.root)
         if not git_folder(self.root) or self.file.is_symlink():
             return False
         with suppress(InputError):
             if not git.tracked(f":(icase,literal){name}"):
                 return True
-            own = {commit for commit, said in git.last_moves(git.moves()) if said.startswith(_COMMITTED_HERE)}
+            own = {commit for commit, said in history.last_moves(history.moves()) if said.startswith(_COMMITTED_HERE)}
             staged = decode(git.content("", name), name).text
-            for line in git.blame(name):
+            for line in history.blame(name):
                 if re.match(_SETS_THE_DATABASE, line.text) and self.written in line.text:
                     # An address that takes another's place, and is not committed, may come from a merge.
                     return line.commit in own or (not line.commit and bool(staged) and not re.search(r"db\W", staged))

@@ -9,7 +9,7 @@ from decisionpack.digests import digest
 from decisionpack.errors import InputError
 from decisionpack.formats.file_names import RECORD_NAME, RECORDS_FOLDER
 from decisionpack.formats.text import read_text
-from decisionpack.git import common_folder, git_folder
+from decisionpack.git.folders import common_folder, git_folder
 from decisionpack.trust import NamedLedger
 
 SETTINGS_FILE = "decisionpack.toml"

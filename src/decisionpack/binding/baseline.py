@@ -9,7 +9,8 @@ from typing import NamedTuple, Self
 
 from decisionpack.cache import cache_file, recall, remember, stamp_of
 from decisionpack.digests import digest
-from decisionpack.git import Git
+from decisionpack.git.files import Git
+from decisionpack.git.history import History
 
 # What the reflog calls such a move.
 _MADE_HERE = r"""(?x) (?: commit | cherry-pick | revert | am\b
@@ -33,24 +34,24 @@ class Baseline(NamedTuple):
     @classmethod
     def take(cls, root: Path, *, as_of: float | None = None) -> Self:
         """`as_of` is for a checkout that is entered late: what happened since then may be the conversation's doing."""
-        git = Git(root)
-        (commit, letters), moves = git.status(), git.moves(before=as_of)
-        if as_of and (later := git.moves() - moves):
+        history = History(root)
+        (commit, letters), moves = Git(root).status(), history.moves(before=as_of)
+        if as_of and (later := history.moves() - moves):
             # A new worktree's first move is its making.
-            commit, moves = git.last_moves(later + 1)[-1][0], max(moves, 1)
+            commit, moves = history.last_moves(later + 1)[-1][0], max(moves, 1)
         names = [name for name in sorted(letters) if not as_of or _is_older(root / name, as_of)]
         copies = {name: _copy(root / name) for name in names[:_MOST_COPIES]}
         return cls(commit, moves, {name: (stamp_of(root / name), copies.get(name, "")) for name in names})
 
     @classmethod
     def at_the_last_commit(cls, root: Path) -> Self:
-        git = Git(root)
-        return cls(git.head(), git.moves(), {})
+        return cls(Git(root).head(), History(root).moves(), {})
 
     def commits_since(self, root: Path) -> set[str]:
         """Those that were made in this checkout, and not only checked out or pulled."""
-        git = Git(root)
-        return {commit for commit, said in git.last_moves(git.moves() - self.moves) if re.match(_MADE_HERE, said)}
+        history = History(root)
+        moves = history.last_moves(history.moves() - self.moves)
+        return {commit for commit, said in moves if re.match(_MADE_HERE, said)}
 
     def content_of(self, name: str) -> bytes | None:
         """None for a file that was as committed, or of which there is no copy."""

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from decisionpack.binding.records import FOLDER, id_of
 from decisionpack.errors import InputError
-from decisionpack.git import Git
+from decisionpack.git.branches import Branches
+from decisionpack.git.files import Git
 from decisionpack.model import Entry
 
 
@@ -50,10 +51,9 @@ def _unmerged(root: Path, entries: Iterable[Entry]) -> Iterator[tuple[Stray, boo
     Its own record, if committed here, shows that a decision was merged, even by a squash.
     """
     on_branches = [(entry, entry.decision) for entry in entries if entry.decision and entry.decision.branch]
-    git = Git(root)
-    fate_of = cache(git.fate_of)
+    fate_of = cache(Branches(root).fate_of)
     with suppress(InputError):
-        committed = {id_of(Path(name)) for name in git.tracked(FOLDER)} if on_branches else set()
+        committed = {id_of(Path(name)) for name in Git(root).tracked(FOLDER)} if on_branches else set()
         for entry, decision in on_branches:
             if decision.branch and decision.id not in committed and (fate := fate_of(decision.branch)) != "merged":
                 yield Stray(entry, decision.branch.name, fate == "gone"), not committed.isdisjoint(decision.supersedes)

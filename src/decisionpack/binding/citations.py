@@ -12,7 +12,8 @@ from decisionpack.binding.work import is_ours, shown
 from decisionpack.cache import remembered, stamp_of
 from decisionpack.errors import InputError
 from decisionpack.formats.file_names import DATA, MARKDOWN
-from decisionpack.git import Git
+from decisionpack.git.files import Git
+from decisionpack.git.history import History
 from decisionpack.language.words import joined
 from decisionpack.model import Decision, Entry, Location, unique
 
@@ -77,7 +78,7 @@ def _is_older(root: Path, place: Location, moment: float) -> bool:
 
     def committed_at() -> list[int]:
         with suppress(InputError):
-            return [line.at if line.commit else 0 for line in Git(root).blame(place.path)]
+            return [line.at if line.commit else 0 for line in History(root).blame(place.path)]
         return []
 
     with suppress(OSError):

@@ -11,7 +11,9 @@ from decisionpack.binding.work import Work
 from decisionpack.digests import digest
 from decisionpack.errors import InputError
 from decisionpack.formats.text import decode
-from decisionpack.git import Git, common_folder
+from decisionpack.git.branches import Branches
+from decisionpack.git.files import Git
+from decisionpack.git.folders import common_folder
 from decisionpack.language.words import shortened
 
 _LONGEST_QUOTE = 200
@@ -30,7 +32,7 @@ class Footing(NamedTuple):
     def of(cls, work: Work, lines: Lines, marks: Sequence[str]) -> Self:
         counts = _counts(lines, work.text_if_any)
         copies = [f"{mark}{count}" for mark, count in zip(marks, counts, strict=True)]
-        return cls(clone_of(work.root), Git(work.root).branch(), copies)
+        return cls(clone_of(work.root), Branches(work.root).current(), copies)
 
     @classmethod
     def stored_as(cls, refs: Sequence[str]) -> Self:
@@ -53,7 +55,7 @@ class Footing(NamedTuple):
 
         Worktrees share the ledger, so lines that are missing here may only be elsewhere.
         """
-        work, git = Work(root), Git(root)
+        work, branches = Work(root), Branches(root)
         here = self.held_by(lines, work.text_if_any)
         if self.clone != clone_of(root):
             return here if all(here) else None
@@ -61,22 +63,22 @@ class Footing(NamedTuple):
             names = work.later_names(gone)
             here = self.held_by(lines, lambda path: work.text_if_any(names.get(path, path)))
         with suppress(InputError):
-            trees = git.worktrees()
+            trees = branches.worktrees()
             others: list[Callable[[str], str]]
-            if self.branch == git.branch():
+            if self.branch == branches.current():
                 # Detached heads have no name to tell them apart by.
                 others = [] if self.branch else [Work(tree).text_if_any for tree, name in trees.items() if not name]
             elif self.branch in trees.values():
                 others = [Work(tree).text_if_any for tree, name in trees.items() if name == self.branch]
             else:
-                others = self._unmerged(git)
+                others = self._unmerged(root)
             return [any(each) for each in zip(here, *(self.held_by(lines, read) for read in others), strict=True)]
         return here
 
-    def _unmerged(self, git: Git) -> list[Callable[[str], str]]:
-        if not self.branch or not git.has_unmerged(self.branch):
+    def _unmerged(self, root: Path) -> list[Callable[[str], str]]:
+        if not self.branch or not Branches(root).has_unmerged(self.branch):
             return []
-        return [lambda path: decode(git.content(f"refs/heads/{self.branch}", path), path).text]
+        return [lambda path: decode(Git(root).content(f"refs/heads/{self.branch}", path), path).text]
 
 
 def clone_of(root: Path) -> str:

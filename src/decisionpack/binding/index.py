@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from decisionpack.binding.overlay import standing_among
 from decisionpack.binding.records import id_of, record_files
+from decisionpack.formats.areas import area_of, in_order
 from decisionpack.formats.decision_file import plain_line
 from decisionpack.formats.file_names import INDEX_MARK, INDEX_NAMES
-from decisionpack.formats.globs import WILD
 from decisionpack.formats.text import read_text, write_atomically
 from decisionpack.language.words import shortened
 from decisionpack.model import Entry, Record
@@ -22,7 +22,6 @@ _TOP = f"""\
 What people have decided about this project, and still stands. Coding agents are held to it. A record that is not listed
 here was replaced, or has ended. A merge may leave old lines in this list, until the next decision or `dpack export`.
 """
-_EVERYWHERE = "Everywhere"
 _LONGEST_ORDER = 300
 
 
@@ -42,7 +41,7 @@ def write_index(folder: Path, known: Sequence[Record]) -> None:
         by_area[_area_of(entry)].append(_line(entry, files[entry.decision.id]))
     # In the order of their words, so that two branches seldom add a line at the same place. And no counts.
     # git would take changes to neighbouring lines for one, so a blank line parts them.
-    areas = sorted(by_area, key=lambda area: (area != _EVERYWHERE, area.casefold()))
+    areas = sorted(by_area, key=in_order)
     text = _TOP + "".join(f"\n## {plain_line(area)}\n{''.join(sorted(by_area[area]))}" for area in areas)
     if text != texts[name]:
         write_atomically(folder / name, text.encode())
@@ -70,9 +69,7 @@ def _area_of(entry: Entry) -> str:
     assert entry.decision
     if entry.question.followed_from:
         return f"From {entry.question.followed_from}"
-    wanted = [glob for glob in entry.paths if not glob.startswith("!")]
-    folders = (WILD.split(glob)[0].lstrip("/").split("/")[:-1] for glob in wanted)
-    return next(iter([*entry.decision.modules, *("/".join(parts[:2]) for parts in folders if parts)]), _EVERYWHERE)
+    return area_of(entry.paths, entry.decision.modules)
 
 
 def _line(entry: Entry, file: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from decisionpack.binding.baseline import Baseline
 from decisionpack.binding.work import Work, unless_binary
 from decisionpack.cache import stamp_of
+from decisionpack.git.history import History
 
 _FETCHED_AT_ONCE = 200
 # As git has it: a file that shares half of its lines with a deleted one is that one, moved.
@@ -109,12 +110,12 @@ class OwnWork(Work):
         if merging:
             touched &= self._git.changed(merging, staged=False).keys()
             tips.append(merging)
-        committed = self._git.touched_by(own) if own else set()
+        committed = History(self.root).touched_by(own) if own else set()
         # Where it has committed nothing, all that the head holds came from elsewhere.
         sources = [(tip, set[str]()) for tip in (*tips, *self._baseline.squashed)] + [(self.head, committed)]
         letters = self._git.changed(self._baseline.commit, staged=False)
         for commit, spared in sources:
-            for name, letter in self._git.differing(self._baseline.commit, commit).items():
+            for name, letter in History(self.root).differing(self._baseline.commit, commit).items():
                 if name not in spared and letter != "D":
                     self._sources.setdefault(name, []).append(commit)
                     letters[name] = "M" if self.has(name) else "D"
@@ -124,7 +125,7 @@ class OwnWork(Work):
     def _history(self) -> tuple[list[str], list[str]]:
         """The commits that were made here since the baseline, and those from elsewhere that they build on."""
         made = self._baseline.commits_since(self.root).union(self._baseline.made_elsewhere)
-        parents = self._git.parents_since(self._baseline.commit) if made else {}
+        parents = History(self.root).parents_since(self._baseline.commit) if made else {}
         own = [commit for commit in parents if commit in made]
         holding_own = set(own)
         for commit, its_parents in parents.items():

@@ -9,7 +9,7 @@ from decisionpack.binding.rule_check import Outcome, RuleRun, each_alone, run_ru
 from decisionpack.binding.work import Work
 from decisionpack.formats.globs import matcher
 from decisionpack.formats.rules import unusable_among
-from decisionpack.git import repositories_in
+from decisionpack.git.folders import repositories_in
 from decisionpack.language.words import counted, is_printable, joined, reads_as_a_question
 from decisionpack.model import Decision, Location, Rule, Stated
 from decisionpack.plans.vocabulary import marks_an_assumption

@@ -13,7 +13,8 @@ from decisionpack.errors import InputError
 from decisionpack.formats import decision_file
 from decisionpack.formats.file_names import RECORD_NAME, RECORDS_FOLDER
 from decisionpack.formats.text import Text, decode, read_text, write_atomically
-from decisionpack.git import Git, git_folder
+from decisionpack.git.files import Git
+from decisionpack.git.folders import git_folder
 from decisionpack.ledger import Ledger
 from decisionpack.model import Record
 

@@ -6,16 +6,13 @@ a question takes its records in first.
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from decisionpack.binding.following import PARENT, steps_to_follow
 from decisionpack.binding.overlay import Overlay
-from decisionpack.binding.records import FOLDER, id_of, record_files, unimported
+from decisionpack.binding.records import FOLDER, record_files, unimported
 from decisionpack.errors import InputError, NotAllowedError
-from decisionpack.git import Git
-from decisionpack.language.words import counted
 from decisionpack.ledger import Ledger, PersonLedger, search
 from decisionpack.ledger.queries import the_one_named
 from decisionpack.model import OPEN, Entry, Event, Hint, Mend, Origin, Question, Record, Stale, Status, Summary
@@ -24,9 +21,6 @@ if TYPE_CHECKING:
     _LikeALedger = Ledger
 else:
     _LikeALedger = object
-
-
-_MOST_TRACED = 500
 
 
 class Parent(NamedTuple):
@@ -38,9 +32,6 @@ class Parent(NamedTuple):
 
 class LedgerView(_LikeALedger):
     """What is not defined here is the stored ledger's own."""
-
-    # Whether each record is written as it is decided, and so on the branch where that is.
-    exports_at_once = False
 
     def __init__(
         self, stored: Ledger, root: Path, importer: Callable[[], PersonLedger], parent: Parent | None = None
@@ -80,28 +71,6 @@ class LedgerView(_LikeALedger):
         """Why decisions may be missing from this view."""
         self.overlay()
         return self._unreadable
-
-    def out_of_step(self) -> list[str]:
-        """What to tell the user about decisions that only the ledger has."""
-        count = len(self._unexported() - self._for_other_branches())
-        if not count:
-            return []
-        return [f"{counted(count, 'decision')} not exported yet: run `dpack export`, and commit {FOLDER}/."]
-
-    def _for_other_branches(self) -> set[str]:
-        """The ids of decisions whose records come with a branch that is not merged here."""
-        missing = self._unexported() if self.exports_at_once else set()
-        if not 0 < len(missing) <= _MOST_TRACED:
-            return set()
-        made = [entry.decision for entry in self._stored.named(sorted(missing)) if entry.decision]
-        fate_of = cache(Git(self.root).fate_of)
-        with suppress(InputError):
-            elsewhere = (one for one in made if one.branch and fate_of(one.branch) == "unmerged")
-            return missing & {name for one in elsewhere for name in (one.id, *one.supersedes)}
-        return set()
-
-    def _unexported(self) -> set[str]:
-        return set(self._stored.decision_ids()).difference(map(id_of, record_files(self.root / FOLDER)))
 
     def take_in(self, wanted: Callable[[Question], bool]) -> list[Entry]:
         """Import the records of the `wanted` questions, and of their namesakes. An agent's token may not."""
@@ -217,13 +186,6 @@ class LedgerView(_LikeALedger):
 
     def records(self) -> list[Record]:
         return [*self._stored.records(), *self.overlay().records]
-
-    def own_records(self) -> list[Record]:
-        """Those that belong in the folder."""
-        inherited = (record for record in self.overlay().records if record.question.followed_from == PARENT)
-        borrowed = {record.decision.id for record in inherited} - set(map(id_of, record_files(self.root / FOLDER)))
-        left_out = borrowed | self._for_other_branches()
-        return [record for record in self.records() if record.decision.id not in left_out]
 
     def events(self, name: str | None = None, limit: int | None = None) -> list[Event]:
         """The records that the ledger lacks come last, with the sequence 0."""

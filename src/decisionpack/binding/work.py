@@ -9,7 +9,8 @@ from decisionpack.binding.manifests import format_of
 from decisionpack.errors import InputError
 from decisionpack.formats.file_names import INDEX_NAMES, QUESTION_FILES, RECORD_NAME, RECORDS_FOLDER
 from decisionpack.formats.text import decode, encoding_of, is_file_inside, read_bytes
-from decisionpack.git import Git
+from decisionpack.git.files import Git
+from decisionpack.git.history import History
 
 _OUR_OUTPUT = (
     *(f"reconciliation/{node}.json" for node in (*QUESTION_FILES, "decisions")),
@@ -140,12 +141,13 @@ class Work:
         names = {file: file for file in files}
         if not files:
             return names
+        history = History(self.root)
         with suppress(InputError):
             seen: set[str] = set()
             while not seen.issuperset(names.values()):
                 seen.update(names.values())
-                names = _renamed(files, self._git.committed_renames(seen))
-            uncommitted = dict(self._git.renames("HEAD") + self._git.renames("--cached"))
+                names = _renamed(files, history.committed_renames(seen))
+            uncommitted = dict(history.renames("HEAD") + history.renames("--cached"))
             names = {file: uncommitted.get(name, name) for file, name in names.items()}
         return names
 

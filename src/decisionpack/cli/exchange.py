@@ -30,7 +30,7 @@ def export_command(form: str, out: Path | None) -> None:
         _export_log(ledger, out)
         return
     folder = out or project.root / exchange.FOLDER
-    written, present = exchange.export_all(ledger, folder)
+    written, present = exchange.export_all(project, ledger, folder)
     result([Line(f"Wrote {counted(len(written), 'record')} to {out or exchange.FOLDER}/; {present} already there.")])
     if not out:
         mention_records(project)

@@ -120,5 +120,7 @@ def tell_notices(notices: Sequence[Notice]) -> None:
 
 
 def mention_records(project: Project) -> None:
-    for note in project.as_agent("dpack", "cli").out_of_step():
+    from decisionpack.service.unexported import out_of_step
+
+    for note in out_of_step(project, project.as_agent("dpack", "cli")):
         tell(note, "dim")

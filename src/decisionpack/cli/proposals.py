@@ -10,6 +10,7 @@ from decisionpack.cli.consent import Consent
 from decisionpack.cli.keyboard import chooses, discard_typed_keys, read_line, read_text
 from decisionpack.cli.screen import Line, tell, write
 from decisionpack.errors import InputError
+from decisionpack.formats.areas import area_of
 from decisionpack.language.words import counted, joined, shortened
 from decisionpack.model import Answer, Entry, Stated
 from decisionpack.project import Project
@@ -40,7 +41,7 @@ class Proposals:
         self._left: set[int] = set()
 
     def lines(self) -> Iterator[Line]:
-        for area, numbers in groupby(self._proposed, lambda number: adoption.area_of(self._proposed[number].stated)):
+        for area, numbers in groupby(self._proposed, self._area):
             yield from (Line(), Line(area, "bold blue"))
             for number in numbers:
                 yield from self._lines_of(number)
@@ -68,6 +69,10 @@ class Proposals:
                 self._carry_out(reply)
             except InputError as problem:
                 tell(str(problem), "yellow")
+
+    def _area(self, number: int) -> str:
+        stated = self._proposed[number].stated
+        return area_of(stated.paths, stated.modules)
 
     def _lines_of(self, number: int) -> Iterator[Line]:
         lead = f"{number:>3}. "

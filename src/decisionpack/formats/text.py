@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from decisionpack.errors import InputError
-from decisionpack.git import git_folder
+from decisionpack.git.folders import git_folder
 from decisionpack.limits import MAX_FILE_BYTES, MAX_RETRIES
 
 # UTF-32 comes first, since its little-endian mark begins with UTF-16's.

@@ -11,7 +11,7 @@ from pathspec import GitIgnoreSpec
 from decisionpack.errors import InputError
 from decisionpack.formats.file_names import RECORD_NAME
 from decisionpack.formats.text import decode, is_file_inside
-from decisionpack.git import Git
+from decisionpack.git.files import Git
 
 _NEVER = frozenset({".git", ".hg", ".decisionpack", "node_modules", ".venv", "__pycache__", ".tox"})
 # Each ignore file's patterns, with its folder.

@@ -18,7 +18,7 @@ from decisionpack.formats.pack_files import (
     questions_document,
 )
 from decisionpack.formats.shapes import validated
-from decisionpack.git import Git
+from decisionpack.git.branches import Branches
 from decisionpack.language.words import counted, folded, joined, shortened
 from decisionpack.ledger import changes
 from decisionpack.ledger.readings import why_withdrawn
@@ -140,7 +140,7 @@ class PackRun:
         state = self.tracker.state()
         is_current = state.out and (state.documents, state.branch) == (
             self.sources.named,
-            Git(self._project.root).branch(),
+            Branches(self._project.root).current(),
         )
         if is_current and not self._ledger.overlay().records:
             return self._ledger.pack_entries(state.key, (), state.branch)
@@ -196,7 +196,7 @@ class PackRun:
         for problem in self.nodes.source.unread.values():
             self._say(f"Not read: {problem}")
         self.only_modules = self._known(self.only_modules)
-        self._branch = Git(self._project.root).branch()
+        self._branch = Branches(self._project.root).current()
         self.tracker.start(
             out=self._stored_out(),
             documents=self.sources.named,
@@ -250,7 +250,7 @@ class PackRun:
                 unvisited_files=self._unvisited_files(gone),
                 gone_checkouts=self._gone_checkouts(),
                 branch=self._branch,
-                live_branches=Git(self._project.root).live_branches(),
+                live_branches=Branches(self._project.root).live(),
             )
         )
         for entry in self._ledger.by_fingerprint([entry.question.fingerprint for entry in gone]):

@@ -1,22 +1,20 @@
 """What waits to be adopted, and adopting it: a model's proposals, or without a reading, what patterns find."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from decisionpack.assignments.adopt.proposals import Proposals, still_there
 from decisionpack.binding.previews import Preview
+from decisionpack.formats.areas import area_of, in_order
 from decisionpack.formats.listing import describe_rules
 from decisionpack.formats.prompt import parse_globs, parse_statement
 from decisionpack.language.words import counted, shortened
-from decisionpack.model import Distillation, Entry, Location, Origin, Rule, Stated, unique
+from decisionpack.model import Distillation, Entry, Location, Origin, Rule, Stated
 from decisionpack.plans.sources import Sources
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.decider import Decider
-
-EVERYWHERE = "Everywhere"
-_AREA_DEPTH = 2
 
 
 @dataclass(frozen=True)
@@ -175,34 +173,8 @@ def _without_their_quotes(project: Project, standing: Iterable[Entry]) -> list[C
     return [Changed(entry) for entry in distilled if not still_there(project.root, entry.question.source.locations)]
 
 
-def area_of(stated: Stated) -> str:
-    """The folder that holds all of its paths, up to two deep."""
-    folders = [list(_plain_folders(glob)) for glob in stated.paths if not glob.startswith("!")]
-    shared = []
-    for steps in zip(*folders, strict=False):
-        if len(set(steps)) > 1:
-            break
-        shared.append(steps[0])
-    if shared:
-        return "/".join(shared[:_AREA_DEPTH])
-    return "Several places" if folders else ", ".join(stated.modules) or EVERYWHERE
-
-
 def by_area(proposals: Iterable[Stated]) -> list[Stated]:
-    return sorted(proposals, key=lambda stated: (area_of(stated) != EVERYWHERE, area_of(stated)))
-
-
-def areas_touched(paths: Sequence[str], modules: Sequence[str]) -> tuple[str, ...]:
-    """Each module, and each glob's folder, up to two deep."""
-    folders = ["/".join(list(_plain_folders(glob))[:_AREA_DEPTH]) for glob in paths if not glob.startswith("!")]
-    return unique([*modules, *filter(None, folders)]) or (EVERYWHERE,)
-
-
-def _plain_folders(glob: str) -> Iterator[str]:
-    for step in glob.removeprefix("./").strip("/").split("/")[:-1]:
-        if not set(step).isdisjoint("*?[{"):
-            return
-        yield step
+    return sorted(proposals, key=lambda stated: in_order(area_of(stated.paths, stated.modules)))
 
 
 def reworded(stated: Stated, text: str) -> Stated:

@@ -18,6 +18,7 @@ from decisionpack.project import LedgerView, Project
 from decisionpack.service.mends import open_mends
 from decisionpack.service.owed import all_edits_owed
 from decisionpack.service.scans import analyses
+from decisionpack.service.unexported import out_of_step
 from decisionpack.service.wording import HEADING
 
 __all__ = ["Brief", "Focus", "block_of", "brief", "card_of", "edits_owed_text", "lapsed_condition", "to_be_told"]
@@ -53,7 +54,7 @@ class Brief:
 
 def brief(project: Project, ledger: LedgerView, focus: Focus, budget: int | None = None, offset: int = 0) -> Brief:
     """`budget` is in characters. A decision is given whole or not at all."""
-    notes = ledger.out_of_step()
+    notes = out_of_step(project, ledger)
     if assumed := [entry.id for entry in ledger.assumed() if entry.is_open]:
         notes.append(f"Some work rests on assumptions that no person has confirmed: {joined(assumed)}.")
     notes += revoked_elsewhere(project.root, ledger.entries(["revoked"]))

@@ -9,10 +9,10 @@ from pathlib import PurePosixPath
 from decisionpack.binding.cards import Card, Focus, choose
 from decisionpack.binding.work import Work
 from decisionpack.errors import InputError
+from decisionpack.formats.areas import EVERYWHERE, areas_touched
 from decisionpack.ledger.search import fitting
 from decisionpack.model import Entry, Model
 from decisionpack.project import LedgerView, Project
-from decisionpack.service.adoption import EVERYWHERE, areas_touched
 from decisionpack.service.brief import card_of, to_be_told
 from decisionpack.service.health import Health, health_of
 

@@ -21,7 +21,8 @@ from decisionpack.formats import decision_file
 from decisionpack.formats.file_names import DATA, MARKDOWN, RECORD_NAME
 from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.text import decode
-from decisionpack.git import Git, repositories_in
+from decisionpack.git.files import Git
+from decisionpack.git.folders import repositories_in
 from decisionpack.language.words import counted, joined, shortened
 from decisionpack.model import SEVERITIES, Entry, Location, Origin, Question, Record, Status, unique
 from decisionpack.pack.analysis import Analysis
@@ -31,6 +32,7 @@ from decisionpack.service.catches import break_key, keys_of, note_catches
 from decisionpack.service.choices import keep_up
 from decisionpack.service.owed import edits_owed, from_root, suspicions
 from decisionpack.service.scans import analyses
+from decisionpack.service.unexported import out_of_step
 
 __all__ = ["Check", "Report", "sarif"]
 
@@ -180,7 +182,7 @@ class Check:
     def _remarks(self, plans: Sequence[Analysis]) -> Iterator[str]:
         from decisionpack.service.adoption import changed_sources
 
-        yield from self._ledger.out_of_step() if self._ledger.position() else [_NO_LEDGER]
+        yield from out_of_step(self._project, self._ledger) if self._ledger.position() else [_NO_LEDGER]
         yield from (f"Redo: {said}" for entry in self.decided for said in entry.redo)
         yield from (f"{stray.entry.id}: {stray}" for stray in strays(self._root, self.decided).values())
         revoked = self._ledger.entries(["revoked"])

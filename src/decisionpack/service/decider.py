@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from decisionpack.binding.citations import stale_citations
 from decisionpack.errors import DecisionPackError, InputError, RefusedError
-from decisionpack.git import repositories_in
+from decisionpack.git.folders import repositories_in
 from decisionpack.ledger import answers
 from decisionpack.ledger.imports import Merged
 from decisionpack.limits import QUESTIONS_PER_SITTING
@@ -238,7 +238,7 @@ class Decider:
         if position == self._exported_until and not saved:
             return []
         try:
-            export_since(self.ledger, self._exported_until, saved)
+            export_since(self._project, self.ledger, self._exported_until, saved)
         except InputError as error:
             return [Notice(f"It is saved, but not exported. {error}", is_a_problem=True)]
         self._exported_until = position

@@ -12,7 +12,8 @@ from decisionpack.formats.sdp_log import log_document, parse_log
 from decisionpack.formats.text import Text, read_text
 from decisionpack.formats.yaml_text import dump_yaml, parse_data
 from decisionpack.model import Entry, Record
-from decisionpack.project import LedgerView
+from decisionpack.project import LedgerView, Project
+from decisionpack.service.unexported import own_records
 
 __all__ = ["FOLDER", "export_all", "export_since", "log_of", "records_at"]
 
@@ -27,22 +28,22 @@ def records_at(path: str, read: Callable[[str], Text]) -> list[Record]:
     return parse_log(parse_data(source), source.name)
 
 
-def export_all(ledger: LedgerView, folder: Path) -> tuple[list[Path], int]:
+def export_all(project: Project, ledger: LedgerView, folder: Path) -> tuple[list[Path], int]:
     """The files that it wrote, and how many were there already."""
-    records = ledger.own_records()
+    records = own_records(project, ledger)
     written = export(records, folder)
     if folder == ledger.root / FOLDER:
         write_index(folder, records)
     return written, len(records) - len(written)
 
 
-def export_since(ledger: LedgerView, position: int, saved: Sequence[Entry]) -> None:
+def export_since(project: Project, ledger: LedgerView, position: int, saved: Sequence[Entry]) -> None:
     """Only what was decided since then, for the ledger also holds what other branches have decided.
 
     What was just `saved` may be older: the command may be the repeat of one that was killed before it exported.
     """
     changed = {entry.question.fingerprint for entry in (*ledger.changed_since(position), *saved)}
-    records = ledger.own_records()
+    records = own_records(project, ledger)
     if due := [record for record in records if record.question.fingerprint in changed]:
         export(due, ledger.root / FOLDER)
         write_index(ledger.root / FOLDER, records)

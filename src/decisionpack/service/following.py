@@ -11,7 +11,7 @@ from decisionpack.errors import InputError
 from decisionpack.formats import decision_file
 from decisionpack.formats.file_names import RECORD_NAME
 from decisionpack.formats.text import decode, read_text, within_limit, write_atomically
-from decisionpack.git import Git
+from decisionpack.git.files import Git
 from decisionpack.model import Record
 from decisionpack.project import LedgerView
 

@@ -11,7 +11,7 @@ from decisionpack.binding.report import Violation
 from decisionpack.cache import remembered
 from decisionpack.errors import InputError
 from decisionpack.formats.globs import Scope
-from decisionpack.git import Git
+from decisionpack.git.files import Git
 from decisionpack.model import Entry, Judgement, Model
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.adoption import changed_sources

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from decisionpack.binding.baseline import state_of
 from decisionpack.binding.work import Work
 from decisionpack.errors import InputError
-from decisionpack.git import Git
+from decisionpack.git.files import Git
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.inbox import edition_of_plans
 

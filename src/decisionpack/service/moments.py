@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from decisionpack.binding.cards import Card, Focus, choose, within
 from decisionpack.digests import digest
-from decisionpack.git import repositories_in
+from decisionpack.git.folders import repositories_in
 from decisionpack.language.words import counted, joined, shortened
 from decisionpack.service.context import Context
 from decisionpack.service.news import News

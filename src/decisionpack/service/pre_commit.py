@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from decisionpack.git import Git
+from decisionpack.git.files import Git
 
 
 def staged_or_since(root: Path, passed: Sequence[Path]) -> tuple[bool, str | None]:

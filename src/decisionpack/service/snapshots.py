@@ -11,7 +11,7 @@ from decisionpack.binding.snapshot import Snapshot, Word
 from decisionpack.cache import cache_file, recall, remember, stamp_of
 from decisionpack.digests import digest
 from decisionpack.formats.file_names import RECORDS_FOLDER
-from decisionpack.git import git_folder
+from decisionpack.git.folders import git_folder
 from decisionpack.whereabouts import Whereabouts, parent_of, stamp_of_decisions
 
 # A ledger behind a URL can't be glanced at. Between a prompt and the stop, it is asked at most this often.

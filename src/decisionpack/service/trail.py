@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from decisionpack.binding.baseline import Baseline, Stamps, stamps_of
 from decisionpack.cache import stamp_of
-from decisionpack.git import Git
+from decisionpack.git.files import Git
+from decisionpack.git.history import History
 from decisionpack.service.context import Context, Notes
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ class Trail:
         self._add("commits", self.enter(root).commits_since(root))
 
     def note_squash(self, root: Path, names: Sequence[str]) -> None:
-        commits = set(filter(None, map(Git(root).commit_named, names)))
+        commits = set(filter(None, map(History(root).commit_named, names)))
         self._add("squashed", commits.difference(self._listed("commits")))
 
     def _listed(self, topic: str) -> list[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from decisionpack.binding.snapshot import Snapshot
 from decisionpack.formats.file_names import RECORDS_FOLDER
-from decisionpack.git import common_folder, git_folder
+from decisionpack.git.folders import common_folder, git_folder
 from decisionpack.service.snapshots import snapshot_of
 from decisionpack.whereabouts import Whereabouts
 

@@ -9,6 +9,7 @@ from starlette.datastructures import FormData
 from starlette.responses import RedirectResponse, Response
 
 from decisionpack.errors import InputError, RefusedError
+from decisionpack.formats.areas import area_of, areas_touched
 from decisionpack.model import Stated, digest
 from decisionpack.service import adoption
 from decisionpack.service.adoption import Ending, Offer, Survey
@@ -33,7 +34,7 @@ class Card:
 
     @property
     def area(self) -> str:
-        return adoption.area_of(self.proposed.stated)
+        return area_of(self.proposed.stated.paths, self.proposed.stated.modules)
 
     @property
     def seen(self) -> str:
@@ -47,7 +48,7 @@ def proposals(
     if not has_a_checkout(visit.project):
         return visit.page("adopt", found=None)
     found = adoption.survey(visit.project, visit.ledger)
-    waiting = [one for one in found.waiting if not area or area in adoption.areas_touched(one.paths, one.modules)]
+    waiting = [one for one in found.waiting if not area or area in areas_touched(one.paths, one.modules)]
     return visit.page(
         "adopt",
         found=found,

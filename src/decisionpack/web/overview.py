@@ -9,10 +9,11 @@ from fastapi import APIRouter
 from starlette.responses import Response
 
 from decisionpack.errors import InputError
+from decisionpack.formats.areas import EVERYWHERE, areas_touched
 from decisionpack.language.words import counted, is_printable
 from decisionpack.model import SEVERITIES, Entry, Module, Origin, Stated, unique
 from decisionpack.project import Project
-from decisionpack.service.adoption import EVERYWHERE, areas_touched, survey
+from decisionpack.service.adoption import survey
 from decisionpack.service.census import Census, Wanted, files_of, has_a_checkout
 from decisionpack.service.inbox import Dependencies, Outline, outline
 from decisionpack.web.board import NO_MODULE

@@ -14,7 +14,7 @@ from decisionpack.cache import cache_file, recall, remember
 from decisionpack.errors import InputError
 from decisionpack.formats.file_names import MARKDOWN
 from decisionpack.formats.shapes import validated
-from decisionpack.git import Git
+from decisionpack.git.history import History
 from decisionpack.language.words import counted, joined
 from decisionpack.limits import MAX_CHOICES
 from decisionpack.model import Judgement, Question, digest
@@ -58,7 +58,7 @@ class Judge(Assignment):
         standing = [entry.answer or "" for entry in self._standing if entry.binds and entry.uid not in assigned]
         others = {entry.uid: entry for entry in (*self.ledger.entries(), *self.ledger.choices())}
         raised = already_raised(standing[::-1], list(others.values())) if parts else {}
-        commits = Git(self.project.root).subjects_since(self._work.base) if parts and self._work.base else []
+        commits = History(self.project.root).subjects_since(self._work.base) if parts and self._work.base else []
         return self._batch.as_json() | {"commits": commits, "already_raised": raised}
 
     def facts_for_an_agent(self, parts: Sequence[Part]) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from decisionpack.assignments.judge.changes import Piece, excerpt, line_digest, 
 from decisionpack.binding.work import Work
 from decisionpack.errors import InputError
 from decisionpack.formats.text import decode
-from decisionpack.git import Git
+from decisionpack.git.files import Git
+from decisionpack.git.history import History
 from decisionpack.model import Judgement, Location, digest
 from decisionpack.model.judgement import QuotedLine
 
@@ -104,7 +105,7 @@ class Checkout:
         if any(len(_numbers_of(line, lines)) > copies for lines in committed):
             return True
         with suppress(InputError):
-            return line.place.quote in map(quote_of, git.removed_lines(paths))
+            return line.place.quote in map(quote_of, History(self._work.root).removed_lines(paths))
         return False
 
     def _lines_of_an_old(self, old: Judgement, judgements: Sequence[Judgement]) -> Iterator[QuotedLine]:

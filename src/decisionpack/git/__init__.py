@@ -1,0 +1,1 @@
+"""What git says about a checkout's files, its branches and its history."""
