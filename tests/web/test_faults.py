@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from decisionpack.project import Project
-from tests.support import ask, decide, dpack, flagged, prompt, questions, statuses, token, write
+from tests.support import ask, commit_all, decide, dpack, flagged, prompt, questions, statuses, token, write
 from tests.web.browsing import faults_of, go, save
 
 ID = "D-design-001"
@@ -155,6 +155,18 @@ def test_the_inbox_follows_an_edited_plan(visit):
     assert go(page, "/overview") and dpack("log").out == history
     write(SPEC, "# A\n- **FR-003**: Loans MUST last [NEEDS CLARIFICATION: 14 days or 21 days?]\n")
     expect(go(page, "/").locator("#queue .item")).to_contain_text(["Loans"])
+
+
+@pytest.mark.parametrize("ignored", ["", "notes/\n"])
+def test_in_a_repository_the_inbox_follows_a_listed_plan_even_if_git_ignores_it(visit, ignored):
+    write("decisionpack.toml", 'plan = ["notes/plan.md"]\n')
+    write(".gitignore", f"agent_output/\n{ignored}")
+    write("notes/plan.md", "# A\n## Open questions\n- Do holds last 3 days or 5 days?\n")
+    commit_all()
+    page = visit()
+    expect(go(page, "/").locator("#queue .item")).to_contain_text(["holds"])
+    write("notes/plan.md", "# A\n## Open questions\n- Are fines fixed or daily?\n")
+    expect(go(page, "/").locator("#queue .item")).to_contain_text(["fines"])
 
 
 @pytest.mark.parametrize("together", [False, True])

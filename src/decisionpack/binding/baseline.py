@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 from decisionpack.cache import cache_file, recall, remember, stamp_of
 from decisionpack.digests import digest
+from decisionpack.formats.file_names import RECORDS_FOLDER
 from decisionpack.git.files import Git
 from decisionpack.git.history import History
 
@@ -61,6 +62,11 @@ class Baseline(NamedTuple):
         if not copy:
             return None
         return recall(cache_file("copies", copy)) or None
+
+
+def state_of_the_code(root: Path) -> str:
+    """It leaves out the records: no rule reads them, and there may be thousands."""
+    return state_of(root, *Git(root).status(but=f"{RECORDS_FOLDER}/*d_{'?' * 20}.md"))
 
 
 def state_of(root: Path, head: str, uncommitted: Iterable[str]) -> str:

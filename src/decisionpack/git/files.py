@@ -33,11 +33,12 @@ class Git(Program):
         untracked = [] if staged else self._words("ls-files", "--others", "--exclude-standard", "-z")
         return dict.fromkeys(untracked, "A") | changes
 
-    def status(self, paths: Sequence[str] = ()) -> tuple[str, dict[str, str]]:
-        """What `head` and `changed` since it would say, in one call."""
+    def status(self, paths: Sequence[str] = (), *, but: str = "") -> tuple[str, dict[str, str]]:
+        """What `head` and `changed` since it would say, in one call: of `paths`, or of all files `but` a pattern."""
+        magic, wanted = ("--no-literal-pathspecs", [f":(exclude){but}"]) if but else ("--literal-pathspecs", paths)
         options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-uall", "--ignore-submodules")
         head, letters = "", dict[str, str]()
-        for word in self._words("--no-optional-locks", "--literal-pathspecs", "status", *options, "-z", "--", *paths):
+        for word in self._words("--no-optional-locks", magic, "status", *options, "-z", "--", *wanted):
             match word.split(" ", _FIELDS_BEFORE_A_PATH.get(word[0], 2)):
                 case ["#", "branch.oid", commit]:
                     head = commit

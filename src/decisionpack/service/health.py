@@ -6,12 +6,11 @@ from functools import cache
 from typing import Literal, get_args
 
 from decisionpack.assignments.judge.cases import judgements_on
-from decisionpack.binding.baseline import state_of
+from decisionpack.binding.baseline import state_of_the_code
 from decisionpack.binding.report import Violation
 from decisionpack.cache import remembered
 from decisionpack.errors import InputError
 from decisionpack.formats.globs import Scope
-from decisionpack.git.files import Git
 from decisionpack.model import Entry, Judgement, Model
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.adoption import changed_sources
@@ -74,7 +73,7 @@ def health_of(project: Project, ledger: LedgerView, entries: Sequence[Entry]) ->
         return _examine(project, ledger, binding, judgements)
 
     try:
-        checkout = state_of(project.root, *Git(project.root).status())
+        checkout = state_of_the_code(project.root)
     except InputError:
         found = examine()
     else:

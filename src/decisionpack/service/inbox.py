@@ -51,10 +51,16 @@ def outline(project: Project, ledger: LedgerView) -> Outline:
     return found
 
 
-def edition_of_plans(project: Project, ledger: LedgerView) -> str:
+def edition_of_plans(project: Project, ledger: LedgerView, *, only_if_git_may_miss_it: bool = False) -> str:
     """It changes with any edit to a plan, and costs far less than reading one."""
     try:
-        return digest([sources.digest for sources in all_plans(project, ledger)])
+        plans = all_plans(project, ledger)
+        if only_if_git_may_miss_it:
+            # What the settings list, and a pack's inputs, are read even where git ignores them.
+            plans = [
+                sources for sources in plans if sources.listed or sources.pipeline or sources.folder != project.root
+            ]
+        return digest([sources.digest for sources in plans])
     except DecisionPackError as error:
         return str(error)
 

@@ -56,7 +56,8 @@ def _page_of(queue: Queue, view: View) -> list[Card]:
 
 def follow_the_files(visit: Visit) -> None:
     """The plan and the code may have been edited since the last page."""
-    if (edition := edition_of_plans(visit.project, visit.ledger)) != visit.board.edition:
+    edition = visit.kept("edition", lambda: edition_of_plans(visit.project, visit.ledger))
+    if edition != visit.board.edition:
         read_plans(visit.project)
         visit.board.edition = edition
     if visit.board.current(visit.ledger).choices:

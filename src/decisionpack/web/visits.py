@@ -3,6 +3,7 @@
 import hmac
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Query, Request
@@ -18,7 +19,7 @@ from decisionpack.service.completion import Notice
 from decisionpack.service.decider import Decider
 from decisionpack.service.drafts import Draft
 from decisionpack.service.inbox import read_plans
-from decisionpack.service.memo import Memo
+from decisionpack.service.memo import Memo, state_of_the_files
 from decisionpack.web.board import Board
 from decisionpack.web.pages import page
 from decisionpack.web.sessions import Sessions, same, session_of
@@ -41,8 +42,12 @@ class Visit:
     def ledger(self) -> LedgerView:
         return self.decider.ledger
 
+    @cached_property
+    def _files(self) -> str:
+        return state_of_the_files(self.project, self.ledger)
+
     def kept(self, name: str, work_out: Callable[[], _Result]) -> _Result:
-        return self.memo.of(name, work_out, self.project, self.ledger)
+        return self.memo.of(name, work_out, self.ledger, self._files)
 
     def census(self) -> Census:
         return self.kept("census", lambda: Census(self.project, self.ledger))
