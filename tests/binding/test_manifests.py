@@ -115,3 +115,43 @@ def test_a_change_to_the_governing_manifest_alone_is_checked():
     assert flagged("--since", "HEAD") == ["rule package.json:3", "rule :1"]
     Path("package.json").unlink()
     assert flagged("--since", "HEAD") == ["rule :1"]
+
+
+CATALOG = '[libraries]\ngoogle-gson = { module = "com.google:gson" }\n[bundles]\njson = ["google-gson"]\n'
+PARENT = "<project><dependencies><dependency><artifactId>gson</artifactId></dependency></dependencies></project>"
+PROPS = '<Project><ItemGroup><PackageReference Include="gson" /></ItemGroup></Project>'
+NODE = {"app/a.ts": "", "package.json": {"dependencies": {"gson": "1"}}}
+GRADLE = {
+    "app/A.kt": "",
+    "gradle/libs.versions.toml": CATALOG,
+    "b/build.gradle": "dependencies { api libs.google.gson }",
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "declaring"),
+    [
+        (GRADLE | {"app/build.gradle": "dependencies { api libs.google.gson }"}, "app/build.gradle"),
+        (GRADLE | {"app/build.gradle.kts": "dependencies { api(libs.bundles.json) }"}, "app/build.gradle.kts"),
+        (GRADLE | {"app/build.gradle": "dependencies {\n// api libs.google.gson\n}"}, None),
+        ({"app/A.java": "", "app/pom.xml": "<project/>", "pom.xml": PARENT}, "pom.xml"),
+        ({"app/A.java": "", "app/pom.xml": "<project/>", "b/pom.xml": PARENT}, None),
+        ({"app/A.cs": "", "app/A.csproj": "<Project/>", "Directory.Build.props": PROPS}, "Directory.Build.props"),
+        (NODE | {"app/package.json": {"type": "module"}}, "package.json"),
+        (NODE | {"app/package.json": {"name": "app"}}, None),
+        ({"app/a.py": "", "app/pyproject.toml": "[tool.ruff]", "requirements.txt": "gson"}, "requirements.txt"),
+    ],
+)
+def test_a_module_has_what_it_takes_from_above_and_not_what_its_neighbours_do(files, declaring):
+    for name, text in files.items():
+        write(name, text)
+    rules = {"forbid_dependency": ["gson"]}, {"require_dependency": ["gson"]}
+    decide("Either way, one of these fails", *rules, options=["--paths", "app/**"])
+    assert [place.split()[1].partition(":")[0] for place in flagged()] == [declaring or ""]
+
+
+@pytest.mark.parametrize("name", ["tests/fixtures/broken/package.json", "{{cookiecutter.name}}/pyproject.toml"])
+def test_a_sample_that_cannot_be_parsed_is_passed_over(name):
+    decide("No pg", {"forbid_dependency": ["pg"]})
+    write(name, "{% if typed %}")
+    assert f"{name} was passed over as a sample" in dpack("check").err

@@ -162,6 +162,12 @@ def test_a_plain_choice_of_technology_is_adopted_with_its_rules():
         ("Accepted", "Supersedes: ADR-0003, ADR-0001", True),
         ("Accepted", "This record replaces ADR 1.", True),
         ("Accepted", "**Supersedes:** [0001](./0001-charts.md)", True),
+        ("Accepted", "Supersedes [Draw only charts](../adr/0001-charts.md).", True),
+        ("Accepted", "Supersedes: `docs/adr/0001-charts.md`", True),
+        ("Accepted, superseding ADR-0001", "", True),
+        ("Accepted", "Supersedes [Charts](0001-charts.md)'s colours.", False),
+        ("Accepted. Amends ADR-0001.", "", False),
+        ("Accepted; partially supersedes [Charts](0001-charts.md)", "", False),
         ("Proposed", "Supersedes ADR 1", False),
         ("Accepted", "This partly supersedes ADR 1.", False),
         ("Accepted", "Supersedes ADR 1's section on colours.", False),
@@ -172,6 +178,7 @@ def test_a_record_is_not_offered_once_a_later_one_supersedes_it(status, remark, 
     write("docs/adr/0001-charts.md", RECORD.format("Accepted"))
     write("docs/adr/0002-canvas.md", RECORD.format(status).replace("SVG", "PNG").replace("We need some.", remark))
     assert ("Draw charts as SVG." not in waiting()) == is_superseded
+    assert ("Draw charts as PNG." in waiting()) == status.startswith("Accepted")
 
 
 @pytest.mark.parametrize("folder", ["docs/adr", "docs/architecture"])
@@ -185,8 +192,9 @@ def test_a_superseded_record_neither_binds_nor_fails_the_first_check(folder):
     assert flagged() == []
 
 
-def test_what_an_agent_marked_as_assumed_is_an_open_question_and_no_decision():
-    decisions = "- **D-01:** Keep drafts for a week. [ASSUMED]\n- **D-02:** Tag guesses with `[ASSUMED]`."
+@pytest.mark.parametrize("tag", ["[ASSUMED]", "`[ASSUMED]`", "[Assumed: nobody said]"])
+def test_what_an_agent_marked_as_assumed_is_an_open_question_and_no_decision(tag):
+    decisions = f"- **D-01:** Keep drafts for a week. {tag}\n- **D-02:** Tag guesses with `[ASSUMED]`."
     write(".planning/phases/01-x/01-CONTEXT.md", f"<decisions>\n## Drafts\n{decisions}\n</decisions>\n")
     write("docs/design.md", "| Decision | Choice |\n|-|-|\n| Fonts | [ASSUMED] System fonts |\n")
     assert list(waiting()) == ["Tag guesses with `[ASSUMED]`."]
@@ -216,3 +224,11 @@ def test_a_rule_file_is_read_with_its_paths(path, front_matter, paths):
     write(path, f"---\n{front_matter}\n---\n- Never return a stack trace.\n")
     (listed,) = dpack("adopt", "--json").json["decisions"]
     assert (listed["text"], listed["paths"]) == ("Never return a stack trace.", paths)
+
+
+@pytest.mark.parametrize("folder", ["[slug]", "[[...slug]]", "[user-id]"])
+def test_a_rule_file_may_name_a_folder_with_brackets(folder):
+    write(".claude/rules/page.md", f'---\npaths: ["app/{folder}/**"]\n---\n- Never return a stack trace.\n')
+    dpack("adopt", "--yes")
+    told = ["stack trace" in dpack("brief", "--path", f"app/{name}/page.tsx").out for name in (folder, "about")]
+    assert told == [True, False]

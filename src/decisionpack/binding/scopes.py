@@ -1,14 +1,22 @@
 """Which manifests a dependency rule's `in` stands for."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from decisionpack.binding.checks.dependencies import declares_any
 from decisionpack.binding.checks.interface import File
 from decisionpack.binding.manifests import CODE_ENDINGS, ECOSYSTEMS, Ecosystem, ecosystem_of, format_of, home_of
 from decisionpack.binding.work import Work, shown
+from decisionpack.errors import InputError
 from decisionpack.formats.globs import WILD, Scope
+
+_Folders = set[tuple[Ecosystem, str]]
+# Every project beneath one of these gets its dependencies.
+_INHERITED = ("pom.xml", "Directory.Build.props")
+_HAS_A_NAME = re.compile(r'"name"\s*:|^name\s*=', re.MULTILINE)
 
 
 class ManifestScope(Scope):
@@ -22,7 +30,10 @@ class ManifestScope(Scope):
         if not format_of(path):
             return False
         verdict = self._matcher.check_file(shown(path)).include if self._globs else True
-        return (ecosystem_of(path), home_of(path)) in self._governing if verdict is None else verdict
+        if verdict is not None:
+            return verdict
+        reach = self._above if posixpath.basename(path) in _INHERITED else self._governing
+        return (ecosystem_of(path), home_of(path)) in reach
 
     def among(self, paths: Sequence[str]) -> Iterator[str]:
         """Those inside come first, since one may be all that is wanted."""
@@ -30,9 +41,16 @@ class ManifestScope(Scope):
         return filter(self.holds, dict.fromkeys([*super().among(manifests), *manifests]))
 
     @cached_property
-    def _governing(self) -> set[tuple[Ecosystem, str]]:
+    def _governing(self) -> _Folders:
         """Each folder from the scope's code up to its nearest manifest, so that one which is new or deleted counts."""
-        homes = {(ecosystem_of(path), home_of(path)) for path in self._work.manifests if self._is_a_package(path)}
+        manifests = filter(self._is_a_package, self._work.manifests)
+        return self._folders_up_to({(ecosystem_of(path), home_of(path)) for path in manifests})
+
+    @cached_property
+    def _above(self) -> _Folders:
+        return self._folders_up_to(set())
+
+    def _folders_up_to(self, homes: _Folders) -> _Folders:
         code, found = self._code(), set()
         for ecosystem in ECOSYSTEMS:
             for folder in {path.rpartition("/")[0] for path in code if path.endswith((*ecosystem, "/"))}:
@@ -43,10 +61,12 @@ class ManifestScope(Scope):
         return found
 
     def _is_a_package(self, path: str) -> bool:
-        """A `setup.py` or `setup.cfg` is often something else."""
-        if not posixpath.basename(path).startswith("setup."):
-            return True
-        return declares_any(File(path, self._work.read, self._work.has))
+        """Files of some names often hold only a tool's settings."""
+        name, file = posixpath.basename(path), File(path, self._work.read, self._work.has)
+        if name in ("package.json", "pyproject.toml"):
+            with suppress(InputError):
+                return bool(_HAS_A_NAME.search(file.text)) or declares_any(file)
+        return not name.startswith("setup.") or declares_any(file)
 
     def _code(self) -> list[str]:
         """Where the scope has no code yet, and names no manifest, its folders stand for code in any language."""

@@ -91,7 +91,14 @@ def _patterns(globs: Iterable[str]) -> list[str]:
     patterns = [glob.removeprefix("./") if glob != "." else "**" for glob in globs]
     while len(patterns) < _MOST_EXPANSIONS and any(map(_BRACES.search, patterns)):
         patterns = [expanded for pattern in patterns for expanded in _expanded(pattern)]
-    return [pattern.rstrip("\\") for pattern in patterns if pattern != "!"]
+    return [reading.rstrip("\\") for pattern in patterns if pattern != "!" for reading in _readings(pattern)]
+
+
+def _readings(pattern: str) -> list[str]:
+    """Web frameworks name files so: "app/[slug]/**" also means that very folder."""
+    if "[" not in pattern or "\\" in pattern:
+        return [pattern]
+    return [pattern, re.sub(r"[][]", r"\\\g<0>", pattern)]
 
 
 def _expanded(pattern: str) -> list[str]:

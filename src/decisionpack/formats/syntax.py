@@ -85,6 +85,8 @@ _AMONG_VALUES = {
 }
 # What code may write otherwise than a pattern does: "get(" with type arguments, and ", $$$" with nothing at all.
 _VARYING = re.compile(r"((?<=\w)\( | ,\s*\$\$\$\w*(?=\s*[,)\]}]) | \$\$\$\w*\s*,)", re.VERBOSE)
+# In "run($$$, shell=True)", its place among the arguments means nothing.
+_ENDS_IN_A_NAMED_ARGUMENT = re.compile(r"(\$\$\$\w*\s*,\s*\w+\s*[=:](?![=:>])[^,()]*)\)\s*\Z")
 _TYPED_CALL = dict.fromkeys(("typescript", "tsx", "java", "csharp", "kotlin", "dart"), "<$$$>(") | {"rust": "::<$$$>("}
 _WITH_EITHER_QUOTE = ("python", "javascript", "typescript", "tsx")
 _MOST_SAMPLES = 32
@@ -134,7 +136,7 @@ def is_a_kind(kind: str, grammar: str) -> bool:
 def matchers_for(pattern: str, grammar: str) -> list[Any]:
     """ast-grep's rules for `pattern`, and for the other ways to spell the same code."""
     matchers = list(exact_matchers(pattern, grammar))
-    for spelling in dict.fromkeys(_spellings(pattern, grammar)):
+    for spelling in dict.fromkeys(_spellings(_ENDS_IN_A_NAMED_ARGUMENT.sub(r"\1, $$$)", pattern), grammar)):
         if spelling != pattern:
             with suppress(ValueError):
                 matchers += exact_matchers(spelling, grammar)

@@ -39,7 +39,7 @@ def _unless_assumed(document: Document, found: Iterable[Stated]) -> Iterator[Sta
     """What an agent marked as assumed is an open question, since no person has decided it."""
     for stated in found:
         line = document.lines[stated.place.line - 1] if stated.place else ""
-        if not words.marks_an_assumption(f"{line} {stated.text}"):
+        if not words.marks_an_assumption(f"{line}\n{stated.text}"):
             yield stated
 
 

@@ -40,16 +40,16 @@ class Contents:
     # In OpenSpec: the requirements that a change replaces, and the one that each line of a standing spec belongs to.
     replaces: tuple[str, ...] = ()
     requirements: dict[int, str] = field(default_factory=dict)
-    # Of a decision record: its folder, its number, and the numbers of those that it supersedes.
+    # Of a decision record: its folder, its number and file name, and the same of those that it supersedes.
     folder: str = ""
-    number: str = ""
+    names: tuple[str, ...] = ()
     supersedes: tuple[str, ...] = ()
 
 
 def superseded_among(files: Sequence[Contents]) -> Callable[[Contents], bool]:
     """Tells the records that a later one supersedes, though often only that one says so."""
-    superseded = {(read.folder, number) for read in files for number in read.supersedes}
-    return lambda read: (read.folder, read.number) in superseded
+    superseded = {(read.folder, name) for read in files for name in read.supersedes}
+    return lambda read: any((read.folder, name) in superseded for name in read.names)
 
 
 def decided_in(files: Sequence[Contents]) -> list[Stated]:
@@ -133,7 +133,7 @@ class PlanFile:
         contents = Contents(True, self._member, statements, decided=decided, warnings=source.warnings)
         if record:
             return replace(
-                contents, folder=self.path.rpartition("/")[0], number=record.number, supersedes=record.supersedes
+                contents, folder=self.path.rpartition("/")[0], names=record.names, supersedes=record.supersedes
             )
         if layout != "openspec":
             return contents

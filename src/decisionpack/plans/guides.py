@@ -77,4 +77,6 @@ def _globs_in(value: str) -> list[str]:
     listed = ",".join(lines).strip(",")
     if listed.startswith("[") and listed.endswith("]"):
         listed = listed[1:-1]
-    return [glob for glob in split_globs(re.sub(r"[\"']", "", listed)) if is_a_glob(glob)]
+    globs = split_globs(re.sub(r"[\"']", "", listed))
+    # Left out, a malformed one could leave no scope at all, which is everywhere. So it names only itself.
+    return [glob if is_a_glob(glob) else re.sub(r"[][{}\\]", r"\\\g<0>", glob) for glob in globs]

@@ -39,12 +39,12 @@ def loose_ends(block: Block, *, is_research: bool) -> Iterator[LooseEnd]:
     if block.kind not in ("paragraph", "item", "row") and not is_a_part:
         return
     title = plain(block.headings[-1].text) if block.headings else ""
-    is_assumed = "assum" in f"{title} {block.text[:200]}".casefold() or "[ASSUM" in block.text
+    is_assumed = "assum" in f"{title} {block.text[:200]}".casefold() or "[assum" in block.text.casefold()
     for line, whole in block.lines():
         text = whole[:_LONGEST_LINE]
         if not is_assumed and not words.MAY_BE_UNDECIDED.search(text):
             continue
-        prose = re.sub(r"`[^`]*`|~~[^~]*~~", "", text)
+        prose = re.sub(r"~~[^~]*~~", "", words.without_code(text))
         cue = words.UNDECIDED.search(prose) or (words.UNCONFIRMED.search(prose) if is_assumed else None)
         # In research, the tag only grades a source.
         if not cue and not is_research:

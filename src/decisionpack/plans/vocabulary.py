@@ -189,9 +189,14 @@ NOT_ASSERTED = _pattern(
 )
 
 
-ASSUMED = re.compile(r"\[ASSUM(?:ED|PTION)\b[^\]\n]{0,300}\]")
+ASSUMED = re.compile(r"\[ASSUM(?:ED|PTION)\b[^\]\n]{0,300}\](?!\(\S*\))", re.IGNORECASE)
+# In code marks, the tag is only spoken of, unless it trails a line or a table's cell.
+_CODE_OR_A_TRAILING_TAG = re.compile(rf"`({ASSUMED.pattern})`(?=[ \t]*(?:\||$))|`[^`]*`", re.IGNORECASE | re.MULTILINE)
+
+
+def without_code(text: str) -> str:
+    return _CODE_OR_A_TRAILING_TAG.sub(r"\1", text)
 
 
 def marks_an_assumption(text: str) -> bool:
-    """The tag in code marks is only spoken of."""
-    return bool(ASSUMED.search(re.sub(r"`[^`]*`", "", text)))
+    return bool(ASSUMED.search(without_code(text)))

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from decisionpack.binding.checks.aliases import unaliased
@@ -23,8 +23,11 @@ def steps_of(path: str) -> list[str]:
 
 def names_of(part: str, importer: File) -> list[str]:
     """How code in the importer's language names that part from anywhere, such as `app.db` for `src/app/db`."""
-    naming = _NAMINGS.get(language_of(importer.path))
-    return importer.at(part).derived(naming) if naming else []
+    language = language_of(importer.path)
+    names = importer.at(part).derived(_NAMINGS[language]) if language in _NAMINGS else []
+    if language != "python":
+        return names
+    return list(dict.fromkeys([*names, *_python_names_nearby(part, importer)]))
 
 
 def has_its_own(name: str, part: str, importer: File) -> bool:
@@ -83,6 +86,15 @@ def _python_names(part: File) -> list[str]:
     # A folder of other code, such as `src/email`, doesn't hide the library of that name.
     is_python = any(part.at(part.path + ending).exists for ending in (".py", "/__init__.py"))
     return [name for name in names if is_python or "." in name]
+
+
+def _python_names_nearby(part: str, importer: File) -> Iterator[str]:
+    """Without `__init__.py` files, any folder that holds both may be where Python starts."""
+    steps = part.split("/")
+    for depth in range(1, len(steps) - 1):
+        folder = "/".join(steps[:depth])
+        if importer.path.startswith(f"{folder}/") and not importer.at(f"{folder}/__init__.py").exists:
+            yield ".".join(steps[depth:])
 
 
 def _go_names(part: File) -> list[str]:

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from decisionpack.errors import InputError
 from decisionpack.formats.text import Text
+
+# Test data may be broken on purpose, and a template is not filled in yet.
+_A_SAMPLE = re.compile(r"(?:^|/)(?:_*fixtures?_*|test_?data|templates?)/|\{\{", re.IGNORECASE)
 
 
 class NoManifestError(InputError):
@@ -34,12 +38,21 @@ class Manifest:
         """What an included file declares stands at the line that includes it."""
         if not source.text.strip():
             return []
-        try:
+        with readable(source):
             included = (found._replace(line=line) for name, line in self.includes(source) for found in in_file(name))
             return list(dict.fromkeys([*self.read(source), *included]))
-        except (ValueError, ElementTree.ParseError, RecursionError) as error:
-            problem = f"its dependencies can't be read: {str(error).partition(chr(10))[0][:200]}"
-            raise InputError.at(source.name, "", problem, "Correct the file, or leave it out with `in`.") from None
+
+
+@contextmanager
+def readable(source: Text) -> Iterator[None]:
+    """Turns a parser's complaint into an error that names the file."""
+    try:
+        yield
+    except (ValueError, ElementTree.ParseError, RecursionError) as error:
+        problem = f"its dependencies can't be read: {str(error).partition(chr(10))[0][:200]}"
+        if _A_SAMPLE.search(source.name):
+            raise NoManifestError(f"{source.name} was passed over as a sample: {problem}.") from None
+        raise InputError.at(source.name, "", problem, "Correct the file, or leave it out with `in`.") from None
 
 
 def toml(source: Text) -> dict[str, Any]:

@@ -22,6 +22,8 @@ _TOKEN = re.compile(
 )
 _COORDINATES = re.compile(r"([\w.-]+:[\w.-]+)(?:[:@]|$)")
 _WITH_A_VERSION = re.compile(r"([A-Za-z][\w.-]*:[A-Za-z][\w.-]*):(?:[\d$+\[]|$)")
+# Comments are matched first, so that a use inside one is passed over.
+_CATALOG_USE = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)|\blibs\.(?P<alias>[\w.]+)", re.DOTALL)
 # Inside `dependencies`, these begin something that adds none.
 _ADDS_NONE = ("exclude", "because", "constraints", "modules", "components", "def", "val", "var", "classpath")
 
@@ -87,7 +89,26 @@ def _declared_in(statement: list[re.Match[str]], source: Text) -> Iterator[Depen
 
 
 def version_catalog(source: Text) -> Iterator[Dependency]:
-    for alias, library in entries(toml(source), "libraries"):
+    for alias, name in _libraries(source):
+        yield located(source, name, alias, after="libraries")
+
+
+def from_catalog(script: Text, catalog: Text) -> Iterator[Dependency]:
+    """What a build script names as `libs.gson` or `libs.bundles.json`."""
+    names = {_accessor(alias): [name] for alias, name in _libraries(catalog)}
+    for bundle, aliases in entries(toml(catalog), "bundles"):
+        members = map(str, aliases) if isinstance(aliases, list) else ()
+        names[f"bundles.{_accessor(bundle)}"] = [name for alias in members for name in names.get(_accessor(alias), ())]
+    for use in _CATALOG_USE.finditer(script.text):
+        yield from (Dependency(name, line_at(script, use.start())) for name in names.get(use["alias"], ()))
+
+
+def _libraries(catalog: Text) -> Iterator[tuple[str, str]]:
+    for alias, library in entries(toml(catalog), "libraries"):
         if isinstance(library, dict):
             library = library.get("module") or f"{library.get('group')}:{library.get('name')}"
-        yield located(source, ":".join(str(library).split(":")[:2]), alias, after="libraries")
+        yield alias, ":".join(str(library).split(":")[:2])
+
+
+def _accessor(alias: str) -> str:
+    return re.sub(r"[-_]", ".", alias)

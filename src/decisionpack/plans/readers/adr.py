@@ -40,14 +40,25 @@ _DATED = re.compile(r"\d{4}-?\d\d-?\d\d")
 AFTER_THE_DECISION = re.compile(r"consequence|confirmation|rationale|alternative|pros and cons", re.IGNORECASE)
 _LONGEST_STATUS = 2000
 _PARTLY = re.compile(r"\bpart(?:ly|ially|s?)\b|amend", re.IGNORECASE)
+_OF_OTHERS = re.compile(
+    r"""~~.*?~~ | \b(?:part(?:ly|ially)\ )? (?:supersed(?:es|ing)|amends|replaces)\b.*
+    | \b(?:superseded|amended|replaced)\ by\ this\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 _LONGEST_READ = 200_000
 # "Supersedes: ADR-0002", "This record supersedes [ADR 2] and ADR 3", "replaces ADR 4", or `supersedes: [2, 3]`
 _SUPERSEDES = re.compile(
-    r"""(?:\b\w+\ )? \b(?: super[sc]edes [\W_]{1,12} | replaces [\W_]{1,12} (?=adr|record|decision) )
+    r"""(?:\b\w+\ )? \b(?: super[sc]ed(?:es|ing) [\W_]{1,12} | replaces [\W_]{1,12} (?=adr|record|decision) )
     (?P<records> (?: (?:adrs?|records?|decisions?|[A-Z]{2,5}(?=-\d))? [-\ #]{0,2} \d{1,5}\b
                      (?: [\]"']{0,2} (?:,|\ and|\n\ *-) [\ \["']{1,3} )? ){1,10} )
     [^.\n]{0,60}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# "Supersedes [Use RabbitMQ](0001-queue.md)", or "Supersedes: docs/adr/2024-01-05-cache.md"
+_SUPERSEDES_A_FILE = re.compile(
+    r"""(?:\b\w+\ )? \bsuper[sc]ed(?:es|ing) [:*_\ `]{1,12} (?:\[[^][\n]{0,200}\]\()?
+    (?:[\w.-]{1,80}/){0,9} (?P<name>[\w.-]{1,200}\.md)\b [^.\n]{0,60}""",
     re.IGNORECASE | re.VERBOSE,
 )
 _ONLY_A_PART = re.compile(r"\bpart(?:ly|ially|s?)\b|\d\]?['’]s\b|§|\b(?:section|only|not|never)\b", re.IGNORECASE)
@@ -94,12 +105,14 @@ class Record:
         return re.sub(r"^(?:ADR)?[ -]?\d+[.:]?\s*(?:[-–—] )?", "", title)
 
     @property
+    def _own_status(self) -> str:
+        """Struck-out words, and what it says of other records, don't count."""
+        return _OF_OTHERS.sub("", _LINK.sub("", self.status))
+
+    @property
     def states(self) -> list[str]:
-        """In the order written. Struck-out words and the titles of linked records don't count."""
-        text = re.sub(
-            r"~~.*?~~|\b(?:supersedes|amends|replaces)\b.*", "", _LINK.sub("", self.status), flags=re.IGNORECASE
-        )
-        text = _NOT_ACCEPTED.sub("rejected", _NOT_YET_ACCEPTED.sub("proposed", text))
+        """In the order written."""
+        text = _NOT_ACCEPTED.sub("rejected", _NOT_YET_ACCEPTED.sub("proposed", self._own_status))
         if _PARTLY.search(text):
             text = STATE_PATTERNS["superseded"].sub("accepted", text)
         found = {state: match.start() for state, pattern in STATE_PATTERNS.items() if (match := pattern.search(text))}
@@ -109,20 +122,26 @@ class Record:
     def stands(self) -> bool:
         return (
             self.states[-1:] == ["accepted"]
-            and not _PARTLY.search(self.status.split("\n")[0])
+            and not _PARTLY.search(self._own_status.split("\n")[0])
             and "superseded" not in self.states
         )
 
     @property
     def supersedes(self) -> tuple[str, ...]:
-        """The numbers of the records that it wholly replaces. One that was never accepted replaces none."""
+        """The `names` of the records that it wholly replaces. One that was never accepted replaces none."""
         if {"accepted", "superseded"}.isdisjoint(self.states):
             return ()
         # A link's target repeats its number, or holds others.
         text = re.sub(r"\]\([^()]*+\)", "]", self.document.source[:_LONGEST_READ])
         found = (match for match in _SUPERSEDES.finditer(text) if not _ONLY_A_PART.search(match[0]))
         numbers = (number.lstrip("0") or "0" for match in found for number in re.findall(r"\d+", match["records"]))
-        return tuple(number for number in numbers if number != self.number)
+        links = _SUPERSEDES_A_FILE.finditer(self.document.source, 0, _LONGEST_READ)
+        files = (link["name"] for link in links if not _ONLY_A_PART.search(_LINK.sub("1", link[0])))
+        return tuple(name for name in (*numbers, *files) if name not in self.names)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.number, self.document.name
 
     @property
     def place(self) -> Location:
