@@ -22,7 +22,7 @@ from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.formats.shapes import validated
 from decisionpack.formats.text import relative_name
 from decisionpack.git.branches import Branches
-from decisionpack.git.folders import git_folder, repositories_in
+from decisionpack.git.folders import git_folder, main_checkout_of, repositories_in
 from decisionpack.language.catalogue import Catalogue, catalogue_with
 from decisionpack.ledger import Checkout, Database, Ledger, PersonLedger
 from decisionpack.ledger.askers import BY_TOKEN
@@ -166,7 +166,8 @@ class Project:
                 ledger = parent.as_agent("dpack", "cli")
                 ledger.standing(whole=True)
                 siblings = [folder.name for folder in repositories_in(above.root)]
-                return list(filter(None, (seen_from(self.root.name, siblings, record) for record in ledger.records())))
+                name = main_checkout_of(self.root).name
+                return list(filter(None, (seen_from(name, siblings, record) for record in ledger.records())))
 
         return Parent(lambda: stamp_of_decisions(above), records)
 

@@ -18,8 +18,8 @@ from decisionpack.git.history import History
 # The password in "//ada:secret@host" or in "?password=secret".
 _PASSWORD = re.compile(r"(?P<before> ://[^:/@]*: ) .*(?=@) | (?P<key> password= ) [^&]*", re.VERBOSE)
 _SETS_THE_DATABASE = r"^\s*db\s*="
-# What the reflog calls a commit that someone made in this checkout.
-_COMMITTED_HERE = ("commit:", "commit (initial):", "commit (amend):")
+# What the reflog calls a commit that someone made in this checkout. An amended one may be another's.
+_COMMITTED_HERE = ("commit:", "commit (initial):")
 
 
 class NamedLedger(NamedTuple):

@@ -9,7 +9,7 @@ from decisionpack.digests import digest
 from decisionpack.errors import InputError
 from decisionpack.formats.file_names import RECORD_NAME, RECORDS_FOLDER
 from decisionpack.formats.text import read_text
-from decisionpack.git.folders import common_folder, git_folder
+from decisionpack.git.folders import common_folder, git_folder, main_checkout_of
 from decisionpack.trust import NamedLedger
 
 SETTINGS_FILE = "decisionpack.toml"
@@ -62,6 +62,7 @@ class Whereabouts(NamedTuple):
 
 def parent_of(root: Path) -> Whereabouts | None:
     """The folder that holds this repository, if it is in none itself and has decisions of its own."""
+    root = main_checkout_of(root)
     folder = root.parent
     if not ((folder / _OWN_FOLDER / _LEDGER_FILE).is_file() or _has_records(folder)):
         return None

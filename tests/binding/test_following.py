@@ -1,6 +1,7 @@
 """One set of decisions for many repositories: followed from another, or held by the folder above."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -184,3 +185,41 @@ def test_an_acceptance_and_an_update_in_two_clones_both_hold(platform, tmp_path,
     follow()
     write("b.py", "import jose")
     assert flagged() == ["rule b.py:1"]
+
+
+@pytest.mark.parametrize("pulls", ["behind", "ahead"])
+@pytest.mark.parametrize("is_revoked", [False, True])
+def test_clones_that_updated_at_different_times_merge_to_the_latest(platform, tmp_path, here, is_revoked, pulls):
+    write("a.py", "import jwt")
+    follow()
+    commit_all()
+    git("clone", "-q", here, clone := tmp_path / "clone")
+    platform("supersede", "DEC-001", "--custom", "No tokens", "--keep-rules")
+    follow()
+    commit_all()
+    platform(*(["revoke", "DEC-001"] if is_revoked else ["supersede", "DEC-001", "--custom", "Sign them"]))
+    dpack("-C", clone, "import", "--as", "platform")
+    commit_all(clone)
+    os.chdir(clone if pulls == "ahead" else here)
+    git("pull", "--no-rebase", "--no-edit", here if pulls == "ahead" else clone, "main")
+    assert (standing(), flagged()) == ({} if is_revoked else {ID: "Sign them"}, [])
+    if not is_revoked:
+        platform("supersede", "DEC-001", "--custom", "Seal them")
+        follow()
+        assert (standing(), flagged()) == ({ID: "Seal them"}, [])
+
+
+def test_a_path_that_was_given_in_a_subfolder_is_found_again(platform, here, monkeypatch):
+    monkeypatch.chdir(write("src/a.py", "").parent)
+    follow("../../platform")
+    platform("decide", "Use tabs")
+    dpack("import", "--as", "platform")
+    assert (len(standing()), (here / "decisions/platform/source.txt").read_text()) == (2, "../platform\n")
+
+
+@pytest.mark.parametrize("place", [".claude/worktrees/one", "../../elsewhere"])
+def test_a_parent_folders_decisions_hold_in_a_worktree(repositories, monkeypatch, place):
+    git("worktree", "add", place, cwd="api")
+    monkeypatch.chdir(Path("api", place))
+    write("src/a.py", "import jwt\nprint(1)")
+    assert sorted(flagged()) == ["rule src/a.py:1", "rule src/a.py:2"]

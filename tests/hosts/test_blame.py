@@ -241,3 +241,35 @@ def test_a_break_that_an_earlier_conversation_made_and_undid_is_its_own():
         write("shared.py", BAD)
         assert "shared.py:1" in agent.send("PostToolUse", tool_name="Edit", tool_input={"file_path": "shared.py"})
         git("checkout", ".")
+
+
+@pytest.mark.parametrize(
+    "command", ["git rebase main side", "git checkout side && git commit --amend -m Better", "git stash pop"]
+)
+def test_older_work_that_it_only_rewrites_or_takes_from_the_stash_is_not(command):
+    git("checkout", "-b", "side")
+    commit_all(write("yours.py", BAD).parent)
+    git("checkout", "main")
+    commit_all(write("later.py", FILLER).parent)
+    write("yours.py", BAD)
+    git("stash", "-u")
+    agent = Conversation()
+    agent.shell(command)
+    assert blamed(agent) == []
+    agent.write("yours.py", BAD + BAD)
+    assert blamed(agent) == ["yours.py:2"]
+
+
+def test_a_break_is_its_own_though_an_untouched_branch_has_the_same():
+    git("checkout", "-b", "side")
+    commit_all(write("mine.py", BAD).parent)
+    git("checkout", "main")
+    agent = Conversation()
+    agent.write("mine.py", BAD)
+    assert blamed(agent) == ["mine.py:1"]
+
+
+def test_a_remark_on_an_old_violation_does_not_make_it_new():
+    agent = Conversation()
+    agent.write("old.py", "import jwt  # For the old tokens\n" + FILLER)
+    assert blamed(agent) == []

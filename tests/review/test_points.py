@@ -134,6 +134,8 @@ def test_one_point_improves_several_questions(ids):
     assert [(item["index"], item["id"]) for item in taken] == [(0, "CQ-001"), (0, "CQ-002")]
     assert all("Lend for 21 days" in dpack("show", item["id"]).out for item in taken)
     assert "one decision with CQ-001" in " ".join(dpack("show", "CQ-002").out.split())
+    dpack("answer", "CQ-001", "--custom", "Lend for a month")
+    assert "Lend for a month" in dpack("show", "CQ-002").out
 
 
 @pytest.mark.parametrize(("answer", "added"), [("PDF", 0), ("Use `pdf`.", 0), ("Not PDF", 1)])

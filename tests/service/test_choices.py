@@ -134,6 +134,38 @@ def test_it_is_withdrawn_when_its_lines_are_gone_and_returns_with_its_id(raised)
     assert statuses() == {ID: "pending"}
 
 
+@pytest.mark.parametrize("is_changed", [False, True])
+@pytest.mark.parametrize(
+    ("away", "back"),
+    [("stash -u", "stash pop"), ("checkout -b side; add -A; commit -m Work; checkout main", "checkout side")],
+)
+def test_work_that_is_put_aside_keeps_its_choice_or_its_redo(raised, is_changed, away, back):
+    def is_alive():
+        return statuses()[ID] == "pending" or "redo" in questions()[ID]
+
+    if is_changed:
+        dpack("answer", ID, "B")
+    for command in away.split(";"):
+        git(*command.split())
+    dpack("check")
+    git(*back.split())
+    write(FILE, CODE.replace("24))", "24))  # A day"))
+    assert is_alive()
+    write(FILE, CODE.replace("24", "1"))
+    assert not is_alive()
+
+
+def test_a_branch_that_was_squashed_in_keeps_no_choice_open(raised):
+    git("checkout", "-b", "side")
+    commit_all()
+    git("checkout", "main")
+    git("merge", "--squash", "side")
+    git("commit", "-m", "Squashed")
+    write(FILE, CODE.replace("24", "1"))
+    commit_all()
+    assert statuses()[ID] == "withdrawn"
+
+
 def test_one_about_a_removed_line_ends_when_that_is_back():
     write("limits.py", "pass\n")
     report(CHOICE | {"evidence": ["check(user)"]})
@@ -196,6 +228,7 @@ def test_the_stop_asks_once_and_tells_the_person_once():
         (FILE, CODE.replace("user", "member"), False),
         (FILE, CODE + "# One remark\n# and another,\n# and yet a third line\n", False),
         ("docs/reset.md", CODE, False),
+        ("NOTES.txt", CODE, False),
         ("tests/test_reset.py", CODE, False),
         ("app/other.py", CODE, True),
         ("requirements.txt", "redis\n", True),

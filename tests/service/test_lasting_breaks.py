@@ -32,7 +32,7 @@ def test_it_fails_until_its_line_is_gone_wherever_that_moves():
     commit_a_break()
     assert (flagged(), assigned()) == (AT_THE_LINE, [])
     assert "1 judged by a model, 0 not checked" in dpack("check", code=1).out
-    write("app/loans.py", "import db\n" + BROKEN.replace("    ", "\t"))
+    write("app/loans.py", "import db\n" + BROKEN.replace("    ", "\t").replace("delete(loan)", "delete(loan)  # noqa"))
     assert flagged() == ["judged app/loans.py:3"]
     git("checkout", ".")
     git("mv", "app/loans.py", "app/lending.py")

@@ -33,8 +33,9 @@ def test_both_follow_a_reworded_option_also_when_it_moves_and_the_first_words_ar
     assert ("redo" in questions()[ID], statuses()[FOLLOWER]) == (True, "withdrawn")
 
 
-def test_neither_follows_an_option_that_took_its_place():
-    revise(("Use Redis", "Fast."), OTHER)
+@pytest.mark.parametrize("label", ["Use Redis", "Use Redis instead of SQLite", "Don't use SQLite"])
+def test_neither_follows_an_option_that_took_its_place(label):
+    revise((label, "Fast."), OTHER)
     dpack("answer", ID, "A")
     assert ("redo" in questions()[ID], questions()[FOLLOWER]["only_if"]["label"]) == (True, "Use SQLite")
 

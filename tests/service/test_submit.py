@@ -37,6 +37,12 @@ def kinds(outcome):
     return [objection.kind for objection in outcome.objections]
 
 
+@pytest.mark.parametrize(("words", "expected"), [("b", ["value"]), ("2.", ["value"]), ("C", []), ("30", [])])
+def test_own_words_that_only_name_an_option_need_confirming(decider, words, expected):
+    ask(STORES)
+    assert kinds(decider.submit(own(words))) == expected
+
+
 def test_the_three_outcomes(decider):
     ask(STORES)
     doubted = decider.submit(own("Is SQLite enough?"))

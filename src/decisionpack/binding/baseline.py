@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 from decisionpack.cache import cache_file, recall, remember, stamp_of
 from decisionpack.digests import digest
 from decisionpack.formats.file_names import RECORDS_FOLDER
+from decisionpack.git.branches import STASH, Branches, untracked_in
 from decisionpack.git.files import Git
 from decisionpack.git.history import History
 
@@ -28,6 +29,8 @@ class Baseline(NamedTuple):
     commit: str
     moves: int
     uncommitted: dict[str, tuple[str, str]]
+    # The commits of the other branches, and of the stash.
+    elsewhere: Mapping[str, str] = {}
     # What the reflog here doesn't show: its commits in other worktrees, and the commits that it has squashed in.
     made_elsewhere: Sequence[str] = ()
     squashed: Sequence[str] = ()
@@ -42,11 +45,19 @@ class Baseline(NamedTuple):
             commit, moves = history.last_moves(later + 1)[-1][0], max(moves, 1)
         names = [name for name in sorted(letters) if not as_of or _is_older(root / name, as_of)]
         copies = {name: _copy(root / name) for name in names[:_MOST_COPIES]}
-        return cls(commit, moves, {name: (stamp_of(root / name), copies.get(name, "")) for name in names})
+        uncommitted = {name: (stamp_of(root / name), copies.get(name, "")) for name in names}
+        tips = {} if as_of else Branches(root).commits()
+        return cls(commit, moves, uncommitted, {ref: tip for ref, tip in tips.items() if tip != commit})
 
     @classmethod
     def at_the_last_commit(cls, root: Path) -> Self:
         return cls(Git(root).head(), History(root).moves(), {})
+
+    def carried_over(self, root: Path) -> list[str]:
+        """Older work that a rebase, an amend or the stash may have brought here as if it were new."""
+        today = Branches(root).commits() if self.elsewhere else {}
+        commits = [tip for ref, tip in self.elsewhere.items() if ref == STASH or today.get(ref) != tip]
+        return [*commits, untracked_in(self.elsewhere[STASH])] if STASH in self.elsewhere else commits
 
     def commits_since(self, root: Path) -> set[str]:
         """Those that were made in this checkout, and not only checked out or pulled."""

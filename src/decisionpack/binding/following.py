@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from decisionpack.binding.overlay import entry_of, latest_among
 from decisionpack.formats.decision_file import is_a_copy, own_id
+from decisionpack.ledger.reconciling import age
 from decisionpack.model import Origin, Question, Record, Source, fingerprint, unique
 
 # The name under which a repository sees the decisions of the folder that holds it.
@@ -39,7 +40,7 @@ def _step(copy: Record, history: Sequence[Record], current: Record | None) -> St
     if not current:
         return Step("added", _sealed(copy)) if new.binds else None
     here = current.decision
-    last = next(iter(latest_among(copies).values()), current)
+    last = max(copies, key=lambda record: (age(record.decision)[0], len(record.decision.supersedes)), default=current)
     has_opted_back_in = (
         here.order == new.order
         and bool(new.rules)

@@ -10,10 +10,12 @@ from typing import NamedTuple, Self
 from decisionpack.binding.work import Work
 from decisionpack.digests import digest
 from decisionpack.errors import InputError
+from decisionpack.formats.remarks import without_remark
 from decisionpack.formats.text import decode
-from decisionpack.git.branches import Branches
+from decisionpack.git.branches import STASH, Branches, untracked_in
 from decisionpack.git.files import Git
 from decisionpack.git.folders import common_folder
+from decisionpack.git.history import History
 from decisionpack.language.words import shortened
 
 _LONGEST_QUOTE = 200
@@ -72,13 +74,29 @@ class Footing(NamedTuple):
                 others = [Work(tree).text_if_any for tree, name in trees.items() if name == self.branch]
             else:
                 others = self._unmerged(root)
-            return [any(each) for each in zip(here, *(self.held_by(lines, read) for read in others), strict=True)]
+            here = [any(each) for each in zip(here, *(self.held_by(lines, read) for read in others), strict=True)]
+            if not all(here) and self._is_put_aside(root, lines):
+                return [True] * len(here)
         return here
+
+    def _is_put_aside(self, root: Path, lines: Lines) -> bool:
+        """Work that never reached this branch may have gone to a new one, or into the stash."""
+        if all(then.startswith("-") for then in self.copies):
+            return False
+        history = History(root)
+        readers = [_reader_of(root, f"refs/heads/{name}") for name in Branches(root).unmerged() if name != self.branch]
+        if history.commit_named(f"{STASH}^") == Git(root).head():
+            readers.append(_reader_of(root, STASH, untracked_in(STASH)))
+        if not any(all(self.held_by(lines, read)) for read in readers):
+            return False
+        removed = history.removed_lines({path for path, _ in lines})
+        was_removed = any(_bare(path, quote) == _bare(path, line) for path, quote in lines for line in removed)
+        return not was_removed and not all(self.held_by(lines, _reader_of(root, "HEAD")))
 
     def _unmerged(self, root: Path) -> list[Callable[[str], str]]:
         if not self.branch or not Branches(root).has_unmerged(self.branch):
             return []
-        return [lambda path: decode(Git(root).content(f"refs/heads/{self.branch}", path), path).text]
+        return [_reader_of(root, f"refs/heads/{self.branch}")]
 
 
 def clone_of(root: Path) -> str:
@@ -87,10 +105,21 @@ def clone_of(root: Path) -> str:
 
 
 def _counts(lines: Lines, read: Callable[[str], str]) -> list[int]:
-    """Spaces don't count, so that indenting a line doesn't change it."""
-    files = {path: Counter(map(_bare, read(path).split("\n"))) for path in {path for path, _ in lines}}
-    return [files[path][_bare(quote)] for path, quote in lines]
+    paths = {path for path, _ in lines}
+    files = {path: Counter(_bare(path, line) for line in read(path).split("\n")) for path in paths}
+    return [files[path][_bare(path, quote)] for path, quote in lines]
 
 
-def _bare(line: str) -> str:
-    return "".join(shortened(line, _LONGEST_QUOTE).split())
+def _bare(path: str, line: str) -> str:
+    """Indenting a line, or remarking on it, doesn't change it."""
+    return "".join(without_remark(path, shortened(line, _LONGEST_QUOTE)).split())
+
+
+def _reader_of(root: Path, *commits: str) -> Callable[[str], str]:
+    """A file is taken from the first of them that has it."""
+
+    def read(path: str) -> str:
+        contents = (Git(root).content(commit, path) for commit in commits)
+        return decode(next(filter(None, contents), b""), path).text
+
+    return read

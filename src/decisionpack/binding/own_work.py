@@ -53,6 +53,8 @@ class OwnWork(Work):
         return self._at_the_start(file)
 
     def predecessors(self, file: str) -> Iterator[tuple[str, Callable[[str], bytes]]]:
+        for commit in self._carried_over:
+            yield file, partial(self._git.content, commit)
         if (self.changed or {}).get(file) == "A":
             whole = OwnWork(self.root, self._baseline) if self._paths else self
             if old := whole.earlier_name(file):
@@ -61,6 +63,10 @@ class OwnWork(Work):
         yield file, lambda name: unless_binary(self._at_the_start(name))
         for commit in self._sources.get(file, ()):
             yield file, partial(self._git.content, commit)
+
+    @cached_property
+    def _carried_over(self) -> list[str]:
+        return self._baseline.carried_over(self.root)
 
     def earlier_name(self, file: str) -> str:
         """Of a new file that is a deleted one, moved. git would see that only once both are staged."""

@@ -20,6 +20,7 @@ from decisionpack.binding.work import Work, is_ours, shown
 from decisionpack.errors import InputError, MissingLibraryError
 from decisionpack.formats.expressions import compiled
 from decisionpack.formats.globs import Scope
+from decisionpack.formats.remarks import without_remark
 
 _LONGEST_QUOTE = 200
 _MANY_FILES = 2000
@@ -96,14 +97,18 @@ def each_alone(rules: Iterable[Rule]) -> Iterator[Rule]:
 
 
 def without(places: Iterable[Place], known: Iterable[Place]) -> list[Place]:
-    """Each known place excuses one with its path and its words, on any line."""
-    excused = Counter((place.path, place.quote) for place in known)
+    """Each known place excuses one with its path and its code, on any line."""
+    excused = Counter(map(_code_at, known))
     rest = []
     for place in places:
-        excused[place.path, place.quote] -= 1
-        if excused[place.path, place.quote] < 0:
+        excused[code := _code_at(place)] -= 1
+        if excused[code] < 0:
             rest.append(place)
     return rest
+
+
+def _code_at(place: Place) -> tuple[str, str]:
+    return place.path, without_remark(place.path, place.quote)
 
 
 def run_rules(rules: Iterable[Rule], work: Work, *, only_new: bool = False, deadline: float = 0) -> RuleRun:

@@ -10,6 +10,8 @@ from decisionpack.git.program import Program
 if TYPE_CHECKING:
     from decisionpack.model import Branch
 
+STASH = "refs/stash"
+_RECENT = 10
 _TRUNKS = ("main", "master", "trunk", "develop")
 
 
@@ -32,6 +34,16 @@ class Branches(Program):
 
     def has_unmerged(self, branch: str) -> bool:
         return not all(map(self._has, self._lines("for-each-ref", "--format=%(objectname)", f"refs/heads/{branch}")))
+
+    def unmerged(self) -> list[str]:
+        """The few that were last committed to."""
+        options = ("--format=%(refname:lstrip=2)", "--no-merged=HEAD", "--sort=-committerdate", f"--count={_RECENT}")
+        return self._lines("for-each-ref", *options, "refs/heads")
+
+    def commits(self) -> dict[str, str]:
+        """Of each branch and of the stash, by the ref's full name."""
+        lines = self._lines("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", STASH)
+        return {name: commit for name, _, commit in (line.rpartition(" ") for line in lines)}
 
     def live(self) -> tuple[str, ...] | None:
         """Those that exist and, seen from the trunk, are not merged into it. None if git can't say."""
@@ -87,3 +99,8 @@ class Branches(Program):
         with suppress(InputError):
             return self._lines("cherry", "HEAD", commit, f"{commit}^") == [f"- {commit}"]
         return False
+
+
+def untracked_in(stash: str) -> str:
+    """git keeps them in a commit of their own."""
+    return f"{stash}^3"

@@ -28,6 +28,12 @@ def common_folder(root: Path) -> Path | None:
     return folder
 
 
+def main_checkout_of(root: Path) -> Path:
+    """Of a worktree. Any other folder is its own."""
+    common = common_folder(root)
+    return common.parent if common and common.name == ".git" else root
+
+
 def repositories_in(folder: Path) -> list[Path]:
     """Those directly in a folder that is no repository itself."""
     with suppress(OSError):

@@ -1,14 +1,13 @@
 """Importing decisions from other ledgers, as a set union."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 from decisionpack.errors import InputError
 from decisionpack.ledger import history, search
 from decisionpack.ledger.history import Change
 from decisionpack.ledger.identity import Registrar, asked_as
 from decisionpack.ledger.queries import CONTEST, Queries
-from decisionpack.ledger.reconciling import reconciled
+from decisionpack.ledger.reconciling import age, reconciled
 from decisionpack.ledger.rows import intact
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import (
@@ -39,7 +38,7 @@ def merge(queries: Queries, actor: Actor, records: Sequence[Record]) -> Merged:
     known = {record.decision.id: record for record in queries.records({record.decision.id for record in records})}
     touched: dict[str, None] = {}
     repeated = 0
-    for record in sorted(records, key=lambda record: _age(record.decision)):
+    for record in sorted(records, key=lambda record: age(record.decision)):
         if earlier := known.get(record.decision.id):
             if earlier != record:
                 raise InputError(
@@ -76,7 +75,7 @@ def contenders(decisions: Sequence[Decision]) -> list[Decision]:
     superseded = {earlier for decision in decisions for earlier in decision.supersedes}
     heads = [decision for decision in decisions if decision.id not in superseded] or decisions
     distinct: list[Decision] = []
-    for decision in sorted(heads, key=_age):
+    for decision in sorted(heads, key=age):
         if not any(
             decision.says_the_same_as(other) and (decision.rules, decision.accepted) == (other.rules, other.accepted)
             for other in distinct
@@ -103,10 +102,6 @@ def update_contest(queries: Queries, actor: Actor, entry: Entry) -> Entry | None
         changes.append(Registrar(queries).register(wanted))
     history.append(queries.connection, queries.project, actor, changes)
     return queries.resolve(str(changes[-1].question)) if fresh else None
-
-
-def _age(decision: Decision) -> tuple[datetime, str]:
-    return decision.at or datetime.min.replace(tzinfo=UTC), decision.id
 
 
 def _add(queries: Queries, actor: Actor, record: Record) -> str | None:

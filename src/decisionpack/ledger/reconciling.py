@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from decisionpack.model import Decision, Record, digest, unique
@@ -11,6 +12,8 @@ _AMENDABLE = ("core", "paths", "reason")
 
 def reconciled(heads: Sequence[Decision], history: Sequence[Record]) -> Record | None:
     """A record with all of those changes, the same in every clone. None unless at most one is a change of mind."""
+    if len(heads) > 1 and (latest := _latest_at_the_source(heads, history)):
+        return latest
     common = set.intersection(*(set(head.supersedes) for head in heads)) if len(heads) > 1 else set()
     ancestors = [record.decision for record in history if record.decision.id in common]
     if not ancestors:
@@ -26,8 +29,34 @@ def reconciled(heads: Sequence[Decision], history: Sequence[Record]) -> Record |
     for head in heads:
         if head is not base and base.binds:
             merged = _with_amendment(merged, head, before)
+    return _as_a_record(merged, history)
+
+
+def _latest_at_the_source(heads: Sequence[Decision], history: Sequence[Record]) -> Record | None:
+    """Two clones brought a followed decision up to date at different times. Nobody here has changed their mind."""
+    if not all(record.question.followed_from for record in history):
+        return None
+    as_copied: dict[object, Decision] = {}
+    for record in sorted(history, key=lambda record: len(record.decision.supersedes)):
+        as_copied.setdefault(record.question.source.refs, record.decision)
+    copies = {record.decision.id: as_copied[record.question.source.refs] for record in history}
+    is_overridden = not all(head.says_the_same_as(copies[head.id]) for head in heads)
+    if is_overridden or len({copies[head.id].id for head in heads}) < len(heads):
+        return None
+    *earlier, merged = sorted(heads, key=lambda head: age(copies[head.id]))
+    for head in earlier:
+        if merged.binds and head.binds:
+            merged = _with_amendment(merged, head, copies[head.id])
+    return _as_a_record(merged, history)
+
+
+def age(decision: Decision) -> tuple[datetime, str]:
+    return decision.at or datetime.min.replace(tzinfo=UTC), decision.id
+
+
+def _as_a_record(merged: Decision, history: Sequence[Record]) -> Record:
+    record = next(record for record in history if record.decision.id == merged.id)
     merged = merged.but(supersedes=tuple(sorted(record.decision.id for record in history)), branch=None, id="")
-    record = next(record for record in history if record.decision.id == base.id)
     return record.but(decision=merged.but(id=f"d_{digest(merged.plain())[:20]}"))
 
 

@@ -7,6 +7,8 @@ from decisionpack.language.words import terms
 from decisionpack.ledger.queries import Queries
 from decisionpack.model import Entry, Option, Question
 
+_AGAINST = re.compile(r"\b(?:not?|never|without|instead of|rather than|drop|stop)\b|n['’]t\b", re.IGNORECASE)
+
 
 def label_today(queries: Queries, entry: Entry, label: str) -> str:
     """`label` may be from any earlier wording of the question."""
@@ -38,8 +40,13 @@ def _rewords(new: Option, old: Option, siblings: list[Option]) -> bool:
     theirs = {term for sibling in siblings for term in terms(sibling.label)}
     telling = set(terms(old.label)) - theirs - {"use"}
     if telling and telling <= set(terms(new.label)):
-        return True
+        return _ruled_out(new) & telling == _ruled_out(old) & telling
     return bool(old.impact) and new.impact == old.impact and all(sibling.impact != old.impact for sibling in siblings)
+
+
+def _ruled_out(option: Option) -> set[str]:
+    """So "Use Redis" lives on in "Use Redis, not Memcached", and not in "Use Memcached instead of Redis"."""
+    return set(terms(" ".join(_AGAINST.split(option.label)[1:])))
 
 
 def _numbers(option: Option) -> set[str]:

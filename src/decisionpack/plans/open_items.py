@@ -18,10 +18,11 @@ _OPTION = re.compile(
     re.I,
 )
 # "Q1: Which port?", and not the quarter in "Q1: Launch".
-_LABELLED = re.compile(r"O?Q-?\d+(?: ?\([^()]{1,30}\))? ?[:：.)—–-].*[?？]")
-# "(Open) Port", "Port (Open)" or "Port (Open): 80 or 8080". Inside a sentence, it may be the name of a state.
-_TAGGED = re.compile(r"^\((?:Open|OPEN)\):? | \((?:Open|OPEN)\)(?=[.。]?$| ?[:：|—–-])")
-_MAY_BE_MARKED = re.compile(r"Q-?\d|\((?:Open|OPEN)\)")
+_LABELLED = re.compile(r"(?:O?Q-?|Question )\d+(?: ?\([^()]{1,30}\))? ?[:：.)—–-].*[?？]")
+# "(Open) Port", "Port [Open]" or "Port (Open): 80 or 8080". Inside a sentence, it may be the name of a state.
+_TAG = r"[(\[](?:Open|OPEN)[)\]]"
+_TAGGED = re.compile(rf"^{_TAG}:? | {_TAG}(?=[.。]?$| ?[:：|—–-])|(?<=[?？]) (?i:{_TAG})$")
+_MAY_BE_MARKED = re.compile(rf"(?:Q-?|Question )\d|(?i:{_TAG})")
 # Running text answers the questions of such a section, or somebody other than the owner does.
 _NOT_ASKED_OF_THE_OWNER = re.compile(
     r"\b(?:FAQs?|Q ?& ?As?|frequently|answers|troubleshooting|survey|questionnaire|interview|quiz)\b", re.IGNORECASE

@@ -1,5 +1,6 @@
 """Following another repository's decisions."""
 
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -9,7 +10,7 @@ from decisionpack.binding.index import write_index
 from decisionpack.binding.records import FOLDER, export, read_record, record_files
 from decisionpack.errors import InputError
 from decisionpack.formats import decision_file
-from decisionpack.formats.file_names import RECORD_NAME
+from decisionpack.formats.file_names import CLOSED_FOLDER, RECORD_NAME
 from decisionpack.formats.text import decode, read_text, within_limit, write_atomically
 from decisionpack.git.files import Git
 from decisionpack.model import Record
@@ -22,10 +23,13 @@ _ADDRESS = "source.txt"
 
 def follow(ledger: LedgerView, source: str, name: str) -> list[Step]:
     """Nothing is written until the source has been read whole."""
-    if not decision_file.is_a_name(name) or name == PARENT:
+    if name in (PARENT, CLOSED_FOLDER):
+        raise InputError(f"--as {name}: that name has a meaning of its own in {FOLDER}/. Give another.")
+    if not decision_file.is_a_name(name):
         raise InputError(f"--as {name!r}: give a short name in lower-case letters and digits, such as platform.")
     address = ledger.root / FOLDER / name / _ADDRESS
-    source = source or _noted_in(address, name)
+    is_portable = bool(source) and not Path(source).is_absolute()
+    source = source or _noted_in(address, name, ledger.root)
     try:
         theirs = _records_of(source)
     except InputError as error:
@@ -40,16 +44,21 @@ def follow(ledger: LedgerView, source: str, name: str) -> list[Step]:
     # All worktrees share the ledger, so it may hold copies that this branch lacks.
     fresh = [step.record for step in steps if step.what != "overridden"]
     export([*ours, *fresh], ledger.root / FOLDER)
-    if not address.exists() and not Path(source).is_absolute():
-        write_atomically(address, f"{_CREDENTIALS.sub('', source)}\n".encode())
+    if is_portable and not address.exists():
+        write_atomically(address, f"{_CREDENTIALS.sub('', _seen_from(ledger.root, source))}\n".encode())
     write_index(ledger.root / FOLDER, ledger.records())
     return steps
 
 
-def _noted_in(address: Path, name: str) -> str:
+def _seen_from(root: Path, source: str) -> str:
+    return Path(os.path.relpath(source, root)).as_posix() if Path(source).exists() else source
+
+
+def _noted_in(address: Path, name: str, root: Path) -> str:
     if not address.is_file():
         raise InputError(f"Give the PATH or URL to follow as {name}.")
-    return read_text(address, f"{FOLDER}/{name}/{_ADDRESS}").text.strip()
+    source = read_text(address, f"{FOLDER}/{name}/{_ADDRESS}").text.strip()
+    return str(root / source) if source and os.path.lexists(root / source) else source
 
 
 def _records_of(source: str) -> list[Record]:

@@ -103,9 +103,9 @@ class Moments:
         here = self._places.current
         texts = [self._brief_if_lost()]
         for place, paths in self._places.holding(edited).items():
-            texts.append(self._newly_broken(place, paths, written))
+            texts.append(self._placed(place, self._newly_broken(place, paths, written)))
         for place, paths in self._places.holding([*read, *edited]).items():
-            texts.append(self._for_files(place, paths))
+            texts.append(self._placed(place, self._for_files(place, paths)))
         if here.is_in_git and self._context.get("since") and here.root not in self._trail.roots:
             self._trail.enter(here.root)
         news = News(here, self._context)
@@ -166,6 +166,10 @@ class Moments:
 
         with self._places.current.whole() as project:
             keep_as_a_note(project.as_agent(agent, "hook"), text, offered, answer, remark)
+
+    def _placed(self, place: Workplace, text: str) -> str:
+        """Paths and ids are each project's own."""
+        return f"In {place.root}: {text}" if text and place is not self._places.current else text
 
     def _roots(self) -> list[Path]:
         held = [folder for place in self._open if place.snapshot.cards for folder in repositories_in(place.root)]

@@ -58,6 +58,10 @@ def to_an_answer(
         yield Objection("talk", "Say whether your words are your answer, or a remark to the agent.")
     elif decision.chosen or submission.words_are != "answer":
         yield from _a_question(words, f"`dpack discuss {before.id} TEXT` asks back, and decides nothing.")
+    names = {name: letter(at) for at in range(len(question.options)) for name in (letter(at), str(at + 1))}
+    if not decision.chosen and (meant := names.get(words.strip(" .)").upper())):
+        said = f"Agents would be told only “{words}”, and not what option {meant} says."
+        yield Objection("value", said, _key(words), f"To choose that option, give {meant} without --custom.")
     if taking_words and not words:
         needs = f"Option {letter(taking_words[0])} needs {question.options[taking_words[0]].takes}"
         yield Objection(

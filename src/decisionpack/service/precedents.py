@@ -18,6 +18,7 @@ def with_precedents(project: Project, ledger: LedgerView, entry: Entry, *, even_
         return entry
     against = contradictions(project, ledger, entry.question)
     similar = entry.similar or ledger.similar(entry.question)
+    similar = unique([*_decided_twins(ledger, entry), *similar])
     if project.settings.semantic:
         similar = unique([*_close_in_meaning(ledger, entry), *similar])[:_HINTS]
     replaced = ledger.by_fingerprint([entry.question.replaces]) if entry.question.replaces else []
@@ -49,6 +50,14 @@ def contradictions(project: Project, ledger: LedgerView, question: Question, onl
             hints = (entry.as_hint() for entry in contradicted_by(option, question, others, project.catalogue))
             found += [hint.but(contradicted_by_option=index + 1) for hint in hints if hint]
     return found
+
+
+def _decided_twins(ledger: LedgerView, entry: Entry) -> list[Hint]:
+    """A review may give several questions the same words."""
+    question = entry.question
+    found = ledger.search(question.text, _HINTS) if question.evidence else []
+    twins = (other for other in found if other.question.text == question.text and other.uid != entry.uid)
+    return [hint for other in twins if (hint := other.as_hint())]
 
 
 def _close_in_meaning(ledger: LedgerView, entry: Entry) -> list[Hint]:

@@ -53,7 +53,7 @@ class Trail:
             touched, old = {name for name, _ in left.items() ^ found.items()}, self.enter(root)
             kept = {name: entry for name, entry in old.uncommitted.items() if name not in touched}
             taken = {name: entry for name, entry in fresh.uncommitted.items() if name in touched}
-            fresh = old._replace(uncommitted=kept | taken)
+            fresh = old._replace(uncommitted=kept | taken, elsewhere=fresh.elsewhere)
         self._keep(root, fresh)
 
     def rest(self, states: dict[str, Stamps]) -> None:

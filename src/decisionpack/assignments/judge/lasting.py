@@ -7,6 +7,7 @@ from typing import NamedTuple
 from decisionpack.assignments.judge.changes import Piece, excerpt, line_digest, lines_of, quote_of, unshown
 from decisionpack.binding.work import Work
 from decisionpack.errors import InputError
+from decisionpack.formats.remarks import without_remark
 from decisionpack.formats.text import decode
 from decisionpack.git.files import Git
 from decisionpack.git.history import History
@@ -47,7 +48,9 @@ def quoted_line(piece: Piece, place: Location) -> QuotedLine:
 
 
 def _numbers_of(line: QuotedLine, lines: Sequence[str]) -> list[int]:
-    numbers = [number for number, text in enumerate(lines, 1) if quote_of(text) == line.place.quote]
+    path = line.place.path
+    code = without_remark(path, line.place.quote)
+    numbers = [number for number, text in enumerate(lines, 1) if without_remark(path, quote_of(text)) == code]
     return [number for number in numbers if line.setting in ("", _setting(lines, number))]
 
 

@@ -15,6 +15,7 @@ _FEW_WORDS = 3
 _FEWEST_LINES, _FEWEST_WORDS = 3, 5
 _COMMENT = re.compile(r"\s*(?:#(?![\[!]|include|define)|//|/?\*|--\s|<!--)")
 _WORD = re.compile(r"\w+")
+_PROSE = (".txt", ".rst", ".adoc")
 _TEST = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__|e2e)/|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
 
 
@@ -44,7 +45,7 @@ def new_code(pieces: Sequence[Piece]) -> Iterator[tuple[str, list[str]]]:
     code = [
         (piece.path, line)
         for piece in pieces
-        if not _TEST.search(piece.path)
+        if not _TEST.search(piece.path) and (format_of(piece.path) or not piece.path.casefold().endswith(_PROSE))
         for line in piece.changed
         if not line.text.endswith("(not shown)")
     ]
