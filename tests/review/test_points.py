@@ -126,7 +126,7 @@ def test_one_shared_line_among_many_is_no_reason_to_call_two_points_the_same():
 
 @pytest.mark.parametrize("ids", [["CQ-001", "CQ-002"], "CQ-001, cq-002, CQ-001"])
 def test_one_point_improves_several_questions(ids):
-    write(SPEC, "\n".join([*LINES, "", "## Open questions", "- How long is a loan?"]))
+    write(SPEC, "\n".join([*LINES, "", "## Open questions", "- When must books come back?"]))
     assignment()
     assert "CQ-009 is not among" in reply(point(improves=["CQ-001", "CQ-009"]), code=1)["rejected"][0]["why"]
     assert "Lend for" not in dpack("show", "CQ-001").out
@@ -134,8 +134,8 @@ def test_one_point_improves_several_questions(ids):
     assert [(item["index"], item["id"]) for item in taken] == [(0, "CQ-001"), (0, "CQ-002")]
     assert all("Lend for 21 days" in dpack("show", item["id"]).out for item in taken)
     assert "one decision with CQ-001" in " ".join(dpack("show", "CQ-002").out.split())
-    dpack("answer", "CQ-001", "--custom", "Lend for a month")
-    assert "Lend for a month" in dpack("show", "CQ-002").out
+    dpack("answer", "CQ-001", "--custom", "The librarian says")
+    assert "The librarian says" in dpack("show", "CQ-002").out
 
 
 @pytest.mark.parametrize(("answer", "added"), [("PDF", 0), ("Use `pdf`.", 0), ("Not PDF", 1)])
