@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 QUICK := adopt plans questions conflicts formats binding service compatibility
 
-.PHONY: setup demo test quick docs bench pins
+.PHONY: setup demo test hosts quick docs bench pins
 
 setup: .venv/ready
 
@@ -19,7 +19,11 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+	$(BIN)/pytest --numprocesses auto --dist worksteal --ignore tests/real_hosts
+
+# The real coding hosts, sealed, against a scripted model. tests/real_hosts/install fetches them.
+hosts: setup
+	$(BIN)/pytest --numprocesses auto --dist worksteal tests/real_hosts
 
 quick: setup
 	$(BIN)/ruff check .
