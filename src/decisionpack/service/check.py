@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from decisionpack.assignments.judge.cases import cases_of
@@ -17,20 +16,21 @@ from decisionpack.binding.rule_check import each_alone
 from decisionpack.binding.sarif import sarif
 from decisionpack.binding.work import Work, is_ours, shown
 from decisionpack.errors import InputError, NoPlanError
-from decisionpack.formats import decision_file
-from decisionpack.formats.file_names import DATA, MARKDOWN, RECORD_NAME
+from decisionpack.formats.file_names import DATA, MARKDOWN
 from decisionpack.formats.listing import describe_rule
 from decisionpack.formats.text import decode
 from decisionpack.git.files import Git
 from decisionpack.git.folders import repositories_in
 from decisionpack.language.words import counted, joined, shortened
-from decisionpack.model import SEVERITIES, Entry, Location, Origin, Question, Record, Status, unique
+from decisionpack.model import Entry, Location, Origin, Record, Status, unique
 from decisionpack.pack.analysis import Analysis
 from decisionpack.project import LedgerView, Project
 from decisionpack.service.brief import card_key
 from decisionpack.service.catches import break_key, keys_of, note_catches
 from decisionpack.service.choices import keep_up
-from decisionpack.service.owed import edits_owed, from_root, suspicions
+from decisionpack.service.open_questions import open_questions
+from decisionpack.service.owed import edits_owed, suspicions
+from decisionpack.service.record_faults import examine_records
 from decisionpack.service.scans import analyses
 from decisionpack.service.unexported import out_of_step
 
@@ -87,7 +87,11 @@ class Check:
         plans = list(filter(_holds_a_plan, plans))
         unanswered = self._ledger.entries([status for status in get_args(Status) if status != "answered"])
         threshold = fail_on or self._project.settings.fail_on
-        self._violations += self._open_questions(plans, unanswered, overruled, threshold)
+        for violation, excuse in open_questions(self._project, plans, self.decided, unanswered, overruled, threshold):
+            if excuse:
+                self._notes.append(f"{violation} It doesn't fail the check: {excuse}")
+            else:
+                self._violations.append(violation)
         self._violations += [
             Violation.of(one, "record", "Its records hold different answers. Run `dpack import`, and choose.")
             for one in overlay.contested
@@ -202,36 +206,9 @@ class Check:
         return {said.decision for said in as_statements(self.decided) if any(declarations_in(said, catalogue))}
 
     def _unimported(self) -> list[Record]:
-        """Every record is read, so that one which can't be never passes for no decision at all."""
-        known, found = set(self._ledger.decision_ids()), []
-        for file in records.record_files(self._root / records.FOLDER):
-            name = shown(file.relative_to(self._root).as_posix())
-            if self._only_new and records.id_of(file) in known and not self.work.holds(name):
-                continue
-            try:
-                found.append(records.read_record(file, self._root))
-            except decision_file.EditedRecordError:
-                if not self._only_new or self.work.holds(name):
-                    self._violations.append(
-                        Violation(kind="record", message="This record was edited. Restore it.", path=name)
-                    )
-            except InputError as error:
-                # A hook has no way to fail, so it must go on to the rules.
-                if not self._only_new:
-                    raise
-                self._violations.append(Violation(kind="unread", message=str(error), path=name))
-        present = {record.decision.id: record for record in found}
-        added = {records.id_of(Path(name)) for name, change in (self.work.changed or {}).items() if change == "A"}
-        for name, change in (self.work.changed or {}).items():
-            if change != "A" and name.startswith(f"{records.FOLDER}/") and RECORD_NAME.search(name):
-                with suppress(InputError):
-                    earlier = decision_file.parse(decode(self.work.before(name), name))
-                    is_unstaged = self.work.staged and change == "D" and earlier.decision.id not in added
-                    if present.get(earlier.decision.id) != earlier or is_unstaged:
-                        message = f"This record was {'deleted' if change == 'D' else 'edited'}. Restore it."
-                        self._violations.append(Violation(kind="record", message=message, path=name))
-                        present[earlier.decision.id] = earlier
-        return [record for record in present.values() if record.decision.id not in known]
+        unimported, faults = examine_records(self._ledger, self.work, only_new=self._only_new)
+        self._violations += faults
+        return unimported
 
     def _rules(self) -> set[str]:
         """Returns the decisions that some rule could check."""
@@ -306,56 +283,6 @@ class Check:
             return False
         line = decode(self.work.read(place.path), "").text.split("\n")[place.line - 1]
         return line in decode(self.work.before(place.path), "").text.split("\n")
-
-    def _open_questions(
-        self,
-        plans: Sequence[Analysis],
-        unanswered: Sequence[Entry],
-        overruled: set[str],
-        fail_on: str,
-    ) -> Iterator[Violation]:
-        failing = SEVERITIES[: [*SEVERITIES].index(fail_on) + 1] if fail_on in SEVERITIES else ()
-        waiting = {entry.question.fingerprint: entry for entry in unanswered if entry.is_open and not entry.damaged}
-        settled = {entry.question.fingerprint for entry in self.decided}
-        # A plan's questions are taken from the plan as it is here, since the ledger holds other worktrees' too.
-        found = [
-            (one.question, Location(path=""))
-            for one in waiting.values()
-            if not one.question.origin.is_from_a_plan and not one.question.is_a_choice
-        ]
-        plan_of: dict[str, Analysis] = {}
-        for analysis in plans:
-            for question in analysis.findings.questions:
-                places = [from_root(self._project, analysis, place) for place in question.source.locations]
-                # One that contradicts a decision is reported as that.
-                if not question.depends_on or overruled.isdisjoint(map(str, places)):
-                    found.append((question, places[0] if places else Location(path="")))
-                    plan_of[question.fingerprint] = analysis
-        for question, place in found:
-            if question.severity in failing and question.fingerprint not in settled:
-                asked, plan = waiting.get(question.fingerprint), plan_of.get(question.fingerprint)
-                name = asked.id if asked else ""
-                message = f"Open {question.severity} question{name and ' '}{name}: {shortened(question.headline, 300)}"
-                violation = Violation(kind="open_question", message=message, id=name, path=place.path, line=place.line)
-                if plan and (why := _why_it_holds_up_nothing(question, asked, plan)):
-                    self._notes.append(f"{violation} It doesn't fail the check: {why}")
-                else:
-                    yield violation
-
-
-def _why_it_holds_up_nothing(question: Question, asked: Entry | None, plan: Analysis) -> str:
-    from decisionpack.assignments.adopt.proposals import still_there
-    from decisionpack.plans.finished import why_finished
-
-    # The ledger is shared with branches whose plan doesn't settle it.
-    if asked and asked.question.looks_settled:
-        quotes = still_there(plan.sources.folder, asked.question.evidence)
-        if quotes and len(quotes) == len(asked.question.evidence):
-            return f"a model found it settled at {quotes[0]}, which `dpack inbox` lets you confirm."
-    if question.origin is not Origin.OPEN_QUESTION:
-        return ""
-    signs = [why_finished(plan.sources, place.path) for place in question.source.locations]
-    return f"its feature is finished. {signs[0]}" if signs and all(signs) else ""
 
 
 def _has_statements(analysis: Analysis) -> bool:
