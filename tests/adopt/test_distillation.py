@@ -165,6 +165,15 @@ def test_a_document_is_assigned_again_only_when_it_changes():
     assert "DEC-001: its source has changed" in dpack("check").err
 
 
+def test_a_folder_that_the_instructions_name_is_read_unless_it_is_a_whole_manual():
+    write("AGENTS.md", "Read dev-docs/design/ first. Never edit docs/api/ by hand.")
+    write(".github/copilot-instructions.md", Path("AGENTS.md").read_text())
+    write("dev-docs/design/http.md", "One client.")
+    for number in range(41):
+        write(f"docs/api/{number}.md", f"Function {number}")
+    assert sorted(assigned()) == ["AGENTS.md", "dev-docs/design/http.md", ADR]
+
+
 def test_much_material_comes_in_parts_that_share_the_room():
     write("specs/001-a/spec.md", "Some words.\n" * 26_000)
     assert assignment()["parts"] == [1, 2]

@@ -111,13 +111,32 @@ def test_only_newly_accepted_violations_count_and_a_narrowed_scope_shows(branch)
     assert {"Accepts 1 violation: b.py", "Applies to src/loans/old/**, in place of src/loans/**"} <= set(shown)
 
 
+def test_an_acceptance_still_shows_after_a_rebase_onto_another(branch, here, tmp_path):
+    git("clone", "-q", "-b", "main", here, teammate := tmp_path / "teammate")
+    write(teammate / "theirs.py", "import jwt\n")
+    for command in (("accept", "DEC-001"), ("export",)):
+        dpack("-C", teammate, *command)
+    commit_all(teammate)
+    write("ours.py", "import jwt\n")
+    dpack("accept", "DEC-001")
+    report()
+    git("fetch", teammate, "main:main")
+    git("rebase", "main")
+    shown = dpack("check", "--since", "main", "--format", "markdown").out
+    assert "Accepts 1 violation: ours.py" in lines(shown)
+
+
 def test_a_moved_record_is_no_new_decision_and_a_deleted_one_fails(branch):
     moved, deleted, _ = sorted(Path("decisions").rglob("*-d_*.md"))
     moved.rename(moved.with_name(f"old-{moved.name}"))
     deleted.unlink()
     commit_all()
     shown = lines(dpack("check", "--since", "main", "--format", "markdown", code=1).out)
-    assert shown[:3] == ["dpack: 1 violation", "Broken", f"{deleted}:1 This record was deleted. Restore it."]
+    assert shown[:3] == [
+        "dpack: 1 violation",
+        "Broken",
+        f"{deleted}:1 This record was deleted. Restore it; dpack revoke ends a decision.",
+    ]
     assert "Decisions added, changed or ended" not in shown
 
 

@@ -121,6 +121,12 @@ def test_an_amendment_on_one_branch_and_a_change_on_another_are_combined(other, 
     assert re.findall(r"^- (.*) \(", INDEX.read_text(), re.MULTILINE) == stands
 
 
+def test_rival_answers_that_came_with_a_merge_reach_the_inbox():
+    decide("Use A")
+    on_two_branches(("supersede", "DEC-001", "--custom", "Use B"), ("supersede", "DEC-001", "--custom", "Use C"))
+    assert "DEC-001 has 2 different answers" in dpack("inbox", code=3).out
+
+
 def test_changes_to_neighbours_merge_into_a_true_index_and_a_false_one_is_named():
     for name in ("Use A", "Use B"):
         decide(name)

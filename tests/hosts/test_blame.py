@@ -206,6 +206,14 @@ def test_a_squash_is_a_merge(teammate):
     assert blamed(agent) == ["mine.py:1"]
 
 
+def test_the_command_that_the_person_is_given_shows_a_committed_break():
+    agent = Conversation()
+    agent.shell("echo two > migrations/1.sql && git commit -am Work")
+    assert (blamed(agent), agent.stop(stop_hook_active=True)) == (["migrations/1.sql:1"], "")
+    command = re.search(r"`dpack (.*)`", agent.reply["systemMessage"])[1]
+    assert "migrations/1.sql:1" in dpack(*command.split(), code=1).out
+
+
 def test_a_break_that_stays_goes_to_the_person_and_holds_up_no_turn_that_only_talks():
     agent = Conversation()
     agent.write("mine.py", BAD)

@@ -137,7 +137,11 @@ def test_it_is_withdrawn_when_its_lines_are_gone_and_returns_with_its_id(raised)
 @pytest.mark.parametrize("is_changed", [False, True])
 @pytest.mark.parametrize(
     ("away", "back"),
-    [("stash -u", "stash pop"), ("checkout -b side; add -A; commit -m Work; checkout main", "checkout side")],
+    [
+        ("stash -u", "stash pop"),
+        ("stash -u; commit --allow-empty -m Other", "stash pop"),
+        ("checkout -b side; add -A; commit -m Work; checkout main", "checkout side"),
+    ],
 )
 def test_work_that_is_put_aside_keeps_its_choice_or_its_redo(raised, is_changed, away, back):
     def is_alive():
@@ -153,6 +157,12 @@ def test_work_that_is_put_aside_keeps_its_choice_or_its_redo(raised, is_changed,
     assert is_alive()
     write(FILE, CODE.replace("24", "1"))
     assert not is_alive()
+
+
+def test_a_stash_keeps_no_choice_open_once_its_file_is_written_anew(raised):
+    git("stash", "-u")
+    write(FILE, CODE.replace("24", "1"))
+    assert statuses()[ID] == "withdrawn"
 
 
 def test_a_branch_that_was_squashed_in_keeps_no_choice_open(raised):

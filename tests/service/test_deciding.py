@@ -242,6 +242,57 @@ def test_a_revoke_on_a_discarded_branch_is_said_until_it_is_decided_again():
     assert "binds no more" not in dpack("check").err
 
 
+@pytest.fixture
+def ruled_on_main():
+    write("decisionpack.toml", "export = true")
+    write("old.py", "import jwt")
+    commit_all()
+    name = decide("No JWT", {"forbid_import": ["jwt"]})
+    commit_all()
+    return name
+
+
+def abandon(*changes):
+    git("switch", "-c", "trial")
+    for change in changes:
+        dpack(*change)
+    commit_all()
+    git("switch", "main")
+    git("branch", "-D", "trial")
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [("rule", "DEC-001", "--clear")],
+        [("accept", "DEC-001"), ("rule", "DEC-001", "--core")],
+        [("supersede", "DEC-001", "--custom", "Anything goes", "--drop-rules")],
+        [("revoke", "DEC-001")],
+    ],
+)
+def test_what_an_abandoned_branch_changed_is_said_and_can_be_taken_back_whole(db, ruled_on_main, changes):
+    abandon(*changes)
+    said = dpack("check").err
+    assert ("dpack supersede DEC-001 --back" in said, "not exported" in said) == (True, False)
+    dpack("supersede", "DEC-001", "--back")
+    (standing,) = dpack("brief", "--json").json["decisions"]
+    assert (standing["answer"], standing["core"], flagged()) == ("No JWT", False, ["rule old.py:1"])
+    assert "trial" not in dpack("check", code=1).err
+    dpack("verify")
+
+
+def test_the_inbox_offers_to_go_back_and_not_to_end_what_stood_before(ruled_on_main, terminal):
+    abandon(("rule", "DEC-001", "--clear"))
+    session = terminal("inbox")
+    session.reply("b go back", "b")
+    assert (session.exit_code(), flagged()) == (0, ["rule old.py:1"])
+
+
+def test_a_first_decision_has_nothing_to_go_back_to(ruled_on_main):
+    assert "no earlier decision" in dpack("supersede", "DEC-001", "--back", code=1).err
+    assert "takes no answer" in dpack("supersede", "DEC-001", "--back", "--custom", "Yes", code=2).err
+
+
 def test_the_branch_reaches_a_server(serve, monkeypatch):
     commit_all()
     monkeypatch.setenv("DECISIONPACK_TOKEN", token("lead", "person"))

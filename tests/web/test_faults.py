@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from decisionpack.project import Project
-from tests.support import ask, commit_all, decide, dpack, flagged, prompt, questions, statuses, token, write
+from tests.support import ask, commit_all, decide, dpack, flagged, git, prompt, questions, statuses, token, write
 from tests.web.browsing import faults_of, go, save
 
 ID = "D-design-001"
@@ -134,6 +134,20 @@ def test_a_preview_names_what_check_then_flags(visit, rules):
     page.keyboard.press("1")
     save(page)
     assert [f"rule {place}" for place in ("app/a.py:1", "tools/b.py:1") if place in preview] == flagged()
+
+
+def test_a_change_from_an_abandoned_branch_can_be_taken_back(visit):
+    commit_all(write("old.py", "import jwt").parent)
+    name = decide("No JWT", {"forbid_import": ["jwt"]})
+    git("switch", "-c", "trial")
+    dpack("rule", name, "--clear")
+    git("switch", "main")
+    git("branch", "-D", "trial")
+    page = go(visit(), f"/decisions/{name}")
+    assert faults_of(page, "abandoned") == []
+    with page.expect_navigation():
+        page.get_by_role("button", name="Go back to what stood before").click()
+    assert flagged() == ["rule old.py:1"]
 
 
 def test_the_inbox_follows_an_edited_plan(visit):

@@ -19,15 +19,22 @@ class Stray:
     branch: str
     is_gone: bool
 
+    @property
+    def is_a_change(self) -> bool:
+        return bool(self.entry.decision and self.entry.decision.supersedes)
+
+    @property
+    def where(self) -> str:
+        verb = "Changed" if self.is_a_change else "Made"
+        fate = "is gone and is not merged here" if self.is_gone else "is not merged here"
+        return f"{verb} on the branch {self.branch}, which {fate}."
+
     def __str__(self) -> str:
+        name = self.entry.id
         if not self.is_gone:
-            return f"Made on the branch {self.branch}, which is not merged here."
-        name, is_a_change = self.entry.id, self.entry.decision and self.entry.decision.supersedes
-        way_back = f" It replaced an earlier one, which `dpack log {name}` shows and `dpack supersede {name}` restores."
-        return (
-            f"Made on the branch {self.branch}, which is gone and is not merged here. A person can end it with "
-            f"`dpack revoke {name}`, or keep it in `dpack inbox`.{way_back if is_a_change else ''}"
-        )
+            return self.where
+        undoing = f"go back with `dpack supersede {name} --back`" if self.is_a_change else f"`dpack revoke {name}`"
+        return f"{self.where} A person can {undoing}, or keep it in `dpack inbox`."
 
 
 def strays(root: Path, decided: Iterable[Entry]) -> dict[str, Stray]:
@@ -39,7 +46,7 @@ def revoked_elsewhere(root: Path, revoked: Iterable[Entry]) -> list[str]:
     """A note for each decision that this checkout's records still hold, and that another branch has ended."""
     return [
         f"{stray.entry.id} binds no more: it was revoked on the branch {stray.branch}, which is not merged here. "
-        f"A person can decide it again; `dpack log {stray.entry.id}` shows what it said."
+        f"A person can bring it back with `dpack supersede {stray.entry.id} --back`."
         for stray, replaces_a_record in _unmerged(root, revoked)
         if replaces_a_record
     ]

@@ -12,7 +12,7 @@ from decisionpack.digests import digest
 from decisionpack.errors import InputError
 from decisionpack.formats.remarks import without_remark
 from decisionpack.formats.text import decode
-from decisionpack.git.branches import STASH, Branches, untracked_in
+from decisionpack.git.branches import Branches, untracked_in
 from decisionpack.git.files import Git
 from decisionpack.git.folders import common_folder
 from decisionpack.git.history import History
@@ -85,8 +85,11 @@ class Footing(NamedTuple):
             return False
         history = History(root)
         readers = [_reader_of(root, f"refs/heads/{name}") for name in Branches(root).unmerged() if name != self.branch]
-        if history.commit_named(f"{STASH}^") == Git(root).head():
-            readers.append(_reader_of(root, STASH, untracked_in(STASH)))
+        for stash in Branches(root).stashes():
+            # Where a file has been worked on since, that work counts, and not the stash.
+            then = _reader_of(root, f"{stash}^")
+            if all(then(path).split() == Work(root).text_if_any(path).split() for path, _ in lines):
+                readers.append(_reader_of(root, stash, untracked_in(stash)))
         if not any(all(self.held_by(lines, read)) for read in readers):
             return False
         removed = history.removed_lines({path for path, _ in lines})

@@ -65,8 +65,14 @@ def answer_command(as_json: bool, **given: Any) -> None:
 @click.command("supersede")
 @_takes_an_answer
 @click.option("--keep-rules/--drop-rules", default=None, help="With --custom: whether the old rules go on applying.")
-def supersede_command(as_json: bool, keep_rules: bool | None, **given: Any) -> None:
+@click.option("--back", is_flag=True, help="Bring back the decision before it, or before its branch, with its rules.")
+def supersede_command(as_json: bool, keep_rules: bool | None, back: bool, **given: Any) -> None:
     """Change the decision on ID, and show what that makes stale. The old decision stays in the history."""
+    if back:
+        if keep_rules is not None or any(value for name, value in given.items() if name != "question"):
+            raise click.UsageError("--back takes no answer, reason or rules: the earlier decision has its own.")
+        _report(_decider().go_back(given["question"]), as_json)
+        return
     submission = Submission(_answer(**given), supersedes=True, keeps_rules=keep_rules)
     _report(Consent(_decider(), submission).submit(), as_json)
 

@@ -100,7 +100,7 @@ def _work_through(project: Project, decider: Decider, *, watch: bool, note_statu
             for stray in strays(project.root, ledger.standing()).values():
                 if stray.is_gone and stray.entry.uid not in seen:
                     seen.add(stray.entry.uid)
-                    _offer_to_revoke(decider, stray)
+                    _offer_to_undo(decider, stray)
             if not watch:
                 return
             tell("\nWatching for new questions. Ctrl-C ends it.", "dim")
@@ -112,14 +112,20 @@ def _work_through(project: Project, decider: Decider, *, watch: bool, note_statu
                     break
 
 
-def _offer_to_revoke(decider: Decider, stray: Stray) -> None:
+def _offer_to_undo(decider: Decider, stray: Stray) -> None:
     entry = stray.entry
-    why = f"It was made on the branch {stray.branch}, which is gone and is not merged here."
-    write([Line(), Line(entry.answer or "", "bold", f"{entry.id}  "), Line(why, "yellow", "  ")], sys.stderr)
-    key = chooses("r revoke it · k keep it · s skip for now: ", "rks")
-    if key != "s":
-        saved = decider.revoke(entry.uid, why).entry if key == "r" else decider.keep(entry.uid)
-        write([views.saved_line(saved)], sys.stderr)
+    write([Line(), Line(entry.answer or "", "bold", f"{entry.id}  "), Line(stray.where, "yellow", "  ")], sys.stderr)
+    undoing = "b go back to what stood before" if stray.is_a_change else "r revoke it"
+    match chooses(f"{undoing} · k keep it · s skip for now: ", f"{undoing[0]}ks"):
+        case "b":
+            saved = decider.go_back(entry.uid).entry
+        case "r":
+            saved = decider.revoke(entry.uid, stray.where).entry
+        case "k":
+            saved = decider.keep(entry.uid)
+        case _:
+            return
+    write([views.saved_line(saved)], sys.stderr)
 
 
 def _offer(decider: Decider, note: Entry, seen: set[str]) -> None:

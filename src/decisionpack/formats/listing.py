@@ -158,8 +158,9 @@ def describe_rule(rule: Rule) -> str:
         return f"{pattern} in {', '.join(rule.paths)}{aside}"
     if rule.must_have:
         condition = f" that has /{rule.when}/" if rule.when else ""
-        return f"requires /{rule.must_have}/ in each file of {', '.join(rule.paths)}{condition}{aside}"
-    places = [glob for glob in rule.paths if not glob.startswith("!") and glob != "**"]
+        files = "of its files" if tuple(rule.paths) == ("**",) else f"file of {', '.join(rule.paths)}"
+        return f"requires /{rule.must_have}/ in each {files}{condition}{aside}"
+    places = [glob for glob in rule.paths if not glob.startswith("!") and glob not in ("**", *rule.frozen)]
     scope = f" in {joined(places)}" if places else ""
     if spared := [glob[1:] for glob in rule.paths if glob.startswith("!")]:
         scope += f", except in {'tests' if rule.about else joined(spared)}"

@@ -40,6 +40,10 @@ class Branches(Program):
         options = ("--format=%(refname:lstrip=2)", "--no-merged=HEAD", "--sort=-committerdate", f"--count={_RECENT}")
         return self._lines("for-each-ref", *options, "refs/heads")
 
+    def stashes(self) -> list[str]:
+        """The latest few."""
+        return self._lines("stash", "list", "--format=%H", f"--max-count={_RECENT}")
+
     def commits(self) -> dict[str, str]:
         """Of each branch and of the stash, by the ref's full name."""
         lines = self._lines("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", STASH)

@@ -1,6 +1,7 @@
 """Recording a person's decisions, and their changes of mind."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.ledger import answers, history
@@ -129,7 +130,24 @@ def amend(queries: Queries, person: Actor, entry: Entry, **changes: object) -> E
     if standing.dismissed:
         raise InputError(f"{entry.id} was dismissed as not an issue, so it binds nothing. Supersede it first.")
     amended = standing.but(**changes)
-    return entry if amended == standing else _record(queries, person, "superseded", entry, _again(amended, person))
+    if amended == standing:
+        return entry
+    amended = amended.but(branch=person.branch or amended.branch)
+    return _record(queries, person, "superseded", entry, _again(amended, person))
+
+
+def go_back(queries: Queries, person: Actor, entry: Entry) -> Entry:
+    """The earlier decision stands again, whole. All that one branch has changed is taken back together."""
+    made = sorted(queries.decisions_of(entry.uid), key=lambda decision: len(decision.supersedes))
+    last = entry.decision if entry.status == "revoked" else _standing(entry)
+    earlier = [decision for decision in made if last and decision.id in last.supersedes]
+    if last and (branch := last.branch):
+        earlier = list(takewhile(lambda decision: not decision.branch or decision.branch.name != branch.name, earlier))
+    if not earlier and last and last.branch and last.supersedes:
+        return revoke(queries, person, entry, f"Nothing was decided before the branch {last.branch.name}.")
+    if not earlier:
+        raise RefusedError(f"{entry.id} has no earlier decision to go back to. `dpack revoke {entry.id}` ends it.")
+    return _record(queries, person, "superseded", entry, _again(earlier[-1], person))
 
 
 def stale(queries: Queries, entry: Entry) -> Stale:

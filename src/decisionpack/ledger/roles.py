@@ -352,14 +352,14 @@ class PersonLedger(Ledger):
 
     def decide(self, stated: Sequence[Stated]) -> list[Entry]:
         """Record decisions that nobody asked about, all or none."""
-        person = self.actor.but(branch=self._checkout.branch())
+        person = self._on_their_branch()
         with self._writing(gives_aliases=True) as queries:
             registrar = Registrar(queries)
             return [decisions.state(queries, person, decision, registrar) for decision in stated]
 
     def answer(self, answers: Sequence[Answer]) -> list[Entry]:
         """Record all of the answers or none. Repeating the answer that a question already has changes nothing."""
-        person = self.actor.but(branch=self._checkout.branch())
+        person = self._on_their_branch()
         with self._writing(gives_aliases=True) as queries:
             answered: dict[str, Entry] = {}
             problems: list[DecisionPackError] = []
@@ -388,34 +388,42 @@ class PersonLedger(Ledger):
             return queries.resolve(entry.uid)
 
     def supersede(self, answer: Answer) -> Entry:
-        person = self.actor.but(branch=self._checkout.branch())
+        person = self._on_their_branch()
         with self._writing() as queries:
             return decisions.supersede(queries, person, queries.resolve(answer.question), answer)
 
     def revoke(self, name: str, reason: str = "") -> Entry:
-        person = self.actor.but(branch=self._checkout.branch())
+        person = self._on_their_branch()
         with self._writing() as queries:
             return decisions.revoke(queries, person, queries.resolve(name), reason)
 
     def add_rules(self, name: str, rules: Sequence[Rule], clear: bool = False) -> Entry:
         """With `clear`, the decision's earlier rules go."""
+        person = self._on_their_branch()
         with self._writing() as queries:
-            return decisions.add_rules(queries, self.actor, queries.resolve(name), rules, clear=clear)
+            return decisions.add_rules(queries, person, queries.resolve(name), rules, clear=clear)
 
     def set_reach(self, name: str, core: bool | None = None, paths: Sequence[str] | None = None) -> Entry:
         """Whether every agent hears it at the start, and where it applies. None leaves that as it is."""
+        person = self._on_their_branch()
         with self._writing() as queries:
-            return decisions.set_reach(queries, self.actor, queries.resolve(name), core, paths)
+            return decisions.set_reach(queries, person, queries.resolve(name), core, paths)
 
     def accept(self, name: str, places: Sequence[Location]) -> Entry:
         """From now on, these are the violations of its rules that don't fail."""
+        person = self._on_their_branch()
         with self._writing() as queries:
-            return decisions.accept(queries, self.actor, queries.resolve(name), places)
+            return decisions.accept(queries, person, queries.resolve(name), places)
 
     def keep(self, name: str) -> Entry:
         """The decision no longer rests on the branch that it was made on."""
         with self._writing() as queries:
             return decisions.amend(queries, self.actor, queries.resolve(name), branch=None)
+
+    def go_back(self, name: str) -> Entry:
+        """Bring back the decision before this one, or before its branch."""
+        with self._writing() as queries:
+            return decisions.go_back(queries, self.actor, queries.resolve(name))
 
     def overrule(self, judgement: Judgement) -> None:
         with self._writing() as queries:
@@ -444,3 +452,7 @@ class PersonLedger(Ledger):
         """Add the decisions that are not known yet. In any order, the same set gives the same standing decisions."""
         with self._writing(gives_aliases=True) as queries:
             return imports.merge(queries, self.actor, records)
+
+    def _on_their_branch(self) -> Actor:
+        """Asked before the write lock is taken, since it runs git."""
+        return self.actor.but(branch=self._checkout.branch())

@@ -16,6 +16,7 @@ from decisionpack.errors import InputError
 from decisionpack.formats.globs import Scope
 from decisionpack.formats.rules import unusable_among
 from decisionpack.ledger.imports import contenders
+from decisionpack.ledger.reconciling import reconciled
 from decisionpack.model import Entry, Record
 from decisionpack.project import LedgerView
 from decisionpack.service.check import Check
@@ -96,8 +97,9 @@ def _revisions(ledger: LedgerView, change: Work) -> Iterator[Revision]:
 
 
 def _outcome_of(history: Sequence[Record]) -> Entry:
-    decision = contenders([record.decision for record in history])[0]
-    return entry_of(next(record for record in history if record.decision is decision), None)
+    heads = contenders([record.decision for record in history])
+    first = next(record for record in history if record.decision is heads[0])
+    return entry_of(reconciled(heads, history) or first, None)
 
 
 def _weakening_first(revision: Revision) -> tuple[bool, bool, bool, str]:

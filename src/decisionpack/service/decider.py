@@ -190,6 +190,10 @@ class Decider:
         entry = self._person.revoke(self.ledger.for_writing(name).uid, reason)
         return Outcome([entry], notices=self._complete([entry]), stale=self.ledger.stale(entry.uid))
 
+    def go_back(self, name: str) -> Outcome:
+        entry = self._person.go_back(self.ledger.for_writing(name).uid)
+        return Outcome([entry], notices=self._complete([entry]), stale=self.ledger.stale(entry.uid))
+
     def defer(self, name: str, reason: str = "") -> Entry:
         return self._person.defer(self.ledger.for_writing(name).uid, reason)
 
@@ -210,10 +214,11 @@ class Decider:
         return merged, self._complete(merged.added)
 
     def catch_up(self) -> list[Notice]:
-        """Before showing an inbox: import the records that answer its open questions."""
-        if not self.ledger.overlay().records:
+        """Before showing an inbox: import the records that answer its open questions, or that raise one."""
+        overlay = self.ledger.overlay()
+        if not overlay.records:
             return []
-        waiting = {entry.question.fingerprint for entry in self._person.entries()}
+        waiting = {entry.question.fingerprint for entry in (*self._person.entries(), *overlay.contested)}
         return self._complete(self.ledger.take_in(lambda question: question.fingerprint in waiting))
 
     def _complete(self, changed: Sequence[Entry]) -> list[Notice]:

@@ -173,7 +173,9 @@ GUARDS: dict[str, Callable[..., None]] = {
     **dict.fromkeys(("events", "position", "packs", "pack_entries", "judgements", "distillations"), _only_reads),
     **dict.fromkeys(("unheard", "spoken_on", "choices", "assumed", "find", "by_uid", "changed_since"), _only_reads),
     "respond": _guard_response,
-    **dict.fromkeys(("withdraw", "collect", "answer", "supersede", "revoke", "defer"), _checked_by_the_ledger),
+    **dict.fromkeys(
+        ("withdraw", "collect", "answer", "supersede", "revoke", "go_back", "defer"), _checked_by_the_ledger
+    ),
     **dict.fromkeys(
         ("report_clash", "record_judgements", "accept", "keep", "overrule", "discuss"), _checked_by_the_ledger
     ),

@@ -54,4 +54,5 @@ def _read_all(work: Work, known: set[str], *, only_new: bool) -> tuple[dict[str,
 
 
 def _spoiled(name: str, how: str) -> Violation:
-    return Violation(kind="record", message=f"This record was {how}. Restore it.", path=name)
+    cure = "Restore it; `dpack revoke` ends a decision." if how == "deleted" else "Restore it."
+    return Violation(kind="record", message=f"This record was {how}. {cure}", path=name)

@@ -67,7 +67,7 @@ def _cards(project: Project, ledger: LedgerView, binding: Sequence[Entry]) -> It
         ]
         remarks = [*entry.redo, lapsed_condition(entry, ledger)]
         if stray := elsewhere.get(entry.uid):
-            remarks.append(f"Made on the branch {stray.branch}, which is not merged here.")
+            remarks.append(stray.where)
         yield card_of(entry, with_words=True)._replace(
             remark=" ".join(filter(None, remarks)),
             rules=rules,

@@ -60,8 +60,11 @@ class Stop:
 
     def left_broken(self) -> str:
         """A line for the person, when the agent was sent back and is let go all the same."""
-        own = [one for place, breaks in self._breaks.items() for one in own_breaks(self._context, place, breaks.found)]
-        return f"The agent left {counted(len(own), 'violation')} of your decisions; see `dpack check`." if own else ""
+        own = [place for place, breaks in self._breaks.items() for _ in own_breaks(self._context, place, breaks.found)]
+        if not own:
+            return ""
+        command = shlex.join(self._check_in(own[0], self._changes[own[0]]))
+        return f"The agent left {counted(len(own), 'violation')} of your decisions; see `{command}`."
 
     def verdict(self, *, only_talked: bool) -> Verdict:
         """A turn that changed nothing is not held up for a break that it was sent back for before."""
@@ -138,11 +141,14 @@ class Stop:
         return bool(self._context.get("asked about"))
 
     def _command(self, place: Workplace, work: OwnWork) -> str:
-        """One that sees this conversation's commits, and where that is short to say, nobody else's files."""
-        words = ["dpack"] if place is self._here else ["dpack", "-C", str(place.root)]
-        words += ["check", "--judge", "--json"]
-        if work.base and work.head != work.base:
-            words += ["--since", work.base[:12]]
+        """Where that is short to say, it leaves out everybody else's files."""
+        words = self._check_in(place, work, "--judge", "--json")
         if work.uncommitted.keys() - set(work.changed or ()) and len(work.files) <= _MOST_FILES_NAMED:
             words += [str(place.root / name) for name in work.files]
         return shlex.join(words)
+
+    def _check_in(self, place: Workplace, work: OwnWork, *options: str) -> list[str]:
+        """A command that also sees this conversation's commits."""
+        program = ["dpack"] if place is self._here else ["dpack", "-C", str(place.root)]
+        since = ["--since", work.base[:12]] if work.base and work.head != work.base else []
+        return [*program, "check", *options, *since]

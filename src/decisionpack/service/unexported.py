@@ -41,6 +41,6 @@ def _of_other_branches(project: Project, ledger: LedgerView, missing: set[str]) 
     made = [entry.decision for entry in ledger.named(sorted(missing)) if entry.decision]
     fate_of = cache(Branches(project.root).fate_of)
     with suppress(InputError):
-        elsewhere = (decision for decision in made if decision.branch and fate_of(decision.branch) == "unmerged")
+        elsewhere = (decision for decision in made if decision.branch and fate_of(decision.branch) != "merged")
         return missing & {name for decision in elsewhere for name in (decision.id, *decision.supersedes)}
     return set()

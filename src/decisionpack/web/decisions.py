@@ -115,6 +115,8 @@ def change(name: str, visit: Visiting, form: Submitted) -> Response:
             visit.decider.revoke(entry.uid, text_of(form, "why"))
         elif action == "accept":
             visit.decider.accept(entry.uid, text_of(form, "shown").split() if "shown" in form else None)
+        elif action == "back":
+            visit.decider.go_back(entry.uid)
         elif action == "keep":
             visit.decider.keep(entry.uid)
         else:

@@ -19,13 +19,15 @@ from decisionpack.plans.sources import PlanDocument, Sources
 # How many decisions a byte of each kind of document is worth, against the others.
 _WEIGHTS = {"instructions": 12, "rule file": 12, "guide": 6, "record": 4, "named": 2, "plan": 1}
 # [text](docs/api.md), `docs/api.md`, @docs/api.md, or a folder of documents such as docs/contracts/
-_NAMED_DOCUMENT = re.compile(r"(?<![\w./:-])(?:[\w./-]{1,200}\.mdx?\b|_?docs?/[\w./-]{1,200}/(?![\w.]))")
+_NAMED_DOCUMENT = re.compile(r"(?<![\w./:-])(?:[\w./-]{1,200}\.mdx?\b|[\w-]{0,20}docs?/[\w./-]{1,200}/(?![\w.]))")
 _SETTINGS = re.compile(
     r"""(?:^|/)(?:tsconfig(?:\.base)?\.json | \.?eslint(?:rc|\.config)[\w.]* | biome\.jsonc? | \.oxlintrc\.json
     | \.?ruff\.toml | \.golangci\.ya?ml | \.?clippy\.toml | \.rubocop\.yml | \.importlinter)\Z""",
     re.VERBOSE,
 )
 _MOST_SETTINGS = 14
+# A larger one is a manual or a generated reference.
+_MOST_IN_A_NAMED_FOLDER = 40
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ def sources_of(root: Path, plans: Sequence[Sources]) -> tuple[list[Source], list
             elif document.text.strip() and "\0" not in document.text and INDEX_MARK not in document.text:
                 by_path.setdefault(path, Source(path, document.text, kind))
     distinct: dict[object, Source] = {}
-    for source in sorted(by_path.values(), key=lambda source: (-_WEIGHTS[source.kind], source.path)):
+    for source in sorted(
+        by_path.values(), key=lambda source: (-_WEIGHTS[source.kind], source.path.count("/"), source.path)
+    ):
         distinct.setdefault((guides.scope_of(source.path, ""), source.text), source)
     return list(distinct.values()), problems
 
@@ -79,12 +83,11 @@ def _documents_of(plan: Sources) -> Iterator[tuple[str, PlanDocument]]:
     for document in plan.documents.values():
         if document.layout == "adr":
             yield "record", document
-    for path in plan.own_paths:
-        if (
-            path.endswith(MARKDOWN)
-            and not named.isdisjoint([path, posixpath.dirname(path)])
-            and guides.is_its_own(path)
-        ):
+    markdown = [path for path in plan.own_paths if path.endswith(MARKDOWN) and guides.is_its_own(path)]
+    sizes = Counter(map(posixpath.dirname, markdown))
+    for path in markdown:
+        folder = posixpath.dirname(path)
+        if path in named or (folder in named and sizes[folder] <= _MOST_IN_A_NAMED_FOLDER):
             yield "named", plan.open(path)
     yield from (("plan", document) for document in plan.documents.values() if document.layout)
 
