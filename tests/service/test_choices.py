@@ -49,6 +49,15 @@ def test_a_change_is_assigned_for_its_choices_once_also_with_no_decision():
     assert assignment()["changes"] == []
 
 
+def test_the_judge_reads_what_the_commits_say_of_themselves():
+    write(FILE, CODE)
+    git("add", "-A")
+    git("commit", "-m", "Add reset links", "-m", "They last a day, as asked.")
+    assert dpack("check", "--judge", "--json", "--since", "HEAD~").json["commits"] == [
+        "Add reset links They last a day, as asked."
+    ]
+
+
 def test_it_holds_nothing_up(raised):
     dpack("check", "--fail-on", "info")
     assert "1 choice" in dpack("inbox").err

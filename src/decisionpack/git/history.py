@@ -42,10 +42,13 @@ class History(Program):
         lines = self._lines("rev-list", "--parents", "--topo-order", "--reverse", "HEAD", f"^{base}", "--")
         return {commit: parents for commit, *parents in map(str.split, lines)}
 
-    def subjects_since(self, base: str) -> list[str]:
+    def messages_since(self, base: str) -> list[str]:
         """Of the latest commits."""
         with suppress(InputError):  # There is none yet.
-            return self._lines("log", "--no-show-signature", "--no-merges", "--format=%s", "-20", f"{base}..HEAD", "--")
+            said = self._run(
+                "log", "--no-show-signature", "--no-merges", "--format=%B", "-z", "-20", f"{base}..HEAD", "--"
+            )
+            return [message for message in said.decode(errors="replace").split("\0") if message]
         return []
 
     def touched_by(self, commits: Sequence[str]) -> set[str]:

@@ -15,13 +15,14 @@ from decisionpack.errors import InputError
 from decisionpack.formats.file_names import MARKDOWN
 from decisionpack.formats.shapes import validated
 from decisionpack.git.history import History
-from decisionpack.language.words import counted, joined
+from decisionpack.language.words import counted, joined, shortened
 from decisionpack.limits import MAX_CHOICES
 from decisionpack.model import Judgement, Question, digest
 from decisionpack.project import LedgerView, Project
 
 # The subject under which it is remembered where a model has looked for choices.
 FOR_CHOICES = "choices"
+_ROOM_FOR_COMMITS = 6000
 
 
 class Judge(Assignment):
@@ -58,7 +59,8 @@ class Judge(Assignment):
         standing = [entry.answer or "" for entry in self._standing if entry.binds and entry.uid not in assigned]
         others = {entry.uid: entry for entry in (*self.ledger.entries(), *self.ledger.choices())}
         raised = already_raised(standing[::-1], list(others.values())) if parts else {}
-        commits = History(self.project.root).subjects_since(self._work.base) if parts and self._work.base else []
+        messages = History(self.project.root).messages_since(self._work.base) if parts and self._work.base else []
+        commits = [shortened(message, _ROOM_FOR_COMMITS // len(messages)) for message in messages]
         return self._batch.as_json() | {"commits": commits, "already_raised": raised}
 
     def facts_for_an_agent(self, parts: Sequence[Part]) -> dict[str, Any]:
