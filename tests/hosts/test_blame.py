@@ -8,7 +8,7 @@ import pytest
 
 from decisionpack.service import stops
 from tests.hosts.conversation import Conversation
-from tests.support import commit_all, decide, dpack, git, write
+from tests.support import commit_all, decide, dpack, flagged, git, write
 
 BAD = "import jwt\n"
 FILLER = "".join(f"line_{number} = {number}\n" for number in range(9))
@@ -281,3 +281,21 @@ def test_a_remark_on_an_old_violation_does_not_make_it_new():
     agent = Conversation()
     agent.write("old.py", "import jwt  # For the old tokens\n" + FILLER)
     assert blamed(agent) == []
+
+
+@pytest.mark.parametrize("is_accepted", [False, True])
+def test_a_copy_of_an_old_violation_is_its_own_and_is_named_by_its_own_line(is_accepted):
+    write("old.py", FILLER + BAD)
+    commit_all()
+    if is_accepted:
+        dpack("accept", "DEC-001")
+    agent = Conversation()
+    assert "old.py:1: " in agent.write("old.py", BAD + FILLER + BAD)
+    assert blamed(agent) == ["old.py:1"]
+    if is_accepted:
+        assert flagged("--since", "HEAD") == ["rule old.py:1"]
+
+
+def test_where_a_file_has_too_many_to_list_the_rest_are_counted():
+    write("many.py", BAD * 25)
+    assert "(as do 5 more in this file)" in dpack("check", code=1).out

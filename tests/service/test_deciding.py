@@ -281,11 +281,14 @@ def test_what_an_abandoned_branch_changed_is_said_and_can_be_taken_back_whole(db
     dpack("verify")
 
 
-def test_the_inbox_offers_to_go_back_and_not_to_end_what_stood_before(ruled_on_main, terminal):
-    abandon(("rule", "DEC-001", "--clear"))
+@pytest.mark.parametrize("change", [("rule", "DEC-001", "--clear"), ("revoke", "DEC-001")])
+@pytest.mark.parametrize(("key", "violations"), [("b", ["rule old.py:1"]), ("k", [])])
+def test_the_inbox_offers_to_go_back_or_to_keep_the_change(ruled_on_main, terminal, change, key, violations):
+    abandon(change)
     session = terminal("inbox")
-    session.reply("b go back", "b")
-    assert (session.exit_code(), flagged()) == (0, ["rule old.py:1"])
+    session.reply("b go back", key)
+    assert (session.exit_code(), flagged()) == (0, violations)
+    assert "trial" not in dpack("check", code=(0, 1)).err
 
 
 def test_a_first_decision_has_nothing_to_go_back_to(ruled_on_main):

@@ -225,6 +225,18 @@ def test_saving_goes_on_from_the_same_place_a_double_click_is_one_save_and_chang
     expect(page.get_by_role("status")).to_contain_text("Saved D-design-032: Use PostgreSQL")
 
 
+def test_the_second_half_of_a_double_click_chooses_nothing_on_the_next_page(visit):
+    ask(prompt())
+    page = visit()
+    option = page.get_by_role("radio", name="Use PostgreSQL")
+    option.hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    expect(option).not_to_be_checked()
+    option.dblclick()
+    expect(option).to_be_checked()
+
+
 def test_a_contradiction_that_arose_meanwhile_is_shown_before_it_is_saved(visit):
     ask([prompt(question="Which database do we use?"), prompt(question="Which database should we use?")])
     page = visit()

@@ -1,6 +1,6 @@
 """Decisions that were made on a branch which this checkout doesn't have. They bind all the same, and we say so."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -47,9 +47,18 @@ def revoked_elsewhere(root: Path, revoked: Iterable[Entry]) -> list[str]:
     return [
         f"{stray.entry.id} binds no more: it was revoked on the branch {stray.branch}, which is not merged here. "
         f"A person can bring it back with `dpack supersede {stray.entry.id} --back`."
-        for stray, replaces_a_record in _unmerged(root, revoked)
-        if replaces_a_record
+        for stray in _revocations(root, revoked)
     ]
+
+
+def abandoned(root: Path, decided: Sequence[Entry]) -> list[Stray]:
+    """What was decided or revoked on a branch that is gone, for a person to undo or keep."""
+    revoked = (entry for entry in decided if entry.status == "revoked")
+    return [stray for stray in (*strays(root, decided).values(), *_revocations(root, revoked)) if stray.is_gone]
+
+
+def _revocations(root: Path, revoked: Iterable[Entry]) -> list[Stray]:
+    return [stray for stray, replaces_a_record in _unmerged(root, revoked) if replaces_a_record]
 
 
 def _unmerged(root: Path, entries: Iterable[Entry]) -> Iterator[tuple[Stray, bool]]:

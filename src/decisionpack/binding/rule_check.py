@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import groupby, islice, tee
+from itertools import groupby, tee
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +38,8 @@ class Outcome:
         self.check = CHECKS[rule.kind](rule)
         self.covered = 0
         self.places: list[Place] = []
+        # Where only new places count: those that were there before.
+        self.older: list[Place] = []
         # For a rule that requires something: whether the work could have broken it, and whether some file meets it.
         self.is_due, self.is_met = is_due, False
         # Why it could not be run here, if a library is missing.
@@ -53,14 +55,20 @@ class Outcome:
     def complaints(self, places: Sequence[Place], rule: str) -> Iterator[tuple[Place | None, str]]:
         """What to say of its unaccepted `places`, given the `rule` in words."""
         for _, in_one_file in groupby(places, lambda place: place.path):
-            for place in islice(in_one_file, _MOST_PER_FILE):
-                yield place, f"“{place.quote}” breaks a rule that {rule}"
+            listed = list(in_one_file)
+            for number, place in enumerate(listed[:_MOST_PER_FILE], 1):
+                is_cut = number == _MOST_PER_FILE < len(listed)
+                more = f" (as do {len(listed) - number} more in this file)" if is_cut else ""
+                yield place, f"“{place.quote}” breaks a rule that {rule}{more}"
         if self.lacks_what_it_requires:
             yield None, f"No file meets a rule that {rule}"
 
     def unaccepted(self, accepted: Sequence[Place], work: Work) -> list[Place]:
-        """What was accepted in a file follows it through git's renames."""
-        places = without(self.places, accepted)
+        """What was accepted in a file follows it through git's renames. It excuses no copy of an older line."""
+        return sorted(self._unaccepted(without(accepted, self.older), work))
+
+    def _unaccepted(self, accepted: Sequence[Place], work: Work) -> list[Place]:
+        places = without(_unchanged_first(self.places, work) if accepted else self.places, accepted)
         quotes = {place.quote for place in places}
         similar = [place for place in accepted if place.quote in quotes or (quotes and self.rule.forbid_file)]
         files = (File(path, work.read, work.has) for path in {place.path for place in similar})
@@ -71,7 +79,7 @@ class Outcome:
         moved = [place._replace(path=names[place.path]) for place in gone]
         if self.rule.forbid_file:
             moved = [place._replace(quote=posixpath.basename(place.path)) for place in moved]
-        return without(places, moved)
+        return without(places, without(moved, self.older))
 
 
 class RuleRun:
@@ -105,6 +113,13 @@ def without(places: Iterable[Place], known: Iterable[Place]) -> list[Place]:
         if excused[code] < 0:
             rest.append(place)
     return rest
+
+
+def _unchanged_first(places: Sequence[Place], work: Work) -> Sequence[Place]:
+    """Where a changed file has the same violation twice, the copy that is left over should be the new one."""
+    repeated = {path for (path, _), count in Counter(map(_code_at, places)).items() if count > 1}
+    new = {(path, line) for path in repeated.intersection(work.changed or ()) for line in work.new_lines(path)}
+    return sorted(places, key=lambda place: (place.path, place.line) in new) if new else places
 
 
 def _code_at(place: Place) -> tuple[str, str]:
@@ -239,7 +254,9 @@ def _examine(path: str, outcomes: Sequence[Outcome], work: Work, run: RuleRun, *
             if outcome.requires:
                 outcome.is_met = outcome.is_met or bool(outcome.found_in(file))
             elif (found := outcome.found_in(file)) and only_new:
-                outcome.places += _new_among(found, outcome, earlier())
+                new = _new_among(_unchanged_first(found, work), outcome, earlier())
+                outcome.places += sorted(new)
+                outcome.older += without(found, new)
             else:
                 outcome.places += found
         except MissingLibraryError as error:
@@ -259,7 +276,7 @@ def _worth_running(outcomes: Sequence[Outcome], file: File) -> Sequence[Outcome]
     return outcomes
 
 
-def _new_among(found: list[Place], outcome: Outcome, earlier: Sequence[File]) -> list[Place]:
+def _new_among(found: Sequence[Place], outcome: Outcome, earlier: Sequence[File]) -> list[Place]:
     """A file that moves into a rule's scope brings its violations there anew."""
     path, known = found[0].path, Counter[Place]()
     for file in earlier:

@@ -19,6 +19,7 @@ _OUR_OUTPUT = (
     ".sarif",
 )
 # As far as git looks to tell a binary file.
+_MOST_LINES_COMPARED = 10_000
 _TELLING_BYTES = 8000
 
 
@@ -131,6 +132,17 @@ class Work:
     def raw_before(self, file: str) -> bytes:
         was_there = (self.changed or {}).get(file) != "A"
         return self._git.content(self.base, file) if was_there and self.base else b""
+
+    def new_lines(self, file: str) -> list[int]:
+        """Their numbers. Empty if the file can't be read, or is too long to compare."""
+        from difflib import SequenceMatcher
+
+        with suppress(InputError):
+            before, after = self.before(file).splitlines(), self.read(file).splitlines()
+            if len(before) + len(after) <= _MOST_LINES_COMPARED:
+                steps = SequenceMatcher(None, before, after).get_opcodes()
+                return [at + 1 for step, _, _, start, end in steps if step != "equal" for at in range(start, end)]
+        return []
 
     def predecessors(self, file: str) -> Iterable[tuple[str, Callable[[str], bytes]]]:
         """Each earlier state that may excuse a violation in the file: its name then, and how files read then."""

@@ -21,7 +21,7 @@ from decisionpack.service.agent_questions import changes
 from decisionpack.service.choices import keep_up
 from decisionpack.service.decider import Decider
 from decisionpack.service.dialogs import as_answer
-from decisionpack.service.inbox import Stray, read_plans, strays
+from decisionpack.service.inbox import Stray, abandoned, read_plans
 from decisionpack.service.submissions import Submission
 
 
@@ -97,8 +97,8 @@ def _work_through(project: Project, decider: Decider, *, watch: bool, note_statu
             for note in ledger.entries(note_statuses):
                 _offer(decider, note, seen)
             note_statuses = ["noted"]
-            for stray in strays(project.root, ledger.standing()).values():
-                if stray.is_gone and stray.entry.uid not in seen:
+            for stray in abandoned(project.root, ledger.entries(["answered", "revoked"])):
+                if stray.entry.uid not in seen:
                     seen.add(stray.entry.uid)
                     _offer_to_undo(decider, stray)
             if not watch:
@@ -114,7 +114,14 @@ def _work_through(project: Project, decider: Decider, *, watch: bool, note_statu
 
 def _offer_to_undo(decider: Decider, stray: Stray) -> None:
     entry = stray.entry
-    write([Line(), Line(entry.answer or "", "bold", f"{entry.id}  "), Line(stray.where, "yellow", "  ")], sys.stderr)
+    write(
+        [
+            Line(),
+            Line(entry.answer or f"Revoked: {entry.title}", "bold", f"{entry.id}  "),
+            Line(stray.where, "yellow", "  "),
+        ],
+        sys.stderr,
+    )
     undoing = "b go back to what stood before" if stray.is_a_change else "r revoke it"
     match chooses(f"{undoing} · k keep it · s skip for now: ", f"{undoing[0]}ks"):
         case "b":

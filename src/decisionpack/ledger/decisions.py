@@ -136,6 +136,12 @@ def amend(queries: Queries, person: Actor, entry: Entry, **changes: object) -> E
     return _record(queries, person, "superseded", entry, _again(amended, person))
 
 
+def keep(queries: Queries, person: Actor, entry: Entry) -> Entry:
+    if entry.status == "revoked" and entry.decision and entry.decision.branch:
+        return _record(queries, person, "revoked", entry, _again(entry.decision.but(branch=None), person))
+    return amend(queries, person, entry, branch=None)
+
+
 def go_back(queries: Queries, person: Actor, entry: Entry) -> Entry:
     """The earlier decision stands again, whole. All that one branch has changed is taken back together."""
     made = sorted(queries.decisions_of(entry.uid), key=lambda decision: len(decision.supersedes))

@@ -418,7 +418,7 @@ class PersonLedger(Ledger):
     def keep(self, name: str) -> Entry:
         """The decision no longer rests on the branch that it was made on."""
         with self._writing() as queries:
-            return decisions.amend(queries, self.actor, queries.resolve(name), branch=None)
+            return decisions.keep(queries, self.actor, queries.resolve(name))
 
     def go_back(self, name: str) -> Entry:
         """Bring back the decision before this one, or before its branch."""

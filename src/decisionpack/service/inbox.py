@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from decisionpack.binding.branches import Stray, strays
+from decisionpack.binding.branches import Stray, abandoned, strays
 from decisionpack.conflicts.dependencies import Dependencies
 from decisionpack.errors import DecisionPackError, NoPlanError
 from decisionpack.language.words import counted
@@ -16,7 +16,17 @@ from decisionpack.project import LedgerView, Project
 from decisionpack.service.completion import Notice
 from decisionpack.service.scans import coverage, scan
 
-__all__ = ["Dependencies", "Outline", "Stray", "edition_of_plans", "outline", "read_plans", "recommended", "strays"]
+__all__ = [
+    "Dependencies",
+    "Outline",
+    "Stray",
+    "abandoned",
+    "edition_of_plans",
+    "outline",
+    "read_plans",
+    "recommended",
+    "strays",
+]
 
 
 @dataclass

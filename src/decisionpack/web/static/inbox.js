@@ -218,6 +218,16 @@ function guardButtons() {
   document.addEventListener("click", (event) => {
     if (event.detail > 1 && sendingButton(event)) event.preventDefault();
   });
+  // The next page may come between the two clicks. The second must then choose nothing on it.
+  let wasClicked = false;
+  for (const type of ["mousedown", "click"]) {
+    document.addEventListener(type, (event) => {
+      wasClicked ||= event.detail === 1;
+      if (wasClicked || !event.detail) return;
+      event.preventDefault();
+      event.stopPropagation();
+    }, { capture: true });
+  }
   document.addEventListener("submit", (event) => {
     if (event.submitter?.hidden) return;
     if (event.timeStamp - submittedAt < 3 * SETTLING_MS) event.preventDefault();
