@@ -12,8 +12,9 @@ from decisionpack.language import mentions
 from decisionpack.language.catalogue import Catalogue, Choice
 from decisionpack.language.clauses import clauses
 from decisionpack.language.concepts import concepts
+from decisionpack.language.phrases import Span
 from decisionpack.language.quantities import Quantity, quantities
-from decisionpack.language.words import Span, any_of, parts_of
+from decisionpack.language.words import any_of, parts_of
 from decisionpack.model import unique
 
 Stance = Literal["requires", "makes optional", "forbids", "allows", "does", "recalls"]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from decisionpack.language.words import Span
+from decisionpack.language.phrases import Span
 from decisionpack.model import ConflictType, Layer, Model
 
 _TOKEN = re.compile(r"[A-Za-z0-9]+[#+]*")

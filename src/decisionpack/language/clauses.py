@@ -2,7 +2,7 @@
 
 import re
 
-from decisionpack.language.words import Span, masked, trimmed
+from decisionpack.language.phrases import Span, masked, trimmed
 
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\bapprox)[.?!]+(?=\s|$)|[。？！]")
 CONTRAST = (

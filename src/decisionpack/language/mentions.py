@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from decisionpack.language.words import Span, span_of
+from decisionpack.language.phrases import Span, span_of
 from decisionpack.model import unique
 
 _METHOD = r"(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|WS)"

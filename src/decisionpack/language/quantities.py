@@ -8,7 +8,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from decisionpack.language.words import FUNCTION_WORDS, REPORTING_VERBS, Span, span_of, stem
+from decisionpack.language.phrases import REPORTING_VERBS, Span, span_of
+from decisionpack.language.words import FUNCTION_WORDS, stem
 
 Bound = Literal["max", "min", "exact"]
 

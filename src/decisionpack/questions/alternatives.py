@@ -4,17 +4,8 @@ import re
 from dataclasses import dataclass
 
 from decisionpack.language.clauses import is_question, sentences, split
-from decisionpack.language.words import (
-    AUXILIARIES,
-    DETERMINERS,
-    FUNCTION_WORDS,
-    PREPOSITIONS,
-    Span,
-    any_of,
-    masked,
-    phrase_after,
-    trimmed,
-)
+from decisionpack.language.phrases import Span, masked, phrase_after, trimmed
+from decisionpack.language.words import AUXILIARIES, DETERMINERS, FUNCTION_WORDS, PREPOSITIONS, any_of
 from decisionpack.questions.values import rival_values
 
 _OR = re.compile(

@@ -6,19 +6,8 @@ from typing import Literal
 
 from decisionpack.language import mentions
 from decisionpack.language.clauses import clauses, split
-from decisionpack.language.words import (
-    AUXILIARIES,
-    FUNCTION_WORDS,
-    Span,
-    any_of,
-    joined,
-    lower_first,
-    masked,
-    name_before,
-    phrase_after,
-    span_of,
-    word_set,
-)
+from decisionpack.language.phrases import Span, masked, name_before, phrase_after, span_of
+from decisionpack.language.words import AUXILIARIES, FUNCTION_WORDS, any_of, joined, lower_first, word_set
 from decisionpack.model import unique
 
 Kind = Literal["screen", "endpoint", "model", "step"]

@@ -4,7 +4,7 @@ import re
 
 from decisionpack.language import mentions
 from decisionpack.language.clauses import split
-from decisionpack.language.words import Span, masked, phrase_after, trimmed
+from decisionpack.language.phrases import Span, masked, phrase_after, trimmed
 
 _ITEM_END = re.compile(r",(?: and)?\s|\sand\s")
 # Where a side is found: "(FAQ)", "per the PRD", "in the schema", "at intake".

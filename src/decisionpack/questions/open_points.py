@@ -4,7 +4,8 @@ import re
 
 from decisionpack.language import mentions
 from decisionpack.language.clauses import clauses, is_question, sentences
-from decisionpack.language.words import AUXILIARIES, any_of, lower_first, masked, phrase_after, without_article
+from decisionpack.language.phrases import masked, phrase_after
+from decisionpack.language.words import AUXILIARIES, any_of, lower_first, without_article
 
 _STATED = (
     r"(?:given|specified|defined|stated|described|documented|mentioned|set|provided|listed|covered|addressed|planned|"

@@ -3,7 +3,8 @@
 import re
 
 from decisionpack.language.footprints import rules_against
-from decisionpack.language.words import any_of, counted, joined, name_before, phrase_after
+from decisionpack.language.phrases import name_before, phrase_after
+from decisionpack.language.words import any_of, counted, joined
 from decisionpack.limits import MAX_OPTIONS
 from decisionpack.model import Claim, Option, Recommendation
 from decisionpack.questions.setting import Setting, quote, where

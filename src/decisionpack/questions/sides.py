@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from decisionpack.language.clauses import CONTRAST, is_question, sentences, split, whole
 from decisionpack.language.mentions import ModuleNames
-from decisionpack.language.words import AUXILIARIES, PREPOSITIONS, REPORTING_VERBS, Span, any_of, masked, trimmed
+from decisionpack.language.phrases import REPORTING_VERBS, Span, masked, trimmed
+from decisionpack.language.words import AUXILIARIES, PREPOSITIONS, any_of
 from decisionpack.model import unique
 from decisionpack.questions.lists import attributed_list, both_claim, contenders
 from decisionpack.questions.values import Rivals, Value, rival_values

@@ -8,8 +8,9 @@ from itertools import combinations
 
 from decisionpack.language import mentions
 from decisionpack.language.catalogue import Role, built_in_catalogue
+from decisionpack.language.phrases import Span, span_of
 from decisionpack.language.quantities import Quantity, quantities
-from decisionpack.language.words import Span, any_of, parts_of, span_of
+from decisionpack.language.words import any_of, parts_of
 from decisionpack.model import ConflictType
 
 _DATA_TYPE = any_of(
