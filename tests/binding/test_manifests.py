@@ -131,7 +131,10 @@ GRADLE = {
 @pytest.mark.parametrize(
     ("files", "declaring"),
     [
-        (GRADLE | {"app/build.gradle": "dependencies { api libs.google.gson }"}, "app/build.gradle"),
+        (
+            GRADLE | {"app/build.gradle": "excludes += 'a/*.b'\ndependencies { api libs.google.gson }"},
+            "app/build.gradle",
+        ),
         (GRADLE | {"app/build.gradle.kts": "dependencies { api(libs.bundles.json) }"}, "app/build.gradle.kts"),
         (GRADLE | {"app/build.gradle": "dependencies {\n// api libs.google.gson\n}"}, None),
         ({"app/A.java": "", "app/pom.xml": "<project/>", "pom.xml": PARENT}, "pom.xml"),

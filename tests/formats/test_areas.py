@@ -7,6 +7,7 @@ from decisionpack.formats.areas import area_of, areas_touched
     ("paths", "modules", "area", "touched"),
     [
         ([], [], "Everywhere", ("Everywhere",)),
+        (["package.json", "**/*.py"], [], "Everywhere", ("Everywhere",)),
         ([], ["loans", "fines"], "loans, fines", ("loans", "fines")),
         (["/src/api/v1/*.py", "!src/old/**"], [], "src/api", ("src/api",)),
         (["./src/api/"], ["loans"], "src/api", ("loans", "src/api")),

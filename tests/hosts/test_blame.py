@@ -299,3 +299,14 @@ def test_a_copy_of_an_old_violation_is_its_own_and_is_named_by_its_own_line(is_a
 def test_where_a_file_has_too_many_to_list_the_rest_are_counted():
     write("many.py", BAD * 25)
     assert "(as do 5 more in this file)" in dpack("check", code=1).out
+
+
+def test_a_stash_excuses_only_the_files_that_it_changed():
+    decide("No env files", {"forbid_file": ["*.env"]})
+    write("shared.py", "")
+    git("stash")
+    commit_all(write("old.py", FILLER).parent)
+    agent = Conversation()
+    agent.write("prod.env", "KEY=1")
+    agent.write("old.py", BAD + FILLER)
+    assert sorted(blamed(agent)) == ["old.py:1", "prod.env:1"]

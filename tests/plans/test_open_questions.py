@@ -61,6 +61,7 @@ def test_an_open_question(text, question, line):
         "<!-- [NEEDS CLARIFICATION: in a comment?] -->",
         "- Sent by ~~[NEEDS CLARIFICATION: SMS or mail?]~~ mail",
         "- [NEEDS CLARIFICATION: how long do carts last?]\n## Clarifications\n- Q: How long do carts last? → A: A day",
+        "- Sign in as [assumed-role name]; see [Assumption 3][a3] and [assumption](a.md).",
         "## Open Questions\nNone at this time.",
         "## Open Questions\n- 无（已全部确认）",
         "## Open Questions\n- [x] Which carrier?\n- Who packs?\n  - **Answer**: we do",

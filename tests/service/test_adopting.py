@@ -168,6 +168,7 @@ def test_a_plain_choice_of_technology_is_adopted_with_its_rules():
         ("Accepted", "Supersedes [Charts](0001-charts.md)'s colours.", False),
         ("Accepted. Amends ADR-0001.", "", False),
         ("Accepted; partially supersedes [Charts](0001-charts.md)", "", False),
+        ("Superseded. See the superseding ADR 1.", "", False),
         ("Proposed", "Supersedes ADR 1", False),
         ("Accepted", "This partly supersedes ADR 1.", False),
         ("Accepted", "Supersedes ADR 1's section on colours.", False),

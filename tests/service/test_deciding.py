@@ -291,6 +291,33 @@ def test_the_inbox_offers_to_go_back_or_to_keep_the_change(ruled_on_main, termin
     assert "trial" not in dpack("check", code=(0, 1)).err
 
 
+def test_going_back_takes_one_step_where_the_branch_was_merged(ruled_on_main):
+    for words in ("No tokens", "No secrets"):
+        git("switch", "-C", "dev")
+        dpack("supersede", "DEC-001", "--custom", words, "--keep-rules")
+        commit_all()
+        git("switch", "main")
+        git("merge", "dev")
+    assert "No tokens" in dpack("supersede", "DEC-001", "--back").out
+
+
+def test_going_back_ends_what_only_an_abandoned_branch_decided(ruled_on_main):
+    abandon(("decide", "Use tabs"), ("rule", "DEC-002", "--core"))
+    dpack("supersede", "DEC-002", "--back")
+    assert statuses()["DEC-002"] == "revoked"
+
+
+def test_a_change_to_what_was_squashed_in_is_exported_and_names_no_branch(ruled_on_main):
+    git("switch", "-c", "tabs")
+    commit_all(write("a.py", "").parent)
+    decide("Use tabs")
+    commit_all()
+    for command in ("switch main", "merge --squash tabs", "commit -m Tabs", "branch -D tabs"):
+        git(*command.split())
+    dpack("rule", "DEC-002", "--core")
+    assert (len(list(Path("decisions").glob("*tabs*.md"))), "branch" in dpack("brief").out) == (2, False)
+
+
 def test_a_first_decision_has_nothing_to_go_back_to(ruled_on_main):
     assert "no earlier decision" in dpack("supersede", "DEC-001", "--back", code=1).err
     assert "takes no answer" in dpack("supersede", "DEC-001", "--back", "--custom", "Yes", code=2).err

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -53,11 +53,16 @@ class Baseline(NamedTuple):
     def at_the_last_commit(cls, root: Path) -> Self:
         return cls(Git(root).head(), History(root).moves(), {})
 
-    def carried_over(self, root: Path) -> list[str]:
-        """Older work that a rebase, an amend or the stash may have brought here as if it were new."""
-        today = Branches(root).commits() if self.elsewhere else {}
-        commits = [tip for ref, tip in self.elsewhere.items() if ref == STASH or today.get(ref) != tip]
-        return [*commits, untracked_in(self.elsewhere[STASH])] if STASH in self.elsewhere else commits
+    def carried_over(self, root: Path) -> Iterator[tuple[str, str]]:
+        """Older work that a rebase, an amend or the stash may have brought here: each file, with its commit."""
+        history, today = History(root), Branches(root).commits() if self.elsewhere else {}
+        for ref, tip in self.elsewhere.items():
+            if ref == STASH:
+                yield from ((name, tip) for name in history.written_since(f"{tip}^", tip))
+                if untracked := history.commit_named(untracked_in(tip)):
+                    yield from ((name, untracked) for name in history.touched_by([untracked]))
+            elif today.get(ref) != tip:
+                yield from ((name, tip) for name in history.written_since(self.commit, tip))
 
     def commits_since(self, root: Path) -> set[str]:
         """Those that were made in this checkout, and not only checked out or pulled."""

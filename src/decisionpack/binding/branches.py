@@ -1,6 +1,6 @@
 """Decisions that were made on a branch which this checkout doesn't have. They bind all the same, and we say so."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +10,8 @@ from decisionpack.binding.records import FOLDER, id_of
 from decisionpack.errors import InputError
 from decisionpack.git.branches import Branches
 from decisionpack.git.files import Git
-from decisionpack.model import Entry
+from decisionpack.ledger import Ledger
+from decisionpack.model import Decision, Entry
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Stray:
 
 def strays(root: Path, decided: Iterable[Entry]) -> dict[str, Stray]:
     """By permanent id."""
-    return {stray.entry.uid: stray for stray, _ in _unmerged(root, (entry for entry in decided if entry.binds))}
+    return {stray.entry.uid: stray for stray in _unmerged(root, (entry for entry in decided if entry.binds))}
 
 
 def revoked_elsewhere(root: Path, revoked: Iterable[Entry]) -> list[str]:
@@ -58,18 +59,41 @@ def abandoned(root: Path, decided: Sequence[Entry]) -> list[Stray]:
 
 
 def _revocations(root: Path, revoked: Iterable[Entry]) -> list[Stray]:
-    return [stray for stray, replaces_a_record in _unmerged(root, revoked) if replaces_a_record]
+    """Those that end a decision whose record is committed here."""
+    found = list(_unmerged(root, revoked))
+    committed = _committed(root) if found else set()
+    return [
+        stray for stray in found if stray.entry.decision and committed.intersection(stray.entry.decision.supersedes)
+    ]
 
 
-def _unmerged(root: Path, entries: Iterable[Entry]) -> Iterator[tuple[Stray, bool]]:
-    """Each with whether it replaces a record that is committed here.
+def _unmerged(root: Path, entries: Iterable[Entry]) -> Iterator[Stray]:
+    fate_of = fates(root)
+    for entry in entries:
+        if entry.decision and entry.decision.branch and (fate := fate_of(entry.decision)) != "merged":
+            yield Stray(entry, entry.decision.branch.name, fate == "gone")
 
-    Its own record, if committed here, shows that a decision was merged, even by a squash.
-    """
-    on_branches = [(entry, entry.decision) for entry in entries if entry.decision and entry.decision.branch]
-    fate_of = cache(Branches(root).fate_of)
-    with suppress(InputError):
-        committed = {id_of(Path(name)) for name in Git(root).tracked(FOLDER)} if on_branches else set()
-        for entry, decision in on_branches:
-            if decision.branch and decision.id not in committed and (fate := fate_of(decision.branch)) != "merged":
-                yield Stray(entry, decision.branch.name, fate == "gone"), not committed.isdisjoint(decision.supersedes)
+
+def fates(root: Path) -> Callable[[Decision], str]:
+    """What has become of a decision's branch. Its record, if committed here, shows a merge, even by a squash."""
+    of_branch, committed = cache(Branches(root).fate_of), cache(lambda: _committed(root))
+
+    def fate_of(decision: Decision) -> str:
+        with suppress(InputError):
+            if decision.branch and decision.id not in committed():
+                return of_branch(decision.branch)
+        return "merged"
+
+    return fate_of
+
+
+def _committed(root: Path) -> set[str]:
+    return {id_of(Path(name)) for name in Git(root).tracked(FOLDER)}
+
+
+def decisions_before(ledger: Ledger, entry: Entry) -> list[Decision]:
+    """Those that its standing decision replaced, each with its branch, and the latest last."""
+    recorded = (event.data for event in ledger.events(entry.uid) if "decision" in event.data)
+    made = (Decision.model_validate(data["decision"] | {"branch": data.get("branch")}) for data in recorded)
+    replaced = entry.decision.supersedes if entry.decision else ()
+    return sorted((decision for decision in made if decision.id in replaced), key=lambda one: len(one.supersedes))

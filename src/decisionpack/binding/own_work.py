@@ -53,7 +53,7 @@ class OwnWork(Work):
         return self._at_the_start(file)
 
     def predecessors(self, file: str) -> Iterator[tuple[str, Callable[[str], bytes]]]:
-        for commit in self._carried_over:
+        for commit in self._carried_over.get(file, ()):
             yield file, partial(self._git.content, commit)
         if (self.changed or {}).get(file) == "A":
             whole = OwnWork(self.root, self._baseline) if self._paths else self
@@ -65,8 +65,11 @@ class OwnWork(Work):
             yield file, partial(self._git.content, commit)
 
     @cached_property
-    def _carried_over(self) -> list[str]:
-        return self._baseline.carried_over(self.root)
+    def _carried_over(self) -> dict[str, list[str]]:
+        commits: dict[str, list[str]] = {}
+        for name, commit in self._baseline.carried_over(self.root):
+            commits.setdefault(name, []).append(commit)
+        return commits
 
     def earlier_name(self, file: str) -> str:
         """Of a new file that is a deleted one, moved. git would see that only once both are staged."""

@@ -118,8 +118,8 @@ def without(places: Iterable[Place], known: Iterable[Place]) -> list[Place]:
 def _unchanged_first(places: Sequence[Place], work: Work) -> Sequence[Place]:
     """Where a changed file has the same violation twice, the copy that is left over should be the new one."""
     repeated = {path for (path, _), count in Counter(map(_code_at, places)).items() if count > 1}
-    new = {(path, line) for path in repeated.intersection(work.changed or ()) for line in work.new_lines(path)}
-    return sorted(places, key=lambda place: (place.path, place.line) in new) if new else places
+    kept = {path: work.old_neighbours(path) for path in repeated.intersection(work.changed or ())}
+    return sorted(places, key=lambda place: -kept[place.path][place.line] if place.path in kept else 0)
 
 
 def _code_at(place: Place) -> tuple[str, str]:

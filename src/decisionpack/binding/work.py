@@ -1,8 +1,10 @@
 """The files that a check looks at: all of them, or what has changed, on disk or in git's index."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from decisionpack.binding.manifests import format_of
@@ -19,7 +21,6 @@ _OUR_OUTPUT = (
     ".sarif",
 )
 # As far as git looks to tell a binary file.
-_MOST_LINES_COMPARED = 10_000
 _TELLING_BYTES = 8000
 
 
@@ -133,16 +134,15 @@ class Work:
         was_there = (self.changed or {}).get(file) != "A"
         return self._git.content(self.base, file) if was_there and self.base else b""
 
-    def new_lines(self, file: str) -> list[int]:
-        """Their numbers. Empty if the file can't be read, or is too long to compare."""
-        from difflib import SequenceMatcher
-
+    def old_neighbours(self, file: str) -> Counter[int]:
+        """For each line's number, how many of its two neighbours it had before the change."""
+        kept = Counter[int]()
         with suppress(InputError):
-            before, after = self.before(file).splitlines(), self.read(file).splitlines()
-            if len(before) + len(after) <= _MOST_LINES_COMPARED:
-                steps = SequenceMatcher(None, before, after).get_opcodes()
-                return [at + 1 for step, _, _, start, end in steps if step != "equal" for at in range(start, end)]
-        return []
+            before = set(pairwise(self.before(file).splitlines()))
+            for number, pair in enumerate(pairwise(self.read(file).splitlines()), 1):
+                if pair in before:
+                    kept.update((number, number + 1))
+        return kept
 
     def predecessors(self, file: str) -> Iterable[tuple[str, Callable[[str], bytes]]]:
         """Each earlier state that may excuse a violation in the file: its name then, and how files read then."""

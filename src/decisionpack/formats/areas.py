@@ -13,7 +13,7 @@ _DEPTH = 2
 
 def area_of(paths: Sequence[str], modules: Sequence[str]) -> str:
     """For a list that has each decision once: the folder that holds all of its paths."""
-    if folders := _folders(paths):
+    if any(folders := _folders(paths)):
         return commonpath(folders) or "Several places"
     return ", ".join(modules) or EVERYWHERE
 

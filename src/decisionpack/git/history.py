@@ -57,6 +57,14 @@ class History(Program):
         listed = self._run("diff-tree", *options, given="".join(f"{commit}\n" for commit in commits).encode())
         return {os.fsdecode(word) for word in listed.split(b"\0") if word}
 
+    def written_since(self, base: str, commit: str) -> list[str]:
+        """The files that were added or changed on the way to `commit`, since it parted from `base`."""
+        with suppress(InputError):  # They have nothing in common.
+            return self._words(
+                "diff", "--name-only", "--no-renames", "--diff-filter=d", "-z", f"{base}...{commit}", "--"
+            )
+        return []
+
     def differing(self, one: str, other: str) -> dict[str, str]:
         """As `changed`, from one commit to another."""
         words = self._words("diff-tree", "-r", "--name-status", "-z", one, other)

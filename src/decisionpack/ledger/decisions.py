@@ -1,7 +1,6 @@
 """Recording a person's decisions, and their changes of mind."""
 
 from collections.abc import Sequence
-from itertools import takewhile
 
 from decisionpack.errors import InputError, RefusedError
 from decisionpack.ledger import answers, history
@@ -132,28 +131,23 @@ def amend(queries: Queries, person: Actor, entry: Entry, **changes: object) -> E
     amended = standing.but(**changes)
     if amended == standing:
         return entry
-    amended = amended.but(branch=person.branch or amended.branch)
     return _record(queries, person, "superseded", entry, _again(amended, person))
 
 
 def keep(queries: Queries, person: Actor, entry: Entry) -> Entry:
     if entry.status == "revoked" and entry.decision and entry.decision.branch:
-        return _record(queries, person, "revoked", entry, _again(entry.decision.but(branch=None), person))
+        return _record(queries, person, "revoked", entry, _again(entry.decision, person))
     return amend(queries, person, entry, branch=None)
 
 
-def go_back(queries: Queries, person: Actor, entry: Entry) -> Entry:
-    """The earlier decision stands again, whole. All that one branch has changed is taken back together."""
-    made = sorted(queries.decisions_of(entry.uid), key=lambda decision: len(decision.supersedes))
-    last = entry.decision if entry.status == "revoked" else _standing(entry)
-    earlier = [decision for decision in made if last and decision.id in last.supersedes]
-    if last and (branch := last.branch):
-        earlier = list(takewhile(lambda decision: not decision.branch or decision.branch.name != branch.name, earlier))
-    if not earlier and last and last.branch and last.supersedes:
-        return revoke(queries, person, entry, f"Nothing was decided before the branch {last.branch.name}.")
+def go_back(queries: Queries, person: Actor, entry: Entry, to: str) -> Entry:
+    """Its earlier decision with the id `to` stands again, whole."""
+    if entry.status != "revoked":
+        _standing(entry)
+    earlier = next((decision for decision in queries.decisions_of(entry.uid) if decision.id == to), None)
     if not earlier:
         raise RefusedError(f"{entry.id} has no earlier decision to go back to. `dpack revoke {entry.id}` ends it.")
-    return _record(queries, person, "superseded", entry, _again(earlier[-1], person))
+    return _record(queries, person, "revoked" if earlier.revokes else "superseded", entry, _again(earlier, person))
 
 
 def stale(queries: Queries, entry: Entry) -> Stale:
@@ -173,7 +167,7 @@ def _standing(entry: Entry) -> Decision:
 def _again(decision: Decision, person: Actor) -> Decision:
     """It is no change of mind, so its author stays."""
     amender = "" if person.name == decision.by else person.name
-    return decision.but(id=new_id("d"), amended_by=amender, channel=person.channel, at=now())
+    return decision.but(id=new_id("d"), amended_by=amender, channel=person.channel, at=now(), branch=person.branch)
 
 
 def _settle_proposal(queries: Queries, person: Actor, proposal: Entry, choice: Decision) -> None:

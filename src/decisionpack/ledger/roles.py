@@ -420,10 +420,11 @@ class PersonLedger(Ledger):
         with self._writing() as queries:
             return decisions.keep(queries, self.actor, queries.resolve(name))
 
-    def go_back(self, name: str) -> Entry:
-        """Bring back the decision before this one, or before its branch."""
+    def go_back(self, name: str, to: str) -> Entry:
+        """Bring back its earlier decision with this id."""
+        person = self._on_their_branch()
         with self._writing() as queries:
-            return decisions.go_back(queries, self.actor, queries.resolve(name))
+            return decisions.go_back(queries, person, queries.resolve(name), to)
 
     def overrule(self, judgement: Judgement) -> None:
         with self._writing() as queries:

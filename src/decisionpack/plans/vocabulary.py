@@ -189,9 +189,10 @@ NOT_ASSERTED = _pattern(
 )
 
 
-ASSUMED = re.compile(r"\[ASSUM(?:ED|PTION)\b[^\]\n]{0,300}\](?!\(\S*\))", re.IGNORECASE)
+# In lower case it could be a placeholder or a link, so there it stands alone or before a colon.
+ASSUMED = re.compile(r"\[ASSUM(?:ED|PTION)\b[^\]\n]{0,300}\]|\[[Aa]ssum(?:ed|ption)(?::[^\]\n]{0,300})?\](?![(\[])")
 # In code marks, the tag is only spoken of, unless it trails a line or a table's cell.
-_CODE_OR_A_TRAILING_TAG = re.compile(rf"`({ASSUMED.pattern})`(?=[ \t]*(?:\||$))|`[^`]*`", re.IGNORECASE | re.MULTILINE)
+_CODE_OR_A_TRAILING_TAG = re.compile(rf"`({ASSUMED.pattern})`(?=[ \t]*(?:\||$))|`[^`]*`", re.MULTILINE)
 
 
 def without_code(text: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
+from decisionpack.binding.branches import decisions_before, fates
 from decisionpack.binding.citations import stale_citations
 from decisionpack.errors import DecisionPackError, InputError, RefusedError
 from decisionpack.git.folders import repositories_in
@@ -191,7 +192,15 @@ class Decider:
         return Outcome([entry], notices=self._complete([entry]), stale=self.ledger.stale(entry.uid))
 
     def go_back(self, name: str) -> Outcome:
-        entry = self._person.go_back(self.ledger.for_writing(name).uid)
+        """To the decision before this one. What branches have changed, and not merged here, is taken back together."""
+        entry = self.ledger.for_writing(name)
+        earlier = decisions_before(self.ledger, entry)
+        fate_of = fates(self._project.root)
+        if entry.decision and fate_of(entry.decision) != "merged":
+            earlier = [decision for decision in earlier if fate_of(decision) == "merged"]
+            if not earlier:
+                return self.revoke(name, "Nothing was decided before its branch.")
+        entry = self._person.go_back(entry.uid, earlier[-1].id if earlier else "")
         return Outcome([entry], notices=self._complete([entry]), stale=self.ledger.stale(entry.uid))
 
     def defer(self, name: str, reason: str = "") -> Entry:

@@ -1,12 +1,8 @@
 """Which of the ledger's decisions belong in this checkout's `decisions/`, and which of those it lacks."""
 
-from contextlib import suppress
-from functools import cache
-
+from decisionpack.binding.branches import fates
 from decisionpack.binding.following import PARENT
 from decisionpack.binding.records import FOLDER, id_of, record_files
-from decisionpack.errors import InputError
-from decisionpack.git.branches import Branches
 from decisionpack.language.words import counted
 from decisionpack.model import Record
 from decisionpack.project import LedgerView, Project
@@ -39,8 +35,6 @@ def _of_other_branches(project: Project, ledger: LedgerView, missing: set[str]) 
     if not project.settings.export or not 0 < len(missing) <= _MOST_TRACED:
         return set()
     made = [entry.decision for entry in ledger.named(sorted(missing)) if entry.decision]
-    fate_of = cache(Branches(project.root).fate_of)
-    with suppress(InputError):
-        elsewhere = (decision for decision in made if decision.branch and fate_of(decision.branch) != "merged")
-        return missing & {name for decision in elsewhere for name in (decision.id, *decision.supersedes)}
-    return set()
+    fate_of = fates(project.root)
+    elsewhere = (decision for decision in made if fate_of(decision) != "merged")
+    return missing & {name for decision in elsewhere for name in (decision.id, *decision.supersedes)}

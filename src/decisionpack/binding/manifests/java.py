@@ -22,8 +22,7 @@ _TOKEN = re.compile(
 )
 _COORDINATES = re.compile(r"([\w.-]+:[\w.-]+)(?:[:@]|$)")
 _WITH_A_VERSION = re.compile(r"([A-Za-z][\w.-]*:[A-Za-z][\w.-]*):(?:[\d$+\[]|$)")
-# Comments are matched first, so that a use inside one is passed over.
-_CATALOG_USE = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)|\blibs\.(?P<alias>[\w.]+)", re.DOTALL)
+_CATALOG_USE = re.compile(r"libs\.([\w.]+)")
 # Inside `dependencies`, these begin something that adds none.
 _ADDS_NONE = ("exclude", "because", "constraints", "modules", "components", "def", "val", "var", "classpath")
 
@@ -99,8 +98,9 @@ def from_catalog(script: Text, catalog: Text) -> Iterator[Dependency]:
     for bundle, aliases in entries(toml(catalog), "bundles"):
         members = map(str, aliases) if isinstance(aliases, list) else ()
         names[f"bundles.{_accessor(bundle)}"] = [name for alias in members for name in names.get(_accessor(alias), ())]
-    for use in _CATALOG_USE.finditer(script.text):
-        yield from (Dependency(name, line_at(script, use.start())) for name in names.get(use["alias"], ()))
+    for token in _TOKEN.finditer(script.text):
+        if token["word"] and (use := _CATALOG_USE.match(script.text, token.start())):
+            yield from (Dependency(name, line_at(script, use.start())) for name in names.get(use[1], ()))
 
 
 def _libraries(catalog: Text) -> Iterator[tuple[str, str]]:

@@ -61,7 +61,9 @@ _SUPERSEDES_A_FILE = re.compile(
     (?:[\w.-]{1,80}/){0,9} (?P<name>[\w.-]{1,200}\.md)\b [^.\n]{0,60}""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ONLY_A_PART = re.compile(r"\bpart(?:ly|ially|s?)\b|\d\]?['’]s\b|§|\b(?:section|only|not|never)\b", re.IGNORECASE)
+_ONLY_A_PART = re.compile(
+    r"\bpart(?:ly|ially|s?)\b|\d\]?['’]s\b|§|\b(?:section|only|not|never|(?:the|a) superseding)\b", re.IGNORECASE
+)
 
 
 def names_the_decision(title: str) -> bool:
