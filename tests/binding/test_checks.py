@@ -210,3 +210,24 @@ def test_accepted_violations_pass_wherever_they_move_and_travel_in_git(tmp_path,
     write("a.py", "import jwt\ndef f():\n    import jwt\n")
     write("b.py", "import jwt\n")
     assert flagged() == ["rule a.py:3", "rule b.py:1"]
+
+
+def test_a_mended_violation_is_pointed_out_until_it_is_no_longer_accepted():
+    write("a.py", "import jwt")
+    decide("No JWT", {"forbid_import": ["jwt"]})
+    dpack("accept", "DEC-001")
+    assert "mended" not in dpack("check").err + dpack("check", write("b.py", "")).err
+    write("a.py", "")
+    assert "1 accepted violation mended" in dpack("check").err
+    dpack("accept", "DEC-001")
+    assert "mended" not in dpack("check").err
+    write("a.py", "import jwt")
+    assert flagged() == ["rule a.py:1"]
+
+
+def test_of_two_committed_copies_the_later_one_is_named(monkeypatch):
+    commit_all(write("a.py", "x = 1\ny = 2\nimport jwt\n").parent)
+    dpack("accept", decide("No JWT", {"forbid_import": ["jwt"]}))
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "2090-01-01T00:00:00Z")
+    commit_all(write("a.py", "import jwt\nx = 1\ny = 2\nimport jwt\n").parent)
+    assert flagged() == ["rule a.py:1"]

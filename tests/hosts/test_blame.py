@@ -293,7 +293,7 @@ def test_a_copy_of_an_old_violation_is_its_own_and_is_named_by_its_own_line(is_a
     assert "old.py:1: " in agent.write("old.py", BAD + FILLER + BAD)
     assert blamed(agent) == ["old.py:1"]
     if is_accepted:
-        assert flagged("--since", "HEAD") == ["rule old.py:1"]
+        assert flagged("--since", "HEAD") == flagged() == ["rule old.py:1"]
 
 
 def test_where_a_file_has_too_many_to_list_the_rest_are_counted():

@@ -68,7 +68,9 @@ class Outcome:
         return sorted(self._unaccepted(without(accepted, self.older), work))
 
     def _unaccepted(self, accepted: Sequence[Place], work: Work) -> list[Place]:
-        places = without(_unchanged_first(self.places, work) if accepted else self.places, accepted)
+        places = without(self.places, accepted)
+        if accepted and (paths := {place.path for place in places}):
+            places = without(_oldest_first([place for place in self.places if place.path in paths], work), accepted)
         quotes = {place.quote for place in places}
         similar = [place for place in accepted if place.quote in quotes or (quotes and self.rule.forbid_file)]
         files = (File(path, work.read, work.has) for path in {place.path for place in similar})
@@ -115,11 +117,11 @@ def without(places: Iterable[Place], known: Iterable[Place]) -> list[Place]:
     return rest
 
 
-def _unchanged_first(places: Sequence[Place], work: Work) -> Sequence[Place]:
-    """Where a changed file has the same violation twice, the copy that is left over should be the new one."""
+def _oldest_first(places: Sequence[Place], work: Work) -> Sequence[Place]:
+    """Where a file has the same violation twice, the copy that is left over should be the new one."""
     repeated = {path for (path, _), count in Counter(map(_code_at, places)).items() if count > 1}
-    kept = {path: work.old_neighbours(path) for path in repeated.intersection(work.changed or ())}
-    return sorted(places, key=lambda place: -kept[place.path][place.line] if place.path in kept else 0)
+    ages = {path: work.ages_of_lines(path) for path in repeated}
+    return sorted(places, key=lambda place: -ages[place.path][place.line] if place.path in ages else 0)
 
 
 def _code_at(place: Place) -> tuple[str, str]:
@@ -254,7 +256,7 @@ def _examine(path: str, outcomes: Sequence[Outcome], work: Work, run: RuleRun, *
             if outcome.requires:
                 outcome.is_met = outcome.is_met or bool(outcome.found_in(file))
             elif (found := outcome.found_in(file)) and only_new:
-                new = _new_among(_unchanged_first(found, work), outcome, earlier())
+                new = _new_among(_oldest_first(found, work), outcome, earlier())
                 outcome.places += sorted(new)
                 outcome.older += without(found, new)
             else:

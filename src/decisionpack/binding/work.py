@@ -134,15 +134,21 @@ class Work:
         was_there = (self.changed or {}).get(file) != "A"
         return self._git.content(self.base, file) if was_there and self.base else b""
 
-    def old_neighbours(self, file: str) -> Counter[int]:
-        """For each line's number, how many of its two neighbours it had before the change."""
-        kept = Counter[int]()
+    def ages_of_lines(self, file: str) -> Counter[int]:
+        """By line number, and only for comparing: a new line has 0."""
+        ages = Counter[int]()
         with suppress(InputError):
-            before = set(pairwise(self.before(file).splitlines()))
-            for number, pair in enumerate(pairwise(self.read(file).splitlines()), 1):
-                if pair in before:
-                    kept.update((number, number + 1))
-        return kept
+            earlier = self.before(file) if self.base else self._git.content("HEAD", file)
+            before, now = earlier.splitlines(), self.read(file).splitlines()
+            if before != now:
+                # An old line still has the neighbours that it had.
+                known, pairs = set(pairwise(before)), enumerate(pairwise(now), 1)
+                ages.update(number for first, pair in pairs if pair in known for number in (first, first + 1))
+            else:
+                lines = History(self.root).blame(file)
+                latest = max((line.at for line in lines), default=0)
+                ages.update({number: latest - line.at + 1 for number, line in enumerate(lines, 1) if line.commit})
+        return ages
 
     def predecessors(self, file: str) -> Iterable[tuple[str, Callable[[str], bytes]]]:
         """Each earlier state that may excuse a violation in the file: its name then, and how files read then."""

@@ -243,6 +243,12 @@ class Check:
                 self._notes.append(f"{entry.id}: {counted(accepted, 'accepted violation')} left.")
             if any(outcome.not_run for outcome in outcomes):
                 continue
+            mended = len(decision.accepted) - self.accepted_left[entry.uid]
+            if mended > 0 and self.work.is_everything and not (run.unread or self.work.left_out):
+                self._notes.append(
+                    f"{entry.id}: {counted(mended, 'accepted violation')} mended. "
+                    f"Until a person runs `dpack accept {entry.id}` again, the same may come back unnoticed."
+                )
             if any(outcome.covered or outcome.rule.requires for outcome in outcomes):
                 checked.add(entry.uid)
             elif any(not outcome.rule.about for outcome in outcomes):
