@@ -152,6 +152,11 @@ class Project:
         actor = Actor(name=self.token.name, channel=channel)
         return Ledger(self.database, self.settings.project, actor, owner=owner, checkout=self._checkout)
 
+    @property
+    def exports_at_once(self) -> bool:
+        """A server's checkout is nobody's working tree."""
+        return self.settings.export and not self.token
+
     def view_of(self, stored: Ledger) -> LedgerView:
         return LedgerView(stored, self.root, lambda: self.as_person("import"), None if self.token else self._parent)
 

@@ -10,7 +10,6 @@ from decisionpack.binding.records import FOLDER, id_of
 from decisionpack.errors import InputError
 from decisionpack.git.branches import Branches
 from decisionpack.git.files import Git
-from decisionpack.ledger import Ledger
 from decisionpack.model import Decision, Entry
 
 
@@ -89,11 +88,3 @@ def fates(root: Path) -> Callable[[Decision], str]:
 
 def _committed(root: Path) -> set[str]:
     return {id_of(Path(name)) for name in Git(root).tracked(FOLDER)}
-
-
-def decisions_before(ledger: Ledger, entry: Entry) -> list[Decision]:
-    """Those that its standing decision replaced, each with its branch, and the latest last."""
-    recorded = (event.data for event in ledger.events(entry.uid) if "decision" in event.data)
-    made = (Decision.model_validate(data["decision"] | {"branch": data.get("branch")}) for data in recorded)
-    replaced = entry.decision.supersedes if entry.decision else ()
-    return sorted((decision for decision in made if decision.id in replaced), key=lambda one: len(one.supersedes))

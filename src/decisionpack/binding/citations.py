@@ -15,7 +15,7 @@ from decisionpack.formats.file_names import DATA, MARKDOWN
 from decisionpack.git.files import Git
 from decisionpack.git.history import History
 from decisionpack.language.words import joined
-from decisionpack.model import Decision, Entry, Location, unique
+from decisionpack.model import Entry, Location, unique
 
 # A whole id: DEC-001, DEC-platform-001 or DEC-001-3f9a, but no part of SPEC-DEC-001.
 _ID = re.compile(r"(?<!\w) (?<!\w-) ([A-Z]+ (?:-[a-z]+)? -[0-9]{3,9}) (?:-[0-9a-f]{4,20})? (?!\w)", re.VERBOSE)
@@ -63,8 +63,7 @@ def _changed_at(ledger: LedgerView, entry: Entry) -> float:
         return 0
 
     def search() -> float:
-        recorded = [event.data["decision"] for event in ledger.events(entry.uid) if "decision" in event.data]
-        history = sorted(map(Decision.model_validate, recorded), key=lambda made: len(made.supersedes), reverse=True)
+        history = sorted(ledger.decisions_on(entry), key=lambda made: len(made.supersedes), reverse=True)
         alike = [standing, *takewhile(standing.says_the_same_as, history)]
         has_changed = standing.revokes or len(alike) <= len(history)
         return (alike[-1].at or entry.asked_at).timestamp() if has_changed else 0

@@ -75,24 +75,24 @@ class Footing(NamedTuple):
             else:
                 others = self._unmerged(root)
             here = [any(each) for each in zip(here, *(self.held_by(lines, read) for read in others), strict=True)]
-            if not all(here) and self._is_put_aside(root, lines):
+            if not all(here) and self._is_put_aside(work, lines):
                 return [True] * len(here)
         return here
 
-    def _is_put_aside(self, root: Path, lines: Lines) -> bool:
+    def _is_put_aside(self, work: Work, lines: Lines) -> bool:
         """Work that never reached this branch may have gone to a new one, or into the stash."""
         if all(then.startswith("-") for then in self.copies):
             return False
-        history = History(root)
-        readers = [_reader_of(root, f"refs/heads/{name}") for name in Branches(root).unmerged() if name != self.branch]
-        for stash in Branches(root).stashes():
+        root, branches = work.root, Branches(work.root)
+        readers = [_reader_of(root, f"refs/heads/{name}") for name in branches.unmerged() if name != self.branch]
+        for stash in branches.stashes():
             # Where a file has been worked on since, that work counts, and not the stash.
             then = _reader_of(root, f"{stash}^")
-            if all(then(path).split() == Work(root).text_if_any(path).split() for path, _ in lines):
+            if all(then(path).split() == work.text_if_any(path).split() for path, _ in lines):
                 readers.append(_reader_of(root, stash, untracked_in(stash)))
         if not any(all(self.held_by(lines, read)) for read in readers):
             return False
-        removed = history.removed_lines({path for path, _ in lines})
+        removed = History(root).removed_lines({path for path, _ in lines})
         was_removed = any(_bare(path, quote) == _bare(path, line) for path, quote in lines for line in removed)
         return not was_removed and not all(self.held_by(lines, _reader_of(root, "HEAD")))
 

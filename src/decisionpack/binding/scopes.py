@@ -51,9 +51,9 @@ class ManifestScope(Scope):
         return self._folders_up_to(set())
 
     def _folders_up_to(self, homes: _Folders) -> _Folders:
-        code, found = self._code(), set()
+        found = set()
         for ecosystem in ECOSYSTEMS:
-            for folder in {path.rpartition("/")[0] for path in code if path.endswith((*ecosystem, "/"))}:
+            for folder in {path.rpartition("/")[0] for path in self._code if path.endswith((*ecosystem, "/"))}:
                 found.add((ecosystem, folder))
                 while folder and (ecosystem, folder) not in homes:
                     folder = folder.rpartition("/")[0]
@@ -68,6 +68,7 @@ class ManifestScope(Scope):
                 return bool(_HAS_A_NAME.search(file.text)) or declares_any(file)
         return not name.startswith("setup.") or declares_any(file)
 
+    @cached_property
     def _code(self) -> list[str]:
         """Where the scope has no code yet, and names no manifest, its folders stand for code in any language."""
         inside = list(super().among(self._work.all_files))

@@ -15,7 +15,20 @@ from decisionpack.binding.records import FOLDER, record_files, unimported
 from decisionpack.errors import InputError, NotAllowedError
 from decisionpack.ledger import Ledger, PersonLedger, search
 from decisionpack.ledger.queries import the_one_named
-from decisionpack.model import OPEN, Entry, Event, Hint, Mend, Origin, Question, Record, Stale, Status, Summary
+from decisionpack.model import (
+    OPEN,
+    Decision,
+    Entry,
+    Event,
+    Hint,
+    Mend,
+    Origin,
+    Question,
+    Record,
+    Stale,
+    Status,
+    Summary,
+)
 
 if TYPE_CHECKING:
     _LikeALedger = Ledger
@@ -197,6 +210,11 @@ class LedgerView(_LikeALedger):
             stored = self._stored.events(entry.uid, limit) if entry.is_stored else []
             recorded = overlay.events([entry])
         return [*stored, *recorded][-(limit or 0) :]
+
+    def decisions_on(self, entry: Entry) -> list[Decision]:
+        """All that it ever had, each with the branch that it was made on."""
+        recorded = (event.data for event in self.events(entry.uid) if "decision" in event.data)
+        return [Decision.model_validate(data["decision"] | {"branch": data.get("branch")}) for data in recorded]
 
     def stale(self, name: str) -> Stale:
         entry = self.get(name)

@@ -12,9 +12,11 @@ _AMENDABLE = ("core", "paths", "reason")
 
 def reconciled(heads: Sequence[Decision], history: Sequence[Record]) -> Record | None:
     """A record with all of those changes, the same in every clone. None unless at most one is a change of mind."""
-    if len(heads) > 1 and (latest := _latest_at_the_source(heads, history)):
+    if len(heads) < 2:
+        return None
+    if latest := _latest_at_the_source(heads, history):
         return latest
-    common = set.intersection(*(set(head.supersedes) for head in heads)) if len(heads) > 1 else set()
+    common = set.intersection(*(set(head.supersedes) for head in heads))
     ancestors = [record.decision for record in history if record.decision.id in common]
     if not ancestors:
         return None

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from decisionpack.binding.branches import decisions_before, fates
+from decisionpack.binding.branches import fates
 from decisionpack.binding.citations import stale_citations
 from decisionpack.errors import DecisionPackError, InputError, RefusedError
 from decisionpack.git.folders import repositories_in
@@ -60,8 +60,7 @@ class Decider:
         self._project, self._running = project, running
         self._person = project.as_person(channel)
         self.ledger = project.view_of(self._person)
-        # A server's checkout is nobody's working tree.
-        self._exported_until = self._person.position() if project.settings.export and not project.token else None
+        self._exported_until = self._person.position() if project.exports_at_once else None
 
     def submit(self, *given: Submission | Stated, confirmed: Collection[str] = (), unattended: bool = False) -> Outcome:
         """The one way to answer, supersede and decide. Several answers, or several statements, are saved all or none.
@@ -194,7 +193,9 @@ class Decider:
     def go_back(self, name: str) -> Outcome:
         """To the decision before this one. What branches have changed, and not merged here, is taken back together."""
         entry = self.ledger.for_writing(name)
-        earlier = decisions_before(self.ledger, entry)
+        replaced = entry.decision.supersedes if entry.decision else ()
+        earlier = [decision for decision in self.ledger.decisions_on(entry) if decision.id in replaced]
+        earlier.sort(key=lambda decision: len(decision.supersedes))
         fate_of = fates(self._project.root)
         if entry.decision and fate_of(entry.decision) != "merged":
             earlier = [decision for decision in earlier if fate_of(decision) == "merged"]

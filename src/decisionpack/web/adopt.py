@@ -55,7 +55,7 @@ def proposals(
         area=area,
         cards=_cards(visit, found, adoption.by_area(waiting)[:_MOST_SHOWN], FormData()),
         endings={} if area else _endings(found),
-        is_exported=visit.project.settings.export and not visit.project.token,
+        is_exported=visit.project.exports_at_once,
         more=len(waiting[_MOST_SHOWN:]),
         sent=FormData(),
         done=None if adopted is None else {"adopted": adopted, "dropped": dropped, "revoked": revoked, "gone": gone},
